@@ -1,0 +1,119 @@
+"""Reading and writing stored files: whole or not at all, and with the cause when it fails."""
+
+import errno
+import hashlib
+import json
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from docassist.errors import StorageError
+from docassist.shapes import Json
+
+FORMAT_VERSION = 1
+
+
+def now() -> str:
+    return datetime.now().astimezone().isoformat(timespec="milliseconds")
+
+
+def digest(content: bytes | str) -> str:
+    data = content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
+def text_digest(content: bytes) -> str:
+    """A digest that survives what Windows editors and git do to a text file."""
+    return digest(content.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n"))
+
+
+def encode_json(value: Any, indent: int | None = None) -> bytes:
+    # backslashreplace turns a lone surrogate, which a model can emit, into a valid JSON escape.
+    return (json.dumps(value, ensure_ascii=False, indent=indent) + "\n").encode("utf-8", "backslashreplace")
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turn the system's refusal to write `path` into a cause and a next step."""
+    try:
+        yield
+    except StorageError:
+        raise
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            cause = "na dysku brakuje miejsca. Zwolnij miejsce i spróbuj ponownie"
+        elif isinstance(error, FileNotFoundError):
+            cause = "folder nie istnieje. Jeśli warsztat został przeniesiony, otwórz go z nowego miejsca"
+        elif isinstance(error, PermissionError):
+            cause = "brak uprawnień albo plik jest otwarty w innym programie. Zamknij go i spróbuj ponownie"
+        else:
+            cause = f"{error.strerror}. Sprawdź ścieżkę i spróbuj ponownie"
+        raise StorageError(f"Nie udało się zapisać {path}: {cause}. Wcześniejszy zapis jest cały.") from error
+
+
+def write_atomically(path: Path, content: bytes) -> Path:
+    """Write beside the target, then rename: a crash leaves the old file or the new one."""
+    unfinished = path.with_name(f".{uuid.uuid4().hex[:8]}.tmp")
+    with writing(path):
+        try:
+            with unfinished.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            unfinished.replace(path)
+        finally:
+            with suppress(OSError):
+                unfinished.unlink()
+    return path
+
+
+def write_json(path: Path, content: Json) -> Path:
+    return write_atomically(path, encode_json({"format_version": FORMAT_VERSION, **content}, indent=2))
+
+
+def append_line(path: Path, row: Json) -> None:
+    """Add a row to a JSON Lines file; a write that fails halfway is taken back."""
+    line = encode_json(row)
+    with writing(path), path.open("ab", buffering=0) as file:
+        size = file.tell()
+        if file.write(line) != len(line):
+            file.truncate(size)
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except FileNotFoundError:
+        raise StorageError(f"Brakuje pliku {path.name} w folderze {path.parent}.") from None
+    except UnicodeDecodeError:
+        raise StorageError(f"Plik {path.name} nie jest w kodowaniu UTF-8. Zapisz go jako UTF-8.") from None
+    except OSError as error:
+        raise StorageError(f"Nie można odczytać {path}: {error.strerror}. Sprawdź ścieżkę.") from error
+
+
+def read_json(path: Path) -> Json:
+    """Read a file written by `write_json`."""
+    try:
+        content = json.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
+        line = getattr(error, "lineno", 1)
+        raise StorageError(
+            f"Plik {path.name} jest ucięty lub uszkodzony (wiersz {line}). Popraw go albo zapisz ponownie."
+        ) from None
+    check_version(content.get("format_version") if isinstance(content, dict) else None, path)
+    return dict(content)
+
+
+def check_version(version: object, path: Path) -> None:
+    if not isinstance(version, int):
+        raise StorageError(f"Plik {path.name} nie pochodzi z warsztatu M5: brakuje pola format_version.")
+    if version > FORMAT_VERSION:
+        raise StorageError(
+            f"Plik {path.name} zapisała nowsza wersja warsztatu (format {version}, a ta wersja zna "
+            f"format {FORMAT_VERSION}). Zaktualizuj warsztat."
+        )
