@@ -1,0 +1,69 @@
+"""Commands are handled here, before a turn begins, so they take no number and leave no trace."""
+
+import json
+import re
+from collections.abc import Callable
+
+from docassist.shapes import Json, Result, State
+from docassist.state import new_state
+from docassist.tools import show_last_sources
+
+COMMANDS_HELP = "/sources – źródła, /debug – diagnostyka, /clear – nowa rozmowa, /exit lub /koniec – koniec"
+
+
+def parse_interface_input(text: object) -> Json:
+    """A slash and one word make a command; "/etc/bursztyn to jaki katalog?" is a message."""
+    if isinstance(text, str) and re.fullmatch(r"/\w+", text.strip()):
+        return {"kind": "command", "command": text.strip().lower()}
+    return {"kind": "message", "message": text}
+
+
+def handle_interface_command(command: str | Json, state: State) -> Json:
+    name = command["command"] if isinstance(command, dict) else command
+    reply: Json = {"kind": "command", "command": name, "exit": False, "sources": []}
+    match name:
+        case "/exit" | "/koniec":
+            return reply | {"exit": True, "answer": "Koniec rozmowy."}
+        case "/debug":
+            state["debug"] = not state["debug"]
+            return reply | {"answer": f"Diagnostyka {'włączona' if state['debug'] else 'wyłączona'}."}
+        case "/sources":
+            shown = show_last_sources(state)
+            return reply | {"answer": shown["answer"], "sources": shown["sources"]}
+        case "/clear":
+            state.update(new_state(), debug=state["debug"])
+            return reply | {"answer": "Zaczynamy nową rozmowę. Zapisane pliki zostają bez zmian."}
+    return reply | {"answer": f"Nie znam komendy {name}. Dostępne: {COMMANDS_HELP}."}
+
+
+def process_interface_input(text: object, state: State, step: Callable[..., Result], **options: object) -> Json:
+    """A command's reply, which has `kind="command"`, or a turn's result."""
+    parsed = parse_interface_input(text)
+    if parsed["kind"] == "command":
+        return handle_interface_command(parsed["command"], state)
+    return step(text, state, **options)
+
+
+def run_assistant(process: Callable[[str, State], Json], state: State) -> State:
+    print(f"DocAssist. Komendy: {COMMANDS_HELP}.")
+    while True:
+        try:
+            reply = process(input("Ty: "), state)
+        except (EOFError, KeyboardInterrupt):
+            return state
+        print(format_reply(reply, debug=state["debug"]))
+        if reply.get("exit"):
+            return state
+
+
+def format_reply(reply: Json, *, debug: bool) -> str:
+    lines = [f"DocAssist: {reply['answer']}"]
+    if reply.get("kind") != "command":
+        if reply["rag"] and reply["sources"]:
+            lines.append("Źródła: " + ", ".join(source["chunk_id"] for source in reply["sources"]))
+        lines += [f"Uwaga: {note}" for note in reply["diagnostics"].get("notes", [])]
+        if debug:
+            shown = ("turn_number", "status", "reason", "conversation", "decision", "tool", "rag", "diagnostics")
+            lines.append(json.dumps({key: reply[key] for key in shown}, ensure_ascii=False, indent=2))
+    # Control characters in a document or a reply would otherwise drive the terminal.
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "", "\n".join(lines))

@@ -1,0 +1,80 @@
+"""The interface of a model, and the one place where models are called."""
+
+import time
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from docassist.errors import ModelError
+from docassist.record import TurnRecord
+from docassist.shapes import Json, Message
+
+
+@dataclass(frozen=True)
+class Request:
+    kind: str  # selector, answer, judge or analyst
+    typed: str  # the user's message as typed
+    messages: list[Message]
+    schema: Json
+    question: str = ""  # the standalone question
+    sources: list[Json] = field(default_factory=list)
+    attempt: int = 1
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    finish_reason: str = "stop"
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    stale: str | None = None  # why a stored reply does not fit this request
+
+
+class Model(Protocol):
+    def describe(self) -> Json:
+        """Where replies come from: `origin`, `model` and `settings`."""
+
+    def check(self) -> None:
+        """Raise ModelError now if no call could succeed."""
+
+    def complete(self, request: Request) -> Reply:
+        """Make exactly one attempt."""
+
+
+_UNUSABLE = {
+    "length": "Odpowiedź modelu została ucięta po osiągnięciu limitu tokenów. Zwiększ max_tokens albo zmień model.",
+    "refusal": "Model odmówił obsłużenia tej wiadomości. Sformułuj ją inaczej.",
+    "content_filter": "Filtr treści dostawcy zatrzymał odpowiedź. Sformułuj wiadomość inaczej.",
+    "empty": "Model zwrócił pustą odpowiedź. Zapytaj ponownie albo zmień model.",
+}
+
+
+def ask(model: Model, request: Request, record: TurnRecord) -> str:
+    """Call the model once and log the call, whatever comes of it. Returns a whole reply or raises."""
+    call: Json = {"kind": request.kind, "attempt": request.attempt, **model.describe()}
+    call |= dict.fromkeys(("finish_reason", "prompt_tokens", "completion_tokens", "seconds", "text"))
+    record.diagnostics["model_calls"].append(call)
+    started = time.perf_counter()
+    try:
+        reply = model.complete(request)
+    except ModelError as error:
+        call["error"] = error.kind
+        raise
+    finally:
+        call["seconds"] = round(time.perf_counter() - started, 3)
+
+    # The reason goes into traces, so a server does not get to choose its words.
+    reason = reply.finish_reason if reply.finish_reason in ("stop", *_UNUSABLE) else "other"
+    call.update(
+        text=reply.text,
+        finish_reason=reason,
+        prompt_tokens=reply.prompt_tokens,
+        completion_tokens=reply.completion_tokens,
+    )
+    if reply.stale:
+        call["stale"] = True
+        record.note(reply.stale)
+    fault = reason if reason in _UNUSABLE or reply.text.strip() else "empty"
+    if fault in _UNUSABLE:
+        call["error"] = fault
+        raise ModelError(fault, _UNUSABLE[fault])
+    return reply.text

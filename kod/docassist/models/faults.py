@@ -1,0 +1,44 @@
+"""What can go wrong between us and a model server, each with its next step."""
+
+import ipaddress
+from urllib.parse import urlsplit
+
+from docassist.errors import ModelError
+from docassist.text import shorten, squeeze
+
+
+def is_loopback(url: str) -> bool:
+    """A system proxy must not capture calls to this computer."""
+    host = urlsplit(url).hostname or ""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def shown_address(url: str) -> str:
+    """Host and port only: the rest of an address can hold a password."""
+    return urlsplit(url).netloc.rpartition("@")[2]
+
+
+def bad_address(variable: str) -> ModelError:
+    return ModelError("bad_address", f"Adres serwera jest niepoprawny. Popraw zmienną {variable} albo ustawienie host.")
+
+
+def timed_out(seconds: float) -> ModelError:
+    return ModelError(
+        "timeout", f"Model nie odpowiedział w ciągu {seconds:g} s. Zwiększ timeout albo wybierz mniejszy model."
+    )
+
+
+def not_a_reply() -> ModelError:
+    return ModelError("malformed", "Serwer odesłał dane, które nie są odpowiedzią modelu. Sprawdź adres serwera.")
+
+
+def http_failure(status: int, detail: str) -> ModelError:
+    said = f"HTTP {status}: {shorten(squeeze(detail), 200)}"
+    if status == 429:
+        return ModelError("rate_limit", f"Przekroczono limit zapytań lub środków ({said}). Odczekaj i sprawdź konto.")
+    if status >= 500:
+        return ModelError("server_error", f"Serwer modelu zgłosił awarię ({said}). Spróbuj ponownie za chwilę.")
+    return ModelError("bad_request", f"Serwer odrzucił zapytanie ({said}). Sprawdź nazwę modelu i ustawienia.")

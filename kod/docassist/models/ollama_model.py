@@ -1,0 +1,103 @@
+"""Replies from a local Ollama server."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+import httpx
+import ollama
+
+from docassist.errors import ModelError
+from docassist.models import faults
+from docassist.models.base import Reply, Request
+from docassist.settings import Settings
+from docassist.shapes import Json
+
+# Pessimistic for Polish. Ollama cuts a long prompt silently, so refusing too early is the safer error.
+_BYTES_PER_TOKEN = 2
+
+
+def server_url(host: str | None) -> str:
+    given = (host or os.environ.get("OLLAMA_HOST") or "127.0.0.1").strip()
+    try:
+        parts = urlsplit(given if "://" in given else f"http://{given}")
+        has_port = parts.port is not None or "://" in given
+    except ValueError:
+        raise faults.bad_address("OLLAMA_HOST") from None
+    if parts.hostname in ("0.0.0.0", "::", None):  # an address to listen on; Windows cannot call it
+        return f"{parts.scheme}://127.0.0.1:{parts.port or 11434}"
+    return parts.geturl() if has_port else parts._replace(netloc=f"{parts.netloc}:11434").geturl()
+
+
+class OllamaModel:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._name = str(settings.model_name)
+        self._url = server_url(settings.host)
+        self._client = ollama.Client(
+            self._url, timeout=settings.timeout, trust_env=not faults.is_loopback(self._url)
+        )
+        self._options = {
+            "temperature": settings.temperature,
+            "seed": settings.seed,
+            "num_predict": settings.max_tokens,
+            "num_ctx": settings.context_tokens,
+        }
+
+    def describe(self) -> Json:
+        return {"origin": "ollama", "model": self._name, "settings": dict(self._options)}
+
+    def check(self) -> None:
+        with self._translated():
+            self._client.show(self._name)
+
+    def installed_models(self) -> list[str]:
+        with self._translated():
+            return [str(entry.model) for entry in self._client.list().models]
+
+    def complete(self, request: Request) -> Reply:
+        size = sum(len(message["content"].encode("utf-8", "replace")) for message in request.messages)
+        self._require_room(size // _BYTES_PER_TOKEN + self._settings.max_tokens)
+        with self._translated():
+            response = self._client.chat(
+                self._name, request.messages, format=request.schema, options=self._options, think=False
+            )
+        self._require_room((response.prompt_eval_count or 0) + 1)
+        return Reply(
+            response.message.content or "",
+            response.done_reason or "stop",
+            response.prompt_eval_count,
+            response.eval_count,
+        )
+
+    def _require_room(self, tokens: int) -> None:
+        if tokens > self._settings.context_tokens:
+            raise ModelError(
+                "prompt_too_long",
+                f"Prompt z odpowiedzią może się nie zmieścić w kontekście ({self._settings.context_tokens} tokenów). "
+                "Zmniejsz top_k, skróć prompt albo zwiększ context_tokens.",
+            )
+
+    @contextmanager
+    def _translated(self) -> Iterator[None]:
+        try:
+            yield
+        except (ConnectionError, httpx.ConnectTimeout, httpx.NetworkError, httpx.ProtocolError):
+            raise ModelError(
+                "unreachable",
+                f"Ollama nie odpowiada pod adresem {faults.shown_address(self._url)}. "
+                "Uruchom aplikację Ollama albo polecenie: ollama serve",
+            ) from None
+        except httpx.TimeoutException:
+            raise faults.timed_out(self._settings.timeout) from None
+        except ollama.ResponseError as error:
+            if error.status_code == 404:
+                raise ModelError(
+                    "missing_model", f"Ollama nie ma modelu {self._name}. Pobierz go: ollama pull {self._name}"
+                ) from None
+            raise faults.http_failure(error.status_code, str(error.error)) from None
+        except httpx.TransportError:
+            raise faults.bad_address("OLLAMA_HOST") from None
+        except (ValueError, TypeError):  # the body is not JSON, or not of the shape that the client reads
+            raise faults.not_a_reply() from None

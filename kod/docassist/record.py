@@ -1,0 +1,38 @@
+"""One turn's notebook: helpers write their model calls and failures here as the turn goes."""
+
+from dataclasses import dataclass, field
+
+from docassist.errors import DocAssistError, ModelError
+from docassist.shapes import Json
+
+
+def empty_diagnostics() -> Json:
+    return {
+        "trace": ["begin", "validate"],
+        "selection": None,
+        "model_calls": [],
+        "failure": None,
+        "notes": [],
+        "seconds": None,
+    }
+
+
+@dataclass
+class TurnRecord:
+    message: str  # as typed: stored replies are found by it
+    result_id: str | None = None
+    diagnostics: Json = field(default_factory=empty_diagnostics)
+
+    def note(self, text: str) -> None:
+        if text not in self.diagnostics["notes"]:
+            self.diagnostics["notes"].append(text)
+
+    def fail(self, error: Exception) -> None:
+        self.diagnostics["failure"] = describe_failure(error)
+
+
+def describe_failure(error: Exception) -> Json:
+    """A bug stays recognisable as a bug: it is never passed off as the model's fault."""
+    if isinstance(error, DocAssistError):
+        return {"kind": error.kind if isinstance(error, ModelError) else "setup", "message": str(error)}
+    return {"kind": "program_error", "message": f"Błąd w kodzie: {type(error).__name__}: {error}"}

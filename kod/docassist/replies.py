@@ -1,0 +1,57 @@
+"""Reading a model's JSON, which may be anything at all."""
+
+import json
+import math
+import re
+from typing import NoReturn
+
+from docassist.shapes import Json
+
+_MAX_DEPTH = 20  # more than any honest reply needs, and safe to copy and store
+
+
+def parse_json_object(text: object) -> Json | None:
+    """The object in a reply, also inside a Markdown fence; None when there is none."""
+    if not isinstance(text, str):
+        return None
+    bare = re.sub(r"\A```(?:json)?|```\Z", "", text.strip())
+    try:
+        value = json.loads(bare, parse_constant=_refuse, parse_float=_finite)
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) and _depth(value) <= _MAX_DEPTH else None
+
+
+def _refuse(constant: str) -> NoReturn:
+    raise ValueError(constant)  # NaN and Infinity are not JSON, and a result must be
+
+
+def _finite(literal: str) -> float:
+    return number if math.isfinite(number := float(literal)) else _refuse(literal)
+
+
+def _depth(value: object) -> int:
+    depth, level = 0, [value]
+    while level := [
+        child
+        for item in level
+        if isinstance(item, dict | list)
+        for child in (item.values() if isinstance(item, dict) else item)
+    ]:
+        depth += 1
+    return depth
+
+
+def strict_object(**properties: Json) -> Json:
+    """A JSON Schema object in the form that OpenAI's strict mode demands."""
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
+def schema_instruction(schema: Json) -> str:
+    """Constrained decoding does not show the model the schema, so the prompt has to."""
+    return f"Odpowiedz wyłącznie obiektem JSON zgodnym ze schematem:\n{json.dumps(schema, ensure_ascii=False)}"

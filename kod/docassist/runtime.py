@@ -1,0 +1,77 @@
+"""What one loaded `moj_m5` works with: its settings, model, documents and the turn in progress."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from docassist.files import append_line
+from docassist.models import Model, create_model
+from docassist.record import TurnRecord
+from docassist.settings import Settings
+from docassist.shapes import Json, Turn
+
+if TYPE_CHECKING:
+    from docassist.retrieval.library import Library
+
+
+@dataclass
+class Environment:
+    """Settings, and what they lead to. A check fills the other fields with stand-ins."""
+
+    settings: Settings
+    model: Model | None = None
+    library: "Library | None" = None
+    write_row: Callable[[str, Json], None] | None = None
+
+
+class Runtime:
+    def __init__(self, module_file: str) -> None:
+        self.source = Path(module_file).read_bytes()  # tells a loaded module from a newer file
+        self.environment = Environment(Settings())
+        self.record: TurnRecord | None = None
+
+    @property
+    def settings(self) -> Settings:
+        return self.environment.settings
+
+    def configure(self, student: str, **options: object) -> None:
+        self.environment = Environment(Settings.from_options(student, **options))
+
+    @contextmanager
+    def using(self, environment: Environment) -> Iterator[None]:
+        """Work in another environment for a while, then return to this one."""
+        previous, self.environment = self.environment, environment
+        try:
+            yield
+        finally:
+            self.environment, self.record = previous, None
+
+    def model(self) -> Model:
+        if self.environment.model is None:
+            self.environment.model = create_model(self.settings)
+        return self.environment.model
+
+    def library(self) -> "Library":
+        if self.environment.library is not None:
+            return self.environment.library
+        from docassist.retrieval.library import open_library  # numpy is slow to import
+
+        return open_library(self.settings.documents_dir)
+
+    def write_row(self, file_name: str, row: Json) -> None:
+        if self.environment.write_row:
+            self.environment.write_row(file_name, row)
+        elif self.settings.output_dir:
+            append_line(self.settings.output_dir / file_name, row)
+
+    def open_record(self, message: object, turn: Turn) -> TurnRecord:
+        """The record of this turn; asking twice gives the same one."""
+        if self.record is None or self.record.result_id != turn["result_id"]:
+            self.record = TurnRecord(message if isinstance(message, str) else "", turn["result_id"])
+        return self.record
+
+    def current_record(self, message: str) -> TurnRecord:
+        """The open turn's record, or a loose one when a helper is called on its own."""
+        return self.record or TurnRecord(message)

@@ -1,0 +1,74 @@
+"""What `configure` sets."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from docassist import paths
+from docassist.errors import SettingsError
+
+DEFAULT_TOP_K = 3
+DEFAULT_SIMILARITY_THRESHOLD = 0.15
+MAX_TOP_K = 20
+
+MODES = ("checkpoint", "offline", "ollama", "openai")
+LIVE_MODES = ("ollama", "openai")
+DEFAULT_MODELS = {"ollama": "SpeakLeash/bielik-4.5b-v3.0-instruct:Q8_0", "openai": "gpt-4o-mini"}
+
+_RANGES = {
+    "timeout": (0.1, 3600),
+    "temperature": (0, 2),
+    "seed": (0, 2**31 - 1),
+    "max_tokens": (1, 100_000),
+    "context_tokens": (256, 1_000_000),
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    student: str = ""
+    mode: str = "checkpoint"
+    output_dir: Path | None = None  # where traces go; None writes nothing
+    save_raw: bool = False  # also keep each turn's full result, the user's text included
+    model: str | None = None
+    documents_dir: Path = field(default=paths.DOCUMENTS)
+    checkpoint: Path = field(default=paths.PILOT_CHECKPOINT)
+    host: str | None = None  # None reads OLLAMA_HOST or OPENAI_BASE_URL
+    timeout: float = 180  # seconds a call; a laptop with no GPU needs minutes
+    temperature: float = 0
+    seed: int = 5
+    max_tokens: int = 700
+    context_tokens: int = 8192
+    reasoning: bool | None = None  # an OpenAI reasoning model; None goes by the model's name
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.student, str):
+            raise SettingsError("STUDENT musi być tekstem: wpisz imię i nazwisko w cudzysłowie.")
+        object.__setattr__(self, "mode", _known_mode(self.mode))
+        for name, (lowest, highest) in _RANGES.items():
+            value = getattr(self, name)
+            if not isinstance(value, int | float) or not lowest <= value <= highest:
+                raise SettingsError(f"Ustawienie {name}={value!r} musi być liczbą od {lowest} do {highest}.")
+        # Absolute at once, so that a later change of directory cannot redirect them.
+        for name in ("output_dir", "documents_dir", "checkpoint"):
+            if (path := getattr(self, name)) is not None:
+                object.__setattr__(self, name, Path(path).expanduser().absolute())
+
+    @classmethod
+    def from_options(cls, student: str, **options: object) -> "Settings":
+        """Options that are left out, or None, take their defaults."""
+        if unknown := sorted(options.keys() - cls.__dataclass_fields__.keys()):
+            known = ", ".join(name for name in cls.__dataclass_fields__ if name != "student")
+            raise SettingsError(f"Nieznane ustawienie: {', '.join(unknown)}. Dostępne: {known}.")
+        given = {name: value for name, value in options.items() if value is not None}
+        return replace(cls(student), **given)  # type: ignore[arg-type]
+
+    @property
+    def model_name(self) -> str | None:
+        return (self.model or DEFAULT_MODELS[self.mode]) if self.mode in LIVE_MODES else None
+
+
+def _known_mode(mode: object) -> str:
+    name = str(mode).strip().lower()
+    if name not in MODES:
+        raise SettingsError(f"Nieznany tryb „{mode}”. Wybierz jeden z: {', '.join(MODES)}.")
+    return name
