@@ -1,0 +1,45 @@
+"""Cutting sections into chunks short enough to put in a prompt."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from docassist.retrieval.model import Chunk
+from docassist.retrieval.reading import Section
+
+MAX_CHUNK_CHARS = 1600
+
+# Where to cut a block that is too long, best first: after a line, a sentence, a word, any character.
+_CUTS = [re.compile(cut) for cut in (r"(?<=\n)", r"(?<=[.!?] )", r"(?<= )", "")]
+
+
+def make_chunks(document_id: str, sections: Iterable[Section]) -> list[Chunk]:
+    """One chunk a section; a long section gives several, each with its heading."""
+    parts = [
+        (section.heading, text.lstrip("\n").rstrip())
+        for section in sections
+        for text in _pack(piece for block in section.blocks for piece in _cut_to_fit(block))
+        if text.strip()
+    ]
+    return [
+        Chunk(document_id, f"{document_id}-{number:03}", heading, text)
+        for number, (heading, text) in enumerate(parts, start=1)
+    ]
+
+
+def _cut_to_fit(text: str, level: int = 0) -> Iterator[str]:
+    if len(text) <= MAX_CHUNK_CHARS:
+        yield text
+    else:
+        for piece in _CUTS[level].split(text):
+            yield from _cut_to_fit(piece, level + 1)
+
+
+def _pack(pieces: Iterable[str]) -> Iterator[str]:
+    """Join neighbouring pieces for as long as they fit."""
+    text = ""
+    for piece in pieces:
+        if len(text) + len(piece) > MAX_CHUNK_CHARS:
+            yield text
+            text = ""
+        text += piece
+    yield text

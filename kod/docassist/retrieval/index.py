@@ -1,0 +1,82 @@
+"""BM25 over the features of terms, scaled to [0, 1)."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from itertools import chain, count
+
+import numpy as np
+from numpy.typing import NDArray
+
+from docassist.retrieval.terms import search_terms, term_features
+
+# BM25's usual constants: how soon repeating a word stops helping, and how much a text's length counts.
+K1 = 1.2
+B = 0.75
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    """An inverted index in flat arrays.
+
+    `features` is sorted. Feature `f` occurs in the texts `rows[starts[f]:starts[f + 1]]`, and the same
+    slice of `strengths` says how strongly, between 0 and 1.
+    """
+
+    size: int
+    features: NDArray[np.str_]
+    starts: NDArray[np.int64]
+    rows: NDArray[np.int32]
+    strengths: NDArray[np.float32]
+
+    def scores(self, question: str) -> NDArray[np.float64]:
+        """For each text, the points it earns divided by the most that the question could give.
+
+        A word that no text has still counts towards that most, so an off-topic question scores low.
+        """
+        earned = np.zeros(self.size)
+        possible = 0.0
+        for term in sorted(set(search_terms(question))):
+            features = term_features(term)
+            for feature in features:
+                found = self._occurrences(feature)
+                # A word's features share one vote, or long words would outvote short ones.
+                points = self._rarity(found.stop - found.start) / len(features)
+                earned[self.rows[found]] += points * self.strengths[found]
+                possible += points
+        return earned / possible if possible else earned
+
+    def _occurrences(self, feature: str) -> slice:
+        first = np.searchsorted(self.features, feature, side="left")
+        last = np.searchsorted(self.features, feature, side="right")
+        return slice(int(self.starts[first]), int(self.starts[last]))
+
+    def _rarity(self, texts_with_feature: int) -> float:
+        """BM25's inverse document frequency."""
+        return float(np.log((self.size + 1) / (texts_with_feature + 0.5)))
+
+
+def build_index(texts: Iterable[str]) -> Index:
+    numbers: defaultdict[str, int] = defaultdict(count().__next__)
+
+    @cache
+    def feature_numbers(term: str) -> list[int]:
+        return [numbers[feature] for feature in term_features(term)]
+
+    bags = [Counter(chain.from_iterable(map(feature_numbers, search_terms(text)))) for text in texts]
+
+    # One entry for each pair of a text and a feature that it has.
+    rows = np.repeat(np.arange(len(bags), dtype=np.int32), [len(bag) for bag in bags])
+    columns = np.fromiter(chain.from_iterable(bags), dtype=np.int32)
+    repeats = np.fromiter(chain.from_iterable(bag.values() for bag in bags), dtype=np.float32)
+
+    lengths = np.array([bag.total() for bag in bags])
+    relative_lengths = lengths[rows] * len(bags) / lengths.sum()
+    strengths = repeats / (repeats + K1 * (1 - B + B * relative_lengths))
+
+    # Group the entries by feature, in alphabetical order, so that a binary search finds them.
+    features, places = np.unique(np.array(list(numbers), dtype=np.str_), return_inverse=True)
+    order = np.argsort(places[columns], kind="stable")
+    starts = np.searchsorted(places[columns][order], np.arange(len(features) + 1)).astype(np.int64)
+    return Index(len(bags), features, starts, rows[order], strengths[order].astype(np.float32))
