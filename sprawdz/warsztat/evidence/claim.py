@@ -12,6 +12,7 @@ Place = Literal["sources", "answer", "question", "documents"]
 class Stance:
     """How the words around a claim say that it is meant."""
 
+    clause: int = 0  # its number in the text
     negated: bool = False
     maybe_negated: bool = False  # a negation stands nearby, perhaps about something else
     unreal: bool = False  # what should or would have happened
@@ -19,6 +20,8 @@ class Stance:
     place: Place | None = None
     inside: str | None = None  # the chunk or document that the clause speaks of
     cited: bool = False  # introduced as somebody's exact words
+    verbatim: bool = False  # so plainly that even two words are no figure of speech
+    in_prose: bool = False  # words lead up to it; it is not just an item of a list
     needed: bool = False  # called the right or the missing one
 
 

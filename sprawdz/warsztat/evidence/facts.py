@@ -13,6 +13,7 @@ Field = tuple[Path, object]
 FRAGMENT_WORDS = 5  # this many words in a row are a quotation even without the marks
 _MAX_FIELDS = 5000  # a student's result may be huge, or contain itself
 _MAX_DEPTH = 8
+_CONTAINERS = (dict, list, tuple)
 _QUESTION_KEYS = ("user_message", "standalone_question", "question")
 
 
@@ -46,7 +47,7 @@ def _flatten(result: object) -> list[Field]:
     waiting: deque[Field] = deque([((), result)])
     while waiting:
         path, value = waiting.popleft()
-        if len(path) == _MAX_DEPTH or not isinstance(value, dict | list | tuple):
+        if not isinstance(value, _CONTAINERS) or len(path) == _MAX_DEPTH:
             continue
         items = value.items() if isinstance(value, dict) else ((str(n), v) for n, v in enumerate(value))
         for key, child in islice(items, _MAX_FIELDS - len(fields)):
@@ -70,8 +71,7 @@ class Facts:
     def by_name(self) -> dict[str, list[Field]]:
         named: dict[str, list[Field]] = {}
         for path, value in self.fields.items():
-            name = next((key for key in reversed(path) if not key.isdigit()), "")
-            named.setdefault(name, []).append((path, value))
+            named.setdefault(_name(path), []).append((path, value))
         return named
 
     def get(self, *path: str) -> object:
@@ -81,10 +81,9 @@ class Facts:
         """The fields that a typed path may mean: levels can be left out unless the path exists as typed."""
         if len(path) > 1 and path in self.fields:
             return [(path, self.fields[path])]
-        name = next((key for key in reversed(path) if not key.isdigit()), "")
         return [
             (full, value)
-            for full, value in self.by_name.get(name, [])
+            for full, value in self.by_name.get(_name(path), [])
             if full[-1].isdigit() == path[-1].isdigit() and _is_subsequence(path, full)
         ]
 
@@ -111,6 +110,11 @@ class Facts:
     @cached_property
     def question(self) -> str:
         return _joined(value for key in _QUESTION_KEYS for _, value in self.by_name.get(key, []))
+
+
+def _name(path: Path) -> str:
+    """The last key that is not a position in a list."""
+    return _name(path[:-1]) if len(path) > 1 and path[-1].isdigit() else path[-1]
 
 
 def _is_subsequence(short: Path, long: Path) -> bool:

@@ -24,7 +24,7 @@ TERMS = {
 }
 TERM = "(?:" + "|".join(term.replace("_", "[_ ]") for term in sorted(TERMS, key=len, reverse=True)) + r")\b"
 ID = r"doc-[a-z]+(?:-\d{1,4})?\b"
-_ID_IN_WORDS = re.compile(r"(?<=-)\d+$")
+_CHUNK_NUMBER = re.compile(r"(?<=-)\d+$")
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class IdClaim(Claim):
 
     @property
     def name(self) -> str:
-        return _ID_IN_WORDS.sub(lambda number: number[0].zfill(3), self.typed)
+        return _CHUNK_NUMBER.sub(lambda number: number[0].zfill(3), self.typed)
 
     def test(self, facts: Facts, stance: Stance) -> Truth | None:
         name, shown = self.name, self.name.upper()

@@ -22,6 +22,7 @@ _FIELDS = {
     "document_id",
     "resolution_status",
 }
+_PLAIN_VALUES = {"valid", "invalid", "resolved", "success", "completed", "accepted"}
 _ALIASES = {
     r"(?:prog(?:u|iem)?|threshold)(?: podobienstwa)?": "similarity_threshold",
     r"podobienstw\w{1,2}|scores": "score",
@@ -37,12 +38,15 @@ _ALIASES = {
 _ALIAS = re.compile("(?:" + "|".join(f"({pattern})" for pattern in _ALIASES) + r")\b(?![.\[]\w)")
 _Q = "[\"'„”“‘’]"
 _PATH = re.compile(
-    rf"{_Q}?[a-z_]\w{{0,40}}(?:(?:\.get\(|\[){_Q}?-?\w{{1,40}}{_Q}?[\])]|(?:\.|/|->)\w{{1,40}}){{0,8}}(?:{_Q}|\))?"
+    rf"{_Q}?[a-z_]\w{{0,40}}(?:(?:\.get\(|\[){_Q}?-?\w{{1,40}}{_Q}?[\])]|(?:\.|/"
+    rf"|->)\w{{1,40}}){{0,8}}(?:{_Q}|\))?"
 )
 _FORMAL = re.compile(r"[ `*]{0,4}(!=|≠|<=?|>=?|={1,3}(?!>)|≈|is not\b|is\b)[ `*~]{0,4}")
 _INFORMAL = re.compile(
-    r"[`*]{0,3}(?: {0,3}(?:(:)|-+>|=>|→|[-–—] )| (nie )?(?:(?:jest |zostal\w? )?(?:ustawion\w+ na|rown\w+)|ma wartosc"
-    r"|o wartosci|to|jest|byl\w?|wynosi\w{0,2}|zawiera|brzmi)\b:?|(?= ))[ \t`*]{0,20}(?:(?:ok\.?|okolo|tylko) |[~≈] ?)?"
+    r"[`*]{0,3}(?: {0,3}(?:(:)|-+>|=>|→|[-–—] )| (nie )?(?:(?:jest |zostal\w? )?(?:ustawion\w+ na"
+    r"|rown\w+)|ma wartosc"
+    r"|o wartosci|to|jest|byl\w?|wynosi\w{0,2}|zawiera|brzmi)\b:?|(?= ))[ \t`*]{0,20}(?:(?:ok\.?"
+    r"|okolo|tylko) |[~≈] ?)?"
 )
 _QUOTED = re.compile(r'"((?:\\.|[^"\\]){0,3000})"|\'((?:\\.|[^\'\\]){0,3000})\'|[„“]([^„”“"]{0,3000})[”“"]')
 _LIST = re.compile(r"\[([^\[\]{}]{0,600})\]|\{\s?\}")
@@ -133,11 +137,7 @@ def _is_value(typed: str, path: Path, is_key: bool) -> bool:
     if typed in NOTHING + EMPTY:
         return True
     if name in ("status", "reason", "action", "origin", "resolution_status"):
-        return (bool(_NAME.fullmatch(typed)) and typed not in _FIELDS) or typed in (
-            "valid",
-            "invalid",
-            "resolved",
-        )
+        return typed in _PLAIN_VALUES or (bool(_NAME.fullmatch(typed)) and typed not in _FIELDS)
     return False
 
 

@@ -46,7 +46,9 @@ def _refusal(facts: Facts) -> Truth | None:
 
 
 # "Brak źródeł" is a claim about the list; "brak źródeł o TLS" is not.
-_END = r"(?= ?(?:$|[^\w\s\"'„`])| (?:i|a|bo|wiec|ani|oraz|ale|gdyz|poniewaz|w wyniku|w stanie|po)\b)"
+_END = (
+    r"(?!, ktor)(?= ?(?:$|[^\w\s\"'„`])| (?:i|a|bo|wiec|ani|oraz|ale|gdyz|poniewaz|w wyniku|w stanie|po)\b)"
+)
 _NONE = r"(?:brak|bez|nie ma|nie bylo|zero)(?: zadn\w+)?"
 _RUN = r"(?:uruchom|uruchami|wywol|wykon|uzy|odpal|rusz|wystartow)\w*"
 _WAS = r"(?:(?:zostal|byl)\w* |jest |sie )?"
@@ -70,8 +72,10 @@ _PHRASES: list[tuple[str, Test]] = [
         _ran("tool", True),
     ),
     (
-        rf"(?:{_NONE}|nie (?:zwroc|pobra|znal)\w+(?: zadn\w+)?) {_SOURCES}{_END}|pust\w+ (?:list\w |pole )?{_SOURCES}"
-        rf"|(?:lista zrodel|zrodla|sources) (?:(?:jest|sa|byl\w) )?pust\w+|w (?:sources|zrodlach) (?:nic nie ma|nie ma nic\w*){_END}",
+        rf"(?:{_NONE}|nie (?:zwroc|pobra|znal)\w+(?: zadn\w+)?) {_SOURCES}{_END}|pust\w+ (?:list\w "
+        rf"|pole )?{_SOURCES}"
+        rf"|(?:lista zrodel|zrodla|sources) (?:(?:jest|sa|byl\w) )?pust\w+|w (?:sources"
+        rf"|zrodlach) (?:nic nie ma|nie ma nic\w*){_END}",
         _source_count(0),
     ),
     (rf"{_SOURCES} (?:(?:jest|sa) niepust|nie (?:jest|sa) pust|niepust)\w+", _ran("sources", True)),

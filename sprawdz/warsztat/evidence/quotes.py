@@ -62,8 +62,8 @@ class QuoteClaim(Claim):
             if named and passed_off and not stance.needed and not has_quotation(facts.everything, self.text):
                 return Truth(False, f"Ten tekst jest w dokumentacji, ale nie ma go {named[0]}.")
             return _presence(True, where)
-        is_quotation = stance.cited or len(words.split()) > _SCARE_QUOTE_WORDS
-        is_paraphrase = stance.place == "question" and not stance.cited
+        is_quotation = stance.verbatim or len(words.split()) + stance.cited > _SCARE_QUOTE_WORDS
+        is_paraphrase = stance.place == "question" and not stance.verbatim
         return _presence(False, "ani w tym wyniku, ani w dokumentacji", is_quotation and not is_paraphrase)
 
 
@@ -82,7 +82,9 @@ class WordClaim(Claim):
         exact = has_quotation(text, self.word)
         there = exact or f" {stems(plain(self.word))} " in f" {stems(text)} "
         explanation = f"Słowo „{self.word}” {'występuje' if there else 'nie występuje'} {where}."
-        return Truth(there, explanation, certain=self.literal and there == exact)
+        return Truth(
+            there, explanation, certain=self.literal and there == exact and stance.place != "documents"
+        )
 
 
 @dataclass(frozen=True)

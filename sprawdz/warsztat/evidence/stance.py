@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 from itertools import pairwise
+from typing import cast
 
 from warsztat.evidence import cues
 from warsztat.evidence.claim import Claim, Place, Stance
@@ -58,14 +58,18 @@ def _skeleton(folded: str, claims: list[Claim]) -> tuple[str, list[list[Claim]]]
 
 def _place(before: str, after: str) -> Place | None:
     """A place after a preposition beats the subject: "brak odpowiedzi w źródłach" is about the sources."""
-    named = [(text, found) for text in (before, after) for found in cues.PLACE.finditer(text)]
-    located = [
-        found
-        for text, found in named
-        if text[: found.start()].endswith((" w ", " do ")) or text[: found.start()] == "w "
-    ]
-    chosen = located[:1] or [found for text, found in named if text is before][-1:]
-    return next((place for place in cues.PLACES if chosen and chosen[0][place]), None)
+    for text in (before, after):
+        for found in cues.PLACE.finditer(text):
+            if cues.PREPOSITION.search(text[: found.start()]):
+                return cast(Place, found.lastgroup)
+    subjects = [found.lastgroup for found in cues.PLACE.finditer(before)]
+    return cast(Place, subjects[-1]) if subjects else None
+
+
+def _names_a_source(claim: Claim) -> bool:
+    if isinstance(claim, FieldClaim):
+        return claim.path[-1] in ("chunk_id", "document_id")
+    return isinstance(claim, IdClaim)
 
 
 class _Context:
@@ -76,6 +80,7 @@ class _Context:
         self._last = Stance()  # of the latest claim
         self._last_claim: Claim | None = None
         self._heading = ""  # a clause without claims that introduces the next: "w źródłach: ..."
+        self._clause = 0
         self._separator = "."
         self._continues = False
         self._cases: tuple[str, ...] = ()
@@ -83,7 +88,9 @@ class _Context:
         self._inside: str | None = None
 
     def open_clause(self, separator: str, gaps: list[str]) -> bool:
+        """False for a clause with nothing in it."""
         lead = gaps[0].strip()
+        self._clause += 1
         if separator in cues.SENTENCE_BREAKS:
             self._cases, self._inside, self._last, self._last_claim = (), None, Stance(), None
             self._heading = self._heading if separator == "\n" and self._separator == ":" else ""
@@ -96,7 +103,7 @@ class _Context:
         if not (self._continues or lead in ("ze", "to")):
             self._heading, self._inside = "", None
         stays = self._cases_in_use and separator in cues.LIST_BREAKS
-        if not (stays or cues.RELATIVE.match(lead) or (self._continues and separator in ":(")):
+        if not (stays or cues.RELATIVE.match(lead) or (self._continues and separator in (":", "("))):
             self._cases = ()
         if named := self._named_cases(" ".join(gaps)):
             self._cases, self._cases_in_use = named, False
@@ -111,65 +118,54 @@ class _Context:
         self._cases_in_use = len(gaps) > 1 and not self._named_cases(gaps[-1])
 
     def _named_cases(self, clause: str) -> tuple[str, ...]:
-        named = [
-            case
-            for case in self._all_cases
-            if case in clause and ("_" in case or f"w {case}" in clause or f"u {case}" in clause)
-        ]
-        named += [
-            f"tura_{number}"
-            for number in cues.NUMBERED_TURN.findall(clause)
-            if f"tura_{number}" in self._all_cases
-        ]
-        if not named and cues.SOME_OTHER_CASE.search(clause):
-            return tuple(self._all_cases)
-        return tuple(dict.fromkeys(named))
+        names = cues.CASE_NAME.findall(clause) + [f"tura_{n}" for n in cues.NUMBERED_TURN.findall(clause)]
+        named = tuple(case for case in self._all_cases if case in names)
+        return tuple(self._all_cases) if not named and cues.SOME_OTHER_CASE.search(clause) else named
 
     def read(self, claim: Claim, before: str, after: str) -> Stance:
         listed = self._continues and not self._heading
         lead = f"{self._heading}{self._separator}{before}" if self._heading else before
         negated = self._is_negated(claim, before, after)
-        is_location = isinstance(claim, IdClaim) and not negated and bool(cues.AS_LOCATION.search(before))
-        insisted = bool(cues.IN_SOURCES.search(f"{before} {after}"))
-        needed = bool(cues.NEEDED.search(lead)) and not negated and not insisted
+        is_chunk = isinstance(claim, IdClaim) and not negated
+        place = _place(lead, after) or (self._last.place if listed else None)
+        if is_chunk and (cues.AS_LOCATION.search(before) or (not place and cues.CITING.search(after))):
+            place = "documents"
+        needed = cues.NEEDED.search(lead) and not negated and not cues.IN_SOURCES.search(f"{before} {after}")
         stance = Stance(
+            clause=self._clause,
             negated=negated,
-            maybe_negated=bool(
-                cues.ANY_NEGATION.search(lead)
-                or (isinstance(claim, IdClaim) and cues.ANY_NEGATION.search(after))
-            )
-            or (
-                listed
-                and type(claim) is type(self._last_claim)
-                and (self._last.negated or self._last.maybe_negated)
-            ),
+            maybe_negated=self._may_be_negated(claim, lead, after, listed),
             unreal=self._is_unreal(lead, before, after, listed),
             cases=self._cases,
-            place="documents"
-            if is_location
-            else _place(lead, after) or (self._last.place if listed else None),
+            place=place,
             inside=self._inside,
             cited=bool(cues.CITING.search(lead)),
-            needed=needed or (listed and self._last.needed),
+            verbatim=bool(cues.VERBATIM.search(lead)),
+            in_prose=bool(lead.strip()),
+            needed=bool(needed) or (listed and self._last.needed),
         )
-        if isinstance(claim, FieldClaim) and claim.formal:
-            stance = replace(
-                stance, maybe_negated=stance.maybe_negated and claim.path[-1] in ("chunk_id", "document_id")
-            )
         if isinstance(claim, IdClaim) and not negated:
             self._inside = claim.name
-            if cues.CITING.search(after) or cues.NEGATION_BEFORE.search(after):
-                stance = replace(stance, place=stance.place or "documents")
         self._last, self._last_claim = stance, claim
-        self._heading, self._continues = "", False
-        self._separator = ""
+        self._heading, self._separator, self._continues = "", "", False
         return stance
+
+    def _may_be_negated(self, claim: Claim, lead: str, after: str, listed: bool) -> bool:
+        if _names_a_source(claim):
+            if after.startswith((" w sources", " w zrod", " jest w sources", " jest w zrod")):
+                after = ""  # the rest of the clause is about something else
+            if cues.ANY_NEGATION.search(after) or cues.MISSED.search(f"{lead} {after}"):
+                return True
+        elif isinstance(claim, FieldClaim) and claim.formal:
+            return False
+        if listed and type(claim) is type(self._last_claim):
+            return self._last.negated or self._last.maybe_negated
+        return bool(cues.ANY_NEGATION.search(lead))
 
     def _is_negated(self, claim: Claim, before: str, after: str) -> bool:
         if self._separator == "ani" and not before.strip():
             return self._last.negated and not isinstance(claim, PhraseClaim)
-        names_a_chunk = isinstance(claim, FieldClaim) and claim.path[-1] in ("chunk_id", "document_id")
-        if isinstance(claim, FieldClaim) and not names_a_chunk:
+        if isinstance(claim, FieldClaim) and not _names_a_source(claim):
             return bool(cues.NEGATION_ADJACENT.search(before))
         if self._separator == ":" and self._heading.strip().endswith(("brak", "brakuje", "nie ma")):
             return isinstance(claim, IdClaim | QuoteClaim | WordClaim)

@@ -32,7 +32,7 @@ def parse_number(typed: str) -> float | None:
 
 def equals(typed: str, actual: object, name: str) -> bool:
     if typed in NOTHING + EMPTY or not typed.strip():
-        return is_empty(actual)
+        return is_empty(actual) or (isinstance(actual, str) and typed == actual)
     if isinstance(actual, bool):
         return BOOLEANS.get(typed) is actual
     if isinstance(actual, str):

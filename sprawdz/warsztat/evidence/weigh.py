@@ -8,6 +8,7 @@ from typing import Literal
 from docassist.shapes import Json
 from docassist.text import shorten, squeeze
 from warsztat.evidence.claim import Claim, Stance
+from warsztat.evidence.contrasts import mark_contrasts
 from warsztat.evidence.facts import Facts, corpus_of
 from warsztat.evidence.fields import FieldClaim
 from warsztat.evidence.quotes import QuoteClaim
@@ -50,8 +51,9 @@ def weigh_evidence(
         if isinstance(case, str) and other is not result and case != own_case
     }
     scanner = Scanner(tidy(text) if isinstance(text, str) else "", facts)
+    claims = list(read_stances(scanner.folded, scanner.claims(), cases))
     findings: dict[Finding, None] = {}
-    for claim, stance in read_stances(scanner.folded, scanner.claims(), cases):
+    for claim, stance in mark_contrasts(claims, facts):
         if judged := _judge(claim, stance, facts, cases):
             statement = shorten(squeeze(scanner.text[claim.start : claim.end]), 120)
             findings[Finding(f"brak: {statement}" if stance.negated else statement, *judged)] = None
