@@ -81,7 +81,7 @@ PLACE = re.compile("|".join(rf"\b(?P<{place}>{words})\b" for place, words in PLA
 
 PREPOSITION = re.compile(r"\b(?:w|do|wsrod) (?:\w+(?:ym|ej|ch) )?$")
 
-CASE_NAME = re.compile(r"\w+_\w+|(?:(?<=\bw )|(?<=jak )|(?<=niz )|(?<=przypadku )|(?<=scenariuszu ))\w+")
+CASE_NAME = re.compile(r"\b\w+_\w+|(?:(?<=\bw )|(?<=jak )|(?<=niz )|(?<=przypadku )|(?<=scenariuszu ))\w+")
 NUMBERED_TURN = re.compile(r"\btur(?:a|y|ze|e)[ _]?(\d)\b")
 SOME_OTHER_CASE = re.compile(
     r"\b(?:poprzedni\w*|wczesniej\w*|nastepn\w+|kolejn\w+|pozniej\w*|(?:pierwsz|drugi|trzeci|inn"
