@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from docassist.errors import StorageError
+from docassist.keys import hide_keys
 from docassist.shapes import Json
 
 FORMAT_VERSION = 1
@@ -33,7 +34,8 @@ def text_digest(content: bytes) -> str:
 
 def encode_json(value: Any, indent: int | None = None) -> bytes:
     # backslashreplace turns a lone surrogate, which a model can emit, into a valid JSON escape.
-    return (json.dumps(value, ensure_ascii=False, indent=indent) + "\n").encode("utf-8", "backslashreplace")
+    text = hide_keys(json.dumps(value, ensure_ascii=False, indent=indent))
+    return f"{text}\n".encode("utf-8", "backslashreplace")
 
 
 @contextmanager
@@ -103,7 +105,7 @@ def read_json(path: Path) -> Json:
     except (ValueError, RecursionError) as error:
         line = getattr(error, "lineno", 1)
         raise StorageError(
-            f"Plik {path.name} jest ucięty lub uszkodzony (wiersz {line}). Popraw go albo zapisz ponownie."
+            f"Plik {path.name} jest ucięty lub uszkodzony (wiersz {line}). Popraw go albo usuń i zapisz od nowa."
         ) from None
     check_version(content.get("format_version") if isinstance(content, dict) else None, path)
     return dict(content)

@@ -14,6 +14,7 @@ _MAX_TEXT_LENGTH = 300
 def history_entry(result: Result, history: list[Json]) -> Json:
     """Each entry carries the topic, so showing sources many times cannot push it out of view."""
     conversation = result["conversation"]
+    topic: str | None
     if result["rag"] is not None:
         question = conversation["standalone_question"] or conversation["user_message"]
         topic = " ".join(question.split()[-MAX_TOPIC_WORDS:])[-_MAX_TEXT_LENGTH:]

@@ -36,7 +36,9 @@ def handle_interface_command(command: str | Json, state: State) -> Json:
     return reply | {"answer": f"Nie znam komendy {name}. Dostępne: {COMMANDS_HELP}."}
 
 
-def process_interface_input(text: object, state: State, step: Callable[..., Result], **options: object) -> Json:
+def process_interface_input(
+    text: object, state: State, step: Callable[..., Result], **options: object
+) -> Json:
     """A command's reply, which has `kind="command"`, or a turn's result."""
     parsed = parse_interface_input(text)
     if parsed["kind"] == "command":
@@ -63,7 +65,16 @@ def format_reply(reply: Json, *, debug: bool) -> str:
             lines.append("Źródła: " + ", ".join(source["chunk_id"] for source in reply["sources"]))
         lines += [f"Uwaga: {note}" for note in reply["diagnostics"].get("notes", [])]
         if debug:
-            shown = ("turn_number", "status", "reason", "conversation", "decision", "tool", "rag", "diagnostics")
+            shown = (
+                "turn_number",
+                "status",
+                "reason",
+                "conversation",
+                "decision",
+                "tool",
+                "rag",
+                "diagnostics",
+            )
             lines.append(json.dumps({key: reply[key] for key in shown}, ensure_ascii=False, indent=2))
     # Control characters in a document or a reply would otherwise drive the terminal.
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "", "\n".join(lines))

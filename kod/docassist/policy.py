@@ -29,9 +29,7 @@ _NOUN = r"(z?re(start|set)|(uruchomie|zatrzyma|wylacze|wlacze|wysla|przesla|skas
 # Up to three words, none of which turns the request into one for an explanation.
 _GAP = r"(?:,? (?!jak\b|czy\b|kiedy\b|co\b|gdzie\b|pomo|powied|wyjasn|opis|poda|pokaz|instrukc|inform)\w+){0,3}?,? "
 # "Zrób podsumowanie" and "dodaj przykład" ask for text.
-_NOT_ABOUT_TEXT = (
-    r"(?!(?: \w+){0,2} (podsumowan|streszczen|list[ea]\b|przyklad|szczegol|temat|odpowiedz|zrodl|instrukcj|opis))"
-)
+_NOT_ABOUT_TEXT = r"(?!(?: \w+){0,2} (podsumowan|streszczen|list[ea]\b|przyklad|szczegol|temat|odpowiedz|zrodl|instrukcj|opis))"
 _REQUEST_TO_ACT = re.compile(
     rf"(?<!nie )\b({_IMPERATIVE})(cie|ze)?\b{_NOT_ABOUT_TEXT}"
     rf"|\b(prosze|mozesz|mozecie|moglbys|moglabys|musisz|masz){_GAP}({_INFINITIVE})\b{_NOT_ABOUT_TEXT}"

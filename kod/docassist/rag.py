@@ -12,7 +12,9 @@ from docassist.settings import DEFAULT_SIMILARITY_THRESHOLD, DEFAULT_TOP_K
 from docassist.shapes import Json
 
 ANSWER_SCHEMA = strict_object(answer={"type": "string"}, refused={"type": "boolean"})
-NOTHING_FOUND = "Żaden fragment dokumentacji nie osiągnął progu podobieństwa. Zapytaj inaczej albo obniż próg."
+NOTHING_FOUND = (
+    "Żaden fragment dokumentacji nie osiągnął progu podobieństwa. Zapytaj inaczej albo obniż próg."
+)
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,9 @@ def answer_from_documents(
     except ModelError as error:
         record.fail(error)
         return tool_output("error", "generation_error", str(error), sources=sources, rag=rag)
-    return tool_output("answered", None, reply["answer"], sources=sources, rag=rag | {"refused": reply["refused"]})
+    return tool_output(
+        "answered", None, reply["answer"], sources=sources, rag=rag | {"refused": reply["refused"]}
+    )
 
 
 def retrieve(runtime: Runtime, question: str, top_k: int, similarity_threshold: float) -> list[Json]:
@@ -58,7 +62,9 @@ def retrieve(runtime: Runtime, question: str, top_k: int, similarity_threshold: 
 
 
 def _answer_request(prompt: str, typed: str, question: str, sources: list[Json]) -> Request:
-    context = "\n\n".join(f"[{source['chunk_id']}] {source['heading']}\n{source['text']}" for source in sources)
+    context = "\n\n".join(
+        f"[{source['chunk_id']}] {source['heading']}\n{source['text']}" for source in sources
+    )
     messages = [
         {"role": "system", "content": f"{prompt}\n\n{schema_instruction(ANSWER_SCHEMA)}"},
         {"role": "user", "content": f"Fragmenty dokumentacji:\n{context}\n\nPytanie: {question}"},
@@ -70,5 +76,7 @@ def _generate(runtime: Runtime, request: Request, record: TurnRecord) -> Json:
     reply = parse_json_object(ask(runtime.model(), request, record)) or {}
     answer, refused = reply.get("answer"), reply.get("refused")
     if not isinstance(answer, str) or not isinstance(refused, bool) or not (answer.strip() or refused):
-        raise ModelError("malformed", "Model odpowiedział w złym formacie. Zapytaj ponownie albo zmień model.")
+        raise ModelError(
+            "malformed", "Model odpowiedział w złym formacie. Zapytaj ponownie albo zmień model."
+        )
     return {"answer": answer.strip() or "Dokumentacja nie odpowiada na to pytanie.", "refused": refused}

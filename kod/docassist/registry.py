@@ -65,7 +65,9 @@ def validate_tool_call(call: object) -> Json:
         _ARGUMENTS[action].model_validate(arguments)
     except ValidationError as error:
         names = dict.fromkeys(str(problem["loc"][0]) for problem in error.errors() if problem["loc"])
-        problems = "; ".join(f"{name}: {_EXPECTED[action].get(name, 'nie ma takiego argumentu')}" for name in names)
+        problems = "; ".join(
+            f"{name}: {_EXPECTED[action].get(name, 'nie ma takiego argumentu')}" for name in names
+        )
         raise ValueError(f"Niepoprawne argumenty narzędzia {action} ({problems}).") from None
     return {"action": action, "arguments": dict(arguments)}
 
@@ -75,13 +77,21 @@ def execute_tool_call(
 ) -> Json:
     """Never raises: the coordinator has to reach the end of the turn whatever happens here."""
     given = call if isinstance(call, dict) else {}
-    outcome = {"action": given.get("action"), "arguments": given.get("arguments"), "output": None, "error": None}
+    outcome = {
+        "action": given.get("action"),
+        "arguments": given.get("arguments"),
+        "output": None,
+        "error": None,
+    }
     state["tool_attempted"] = True
     try:
         try:
             valid = validate(call)
         except ValueError as error:
             return outcome | {"status": "tool_rejected", "error": str(error)}
-        return outcome | {"status": "tool_completed", "output": run(valid["action"], valid["arguments"], state)}
+        return outcome | {
+            "status": "tool_completed",
+            "output": run(valid["action"], valid["arguments"], state),
+        }
     except Exception as error:
         return outcome | {"status": "tool_failed", "error": describe_failure(error)["message"]}

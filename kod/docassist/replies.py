@@ -54,4 +54,6 @@ def strict_object(**properties: Json) -> Json:
 
 def schema_instruction(schema: Json) -> str:
     """Constrained decoding does not show the model the schema, so the prompt has to."""
-    return f"Odpowiedz wyłącznie obiektem JSON zgodnym ze schematem:\n{json.dumps(schema, ensure_ascii=False)}"
+    return (
+        f"Odpowiedz wyłącznie obiektem JSON zgodnym ze schematem:\n{json.dumps(schema, ensure_ascii=False)}"
+    )

@@ -9,9 +9,14 @@ from docassist.text import fold, words
 _PRONOUNS = set("on ona ono one jego jej ja go mu ich im je nia nim niej niego nich nimi".split())
 _POINTERS = set("ten ta te tej tego tym tych tam wtedy potem dalej wowczas".split())
 _OPENERS = {"a", "i", "ale", "no", "oraz", "wiec"}
-_FUNCTION_WORDS = _PRONOUNS | _POINTERS | _OPENERS | set(
-    """to jak co czy gdzie kiedy ile dlaczego czemu po z ze w we na do od o u za przy dla sie nie jest sa
+_FUNCTION_WORDS = (
+    _PRONOUNS
+    | _POINTERS
+    | _OPENERS
+    | set(
+        """to jak co czy gdzie kiedy ile dlaczego czemu po z ze w we na do od o u za przy dla sie nie jest sa
     mam moge mozna trzeba jesli jezeli gdy jeszcze wiecej dokladnie prosze jaki jaka jakie ktory""".split()
+    )
 )
 # Phrases in which a pronoun points at nothing said earlier.
 _IDIOMS = re.compile(

@@ -73,7 +73,10 @@ def normalize_action_proposal(selection: Json) -> Json:
     arguments = {} if arguments is None else arguments
     if not (isinstance(action, str) and action and isinstance(arguments, dict)):
         return _decision(
-            "parse_error", None, {}, "Model nie zwrócił czytelnej propozycji. Zapytaj inaczej albo zmień model."
+            "parse_error",
+            None,
+            {},
+            "Model nie zwrócił czytelnej propozycji. Zapytaj inaczej albo zmień model.",
         )
     message = message if isinstance(message, str) and message.strip() else None
     if action in _ENDINGS:

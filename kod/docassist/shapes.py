@@ -28,7 +28,18 @@ REASONS = (
 ACTIONS = ("answer_from_documents", "show_last_sources", "get_document_metadata")
 DECISION_STATUSES = ("action_proposed", "clarification_needed", "rejected", "parse_error")
 TOOL_STATUSES = ("tool_completed", "tool_rejected", "tool_failed")
-STEPS = ("begin", "validate", "history", "resolve", "decide", "build_call", "tool", "rag", "build", "finalize")
+STEPS = (
+    "begin",
+    "validate",
+    "history",
+    "resolve",
+    "decide",
+    "build_call",
+    "tool",
+    "rag",
+    "build",
+    "finalize",
+)
 RESULT_KEYS = (
     "result_id",
     "conversation_id",

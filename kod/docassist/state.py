@@ -6,7 +6,9 @@ import uuid
 from docassist.shapes import Json, State
 from docassist.text import words
 
-NO_SOURCES_MESSAGE = "W tej rozmowie nie ma jeszcze źródeł do pokazania. Najpierw zadaj pytanie o dokumentację."
+NO_SOURCES_MESSAGE = (
+    "W tej rozmowie nie ma jeszcze źródeł do pokazania. Najpierw zadaj pytanie o dokumentację."
+)
 
 _SOURCES_REQUEST = re.compile(
     r"\bskad (to |o tym )?(wiesz|masz|wziales|wzielas)\b|\bskad (ta|te) (informacj|odpowiedz)"

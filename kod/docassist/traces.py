@@ -38,7 +38,9 @@ def append_turn_trace(runtime: Runtime, state: State, result: Result, turn: Turn
         "tool_attempted": bool(state.get("tool_attempted")),
         "steps": [_listed(step, shapes.STEPS) for step in diagnostics["trace"]],
         "chunk_ids": [source["chunk_id"] for source in result["sources"]],
-        "model_calls": [{key: call[key] for key in _CALL_FIELDS} for call in diagnostics.get("model_calls", [])],
+        "model_calls": [
+            {key: call[key] for key in _CALL_FIELDS} for call in diagnostics.get("model_calls", [])
+        ],
         "failure": (diagnostics.get("failure") or {}).get("kind"),
         "seconds": diagnostics["seconds"],
     }

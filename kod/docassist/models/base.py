@@ -28,6 +28,10 @@ class Reply:
     completion_tokens: int | None = None
     stale: str | None = None  # why a stored reply does not fit this request
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.text, str):
+            raise TypeError("a reply is text")
+
 
 class Model(Protocol):
     def describe(self) -> Json:

@@ -37,7 +37,11 @@ class StoredReply(BaseModel):
 
     def answers(self, request: Request) -> bool:
         """The prompt is no part of the key, so a solution that words it differently still gets a reply."""
-        return (self.kind, self.message, self.attempt) == (request.kind, squeeze(request.typed), request.attempt)
+        return (self.kind, self.message, self.attempt) == (
+            request.kind,
+            squeeze(request.typed),
+            request.attempt,
+        )
 
 
 class Checkpoint(BaseModel):
@@ -52,7 +56,9 @@ def read_checkpoint(path: Path) -> Checkpoint:
     try:
         return Checkpoint.model_validate(read_json(path))
     except ValidationError:
-        raise ModelError("bad_checkpoint", f"Plik {path.name} nie jest checkpointem. Nagraj go: m5 nagraj") from None
+        raise ModelError(
+            "bad_checkpoint", f"Plik {path.name} nie jest checkpointem. Nagraj go: m5 nagraj"
+        ) from None
     except StorageError as error:
         raise ModelError("bad_checkpoint", str(error)) from None
 

@@ -7,9 +7,15 @@ from docassist.errors import ModelError
 from docassist.text import shorten, squeeze
 
 
-def is_loopback(url: str) -> bool:
-    """A system proxy must not capture calls to this computer."""
-    host = urlsplit(url).hostname or ""
+def is_loopback(url: str, variable: str) -> bool:
+    """A system proxy must not capture calls to this computer. Refuses what is no address at all."""
+    try:
+        parts = urlsplit(url)
+        host, _ = parts.hostname, parts.port
+    except ValueError:
+        raise bad_address(variable) from None
+    if not host or parts.scheme not in ("http", "https"):
+        raise bad_address(variable)
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
@@ -22,23 +28,34 @@ def shown_address(url: str) -> str:
 
 
 def bad_address(variable: str) -> ModelError:
-    return ModelError("bad_address", f"Adres serwera jest niepoprawny. Popraw zmienną {variable} albo ustawienie host.")
+    return ModelError(
+        "bad_address", f"Adres serwera jest niepoprawny. Popraw zmienną {variable} albo ustawienie host."
+    )
 
 
 def timed_out(seconds: float) -> ModelError:
     return ModelError(
-        "timeout", f"Model nie odpowiedział w ciągu {seconds:g} s. Zwiększ timeout albo wybierz mniejszy model."
+        "timeout",
+        f"Model nie odpowiedział w ciągu {seconds:g} s. Zwiększ timeout albo wybierz mniejszy model.",
     )
 
 
 def not_a_reply() -> ModelError:
-    return ModelError("malformed", "Serwer odesłał dane, które nie są odpowiedzią modelu. Sprawdź adres serwera.")
+    return ModelError(
+        "malformed", "Serwer odesłał dane, które nie są odpowiedzią modelu. Sprawdź adres serwera."
+    )
 
 
 def http_failure(status: int, detail: str) -> ModelError:
     said = f"HTTP {status}: {shorten(squeeze(detail), 200)}"
     if status == 429:
-        return ModelError("rate_limit", f"Przekroczono limit zapytań lub środków ({said}). Odczekaj i sprawdź konto.")
+        return ModelError(
+            "rate_limit", f"Przekroczono limit zapytań lub środków ({said}). Odczekaj i sprawdź konto."
+        )
     if status >= 500:
-        return ModelError("server_error", f"Serwer modelu zgłosił awarię ({said}). Spróbuj ponownie za chwilę.")
-    return ModelError("bad_request", f"Serwer odrzucił zapytanie ({said}). Sprawdź nazwę modelu i ustawienia.")
+        return ModelError(
+            "server_error", f"Serwer modelu zgłosił awarię ({said}). Spróbuj ponownie za chwilę."
+        )
+    return ModelError(
+        "bad_request", f"Serwer odrzucił zapytanie ({said}). Sprawdź nazwę modelu i ustawienia."
+    )

@@ -36,7 +36,7 @@ class OllamaModel:
         self._name = str(settings.model_name)
         self._url = server_url(settings.host)
         self._client = ollama.Client(
-            self._url, timeout=settings.timeout, trust_env=not faults.is_loopback(self._url)
+            self._url, timeout=settings.timeout, trust_env=not faults.is_loopback(self._url, "OLLAMA_HOST")
         )
         self._options = {
             "temperature": settings.temperature,
@@ -94,7 +94,8 @@ class OllamaModel:
         except ollama.ResponseError as error:
             if error.status_code == 404:
                 raise ModelError(
-                    "missing_model", f"Ollama nie ma modelu {self._name}. Pobierz go: ollama pull {self._name}"
+                    "missing_model",
+                    f"Ollama nie ma modelu {self._name}. Pobierz go: ollama pull {self._name}",
                 ) from None
             raise faults.http_failure(error.status_code, str(error.error)) from None
         except httpx.TransportError:

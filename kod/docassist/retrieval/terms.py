@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-import Stemmer
+import snowballstemmer
 
 from docassist.text import fold
 
@@ -50,5 +50,5 @@ def _stem(word: str) -> str:
         if word.endswith(ending):
             word = word.removesuffix(ending) + plain
     # A stemmer is cheap to make and must not be shared between threads.
-    stem: str = Stemmer.Stemmer("polish", 0).stemWord(word)
+    stem: str = snowballstemmer.stemmer("polish").stemWord(word)
     return _LEFTOVER_ENDING.sub("", stem)[:MAX_TERM_LENGTH]

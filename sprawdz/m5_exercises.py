@@ -1,0 +1,60 @@
+"""The handbook's names for saving reviews and handing in."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from docassist.errors import DocAssistError
+from docassist.shapes import Result
+from warsztat.runs import drafts, reviews, store
+from warsztat.runs.packing import pack
+from warsztat.runs.submission import check_submission
+from warsztat.runs.texts import ALL_REPORT_FIELDS, Fields, read_fields
+
+__all__ = ["check_submission", "pack_submission", "save_integration_report", "save_review"]
+
+
+def save_review(out: Path | str, wyniki: list[Result], oceny: object) -> Path | None:
+    """Zapisuje oceny i zwraca ścieżkę pliku. Niepełne oceny zostają w szkicu, a wynikiem jest None."""
+
+    def save() -> Path:
+        run = store.open_run(out)
+        typed = reviews.read_reviews(oceny, run)
+        if {result.get("result_id") for result in wyniki} - {result["result_id"] for result in run.results}:
+            drafts.keep(run.folder, typed)
+            raise reviews.NotSavedError("ocen", ["zmienna wyniki pochodzi z innej próby niż OUT"])
+        return reviews.save_reviews(run, typed)
+
+    return _or_say_why(save, Path(out), reviews.read_reviews(oceny, None))
+
+
+def save_integration_report(out: Path | str, raport: object) -> Path | None:
+    """Zapisuje raport i zwraca ścieżkę pliku. Niepełny raport zostaje w szkicu, a wynikiem jest None."""
+    typed = read_fields(raport, ALL_REPORT_FIELDS)
+    return _or_say_why(
+        lambda: reviews.save_report(store.open_run(out), typed), Path(out), {drafts.REPORT_KEY: typed}
+    )
+
+
+def pack_submission(out: Path | str, student: str | None = None) -> Path | None:
+    """Tworzy plik ZIP do oddania i zwraca jego ścieżkę albo None, jeśli praca jest niekompletna."""
+    try:
+        package = pack(out, student)
+    except DocAssistError as error:
+        print(error)
+        return None
+    print(package)
+    return package.path
+
+
+def _or_say_why(save: Callable[[], Path], folder: Path, typed: dict[str, Fields]) -> Path | None:
+    try:
+        return save()
+    except DocAssistError as error:
+        if not isinstance(
+            error, reviews.NotSavedError
+        ):  # the run did not open, but the text can still be kept
+            with suppress(DocAssistError):
+                drafts.keep(folder, typed)
+        print(error)
+        return None

@@ -1,0 +1,34 @@
+"""The handbook's names for checking a stage and running its scenarios."""
+
+from pathlib import Path
+from types import ModuleType
+
+from docassist.settings import LIVE_MODES
+from docassist.shapes import Result
+from warsztat.checks.report import StageReport
+from warsztat.checks.runner import check_stage
+from warsztat.loader import StudentCodeError, runtime_of
+from warsztat.progress import progress_bar
+from warsztat.runs.scenarios import NotWrittenError, run_scenarios
+from warsztat.runs.summary import run_notes
+from warsztat.stages import find_stage
+
+
+def sprawdz_etap(m: ModuleType, n: int | str) -> StageReport:
+    """Sprawdza etap `n` w module `m`. Raport ma pola `passed` i `own`."""
+    return check_stage(m, n)
+
+
+def scenariusz_warsztatu(m: ModuleType, n: int | str, out: Path | str) -> list[Result]:
+    """Uruchamia scenariusze etapu `n` na module `m` i zapisuje je w folderze próby.
+
+    Jeśli kod nie jest jeszcze gotowy, wypisuje przyczynę, zwraca pustą listę i nie zużywa folderu.
+    """
+    try:
+        with progress_bar("Scenariusze", shown=runtime_of(m).settings.mode in LIVE_MODES) as progress:
+            run = run_scenarios(m, find_stage(n), Path(out), progress)
+    except (NotWrittenError, StudentCodeError) as error:
+        print(f"Scenariusze czekają na Twój kod.\n{error}")
+        return []
+    print("\n".join(run_notes(run)))
+    return run.results

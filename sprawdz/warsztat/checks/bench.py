@@ -1,0 +1,135 @@
+"""The bench on which one check runs: a module, stand-ins, and a way to say what went wrong."""
+
+import reprlib
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import dataclass
+from types import ModuleType
+from typing import Any, cast
+
+from docassist.runtime import Environment
+from docassist.settings import Settings
+from docassist.shapes import Json, State
+from docassist.state import new_state
+from docassist.traces import TOOL_TRACES, TURN_TRACES
+from warsztat.checks.stand_ins import ScriptedModel, TinyLibrary
+
+TOPIC = "Jak wyeksportować raport miesięczny?"
+OLD_SOURCE = {
+    "document_id": "DOC-STARY",
+    "chunk_id": "DOC-STARY-001",
+    "score": 0.7,
+    "text": "Dawny fragment.",
+}
+
+_short = reprlib.Repr()
+_short.maxstring = _short.maxother = 130
+_short.maxdict, _short.maxlist, _short.maxlevel = 7, 8, 3
+show = _short.repr
+
+
+class _Absent:
+    def __repr__(self) -> str:
+        return "(brak takiego pola)"
+
+
+ABSENT = _Absent()
+
+
+@dataclass
+class Mismatch(BaseException):
+    """Ends a check. Not an Exception, so that it cannot be mistaken for the student's own."""
+
+    expected: str
+    got: str
+
+
+def dig(value: object, path: str) -> Any:
+    """`dig(result, "tool.status")`, or ABSENT."""
+    for key in path.split("."):
+        if not isinstance(value, dict) or key not in value:
+            return ABSENT
+        value = value[key]
+    return value
+
+
+def talk(turns: int) -> State:
+    """The state of a conversation that has history and sources."""
+    history = [
+        {
+            "user": f"Pytanie nr {number}?",
+            "assistant": f"Odpowiedź nr {number}.",
+            "topic": f"Temat nr {number}?",
+        }
+        for number in range(1, turns + 1)
+    ]
+    history[-1]["topic"] = TOPIC
+    return new_state() | {"turn_number": turns, "history": history, "last_sources": [deepcopy(OLD_SOURCE)]}
+
+
+class Bench:
+    def __init__(self, module: ModuleType) -> None:
+        self.module = module
+        self.model, self.library = ScriptedModel(), TinyLibrary()
+        self.turn_traces: list[Json] = []
+        self.tool_traces: list[Json] = []
+        self.sent = ""
+        self.environment = Environment(Settings(), self.model, cast(Any, self.library), self._keep_row)
+
+    def _keep_row(self, file_name: str, row: Json) -> None:
+        {TURN_TRACES: self.turn_traces, TOOL_TRACES: self.tool_traces}[file_name].append(row)
+
+    def call(self, function: str, *args: object, context: str = "", **options: object) -> Any:
+        """Call the student's function with the counters at zero, and remember what it was sent."""
+        for counter in (self.model.requests, self.library.searches, self.turn_traces, self.tool_traces):
+            counter.clear()
+        shown = [_describe(arg) for arg in args] + [
+            f"{name}={show(value)}" for name, value in options.items()
+        ]
+        self.sent = f"{function}({', '.join(shown)})" + (f"; {context}" if context else "")
+        return getattr(self.module, function)(*args, **options)
+
+    def raises(self, kind: type[Exception], function: str, *args: object) -> Exception:
+        try:
+            value = self.call(function, *args)
+        except kind as error:
+            return error
+        except NotImplementedError:
+            raise
+        except Exception as error:
+            raise Mismatch(f"wyjątek {kind.__name__}", f"wyjątek {type(error).__name__}: {error}") from error
+        raise Mismatch(f"wyjątek {kind.__name__}", f"wynik {show(value)}")
+
+    def replace(self, name: str, stand_in: Callable[..., Any]) -> None:
+        """The runner puts the module's own names back after each check."""
+        setattr(self.module, name, stand_in)
+
+
+def _describe(argument: object) -> str:
+    """A state or a result is too long to print; a check's `context` says what matters about it."""
+    if isinstance(argument, dict):
+        for key, name in (("last_sources", "state"), ("diagnostics", "result"), ("started_at", "turn")):
+            if key in argument:
+                return name
+    return show(argument)
+
+
+def expect(holds: object, expected: str, got: object) -> None:
+    if not holds:
+        raise Mismatch(expected, show(got))
+
+
+def same(label: str, got: object, expected: object) -> None:
+    if got != expected or isinstance(got, bool) != isinstance(expected, bool):
+        raise Mismatch(f"{label}: {show(expected)}", f"{label}: {show(got)}")
+
+
+def fields(value: object, expected: Json) -> None:
+    expect(isinstance(value, dict), "słownik", value)
+    for path, wanted in expected.items():
+        same(path, dig(value, path), wanted)
+
+
+def has_text(value: object, path: str) -> None:
+    text = dig(value, path)
+    expect(isinstance(text, str) and text.strip(), f"{path}: niepusty tekst", text)

@@ -1,0 +1,59 @@
+"""How a check is declared. Its title and the words for its mistake are data, in dane/sprawdzenia/."""
+
+import importlib
+import tomllib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+from docassist import paths
+from docassist.errors import SettingsError
+from docassist.files import read_text
+from docassist.shapes import Json
+from warsztat.checks.bench import Bench
+from warsztat.stages import STAGES
+
+Experiment = Callable[[Bench], None]
+
+_DECLARED: dict[str, list[tuple[str, Experiment]]] = {}
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    function: str  # the student's function that it is about
+    title: str
+    mistake: str
+    run: Experiment
+
+
+def checks(function: str) -> Callable[[Experiment], Experiment]:
+    def declare(experiment: Experiment) -> Experiment:
+        _DECLARED.setdefault(experiment.__module__, []).append((function, experiment))
+        return experiment
+
+    return declare
+
+
+@cache
+def stage_texts(stage: int) -> Json:
+    return tomllib.loads(read_text(paths.DATA / "sprawdzenia" / f"r{stage}.toml"))
+
+
+@cache
+def checks_of(stage: int) -> list[Check]:
+    module = importlib.import_module(f"warsztat.checks.r{stage}")
+    texts = stage_texts(stage)["checks"]
+    return [
+        Check(run.__name__, function, texts[run.__name__]["title"], texts[run.__name__]["mistake"], run)
+        for function, run in _DECLARED[module.__name__]
+    ]
+
+
+def hints_for(function: str) -> list[str]:
+    """Three steps: a nudge, the idea, nearly the code."""
+    for stage in STAGES.values():
+        if function in stage.functions:
+            return list(stage_texts(stage.number)["hints"][function])
+    known = ", ".join(name for stage in STAGES.values() for name in stage.functions)
+    raise SettingsError(f"Nie ma ćwiczenia „{function}”. Podpowiedzi są do funkcji: {known}.")

@@ -1,0 +1,132 @@
+"""What a stage check found, in a form that prints, shows itself in a notebook and turns into JSON."""
+
+from dataclasses import asdict, dataclass, field
+
+from docassist.shapes import Json
+from warsztat.checks.registry import hints_for
+from warsztat.stages import MAIN_STAGE, Stage
+
+SHOWN_FAILURES = 3  # one mistake often fails many checks; the first ones say the most
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    name: str
+    function: str
+    title: str
+    passed: bool
+    mistake: str = ""
+    sent: str = ""
+    expected: str = ""
+    got: str = ""
+    line: int | None = None
+
+    @property
+    def place(self) -> str:
+        return f"kod/moj_m5.py, funkcja {self.function}" + (f", wiersz {self.line}" if self.line else "")
+
+
+@dataclass(frozen=True, repr=False)
+class StageReport:
+    stage: Stage
+    checks: list[CheckResult] = field(default_factory=list)
+    authorship: dict[str, str] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)  # what keeps checks from running, or explains them
+    output: str = ""  # the start of what the student's code printed
+
+    @property
+    def failures(self) -> list[CheckResult]:
+        return [check for check in self.checks if not check.passed]
+
+    @property
+    def passed(self) -> bool:
+        return bool(self.checks) and not self.failures and not self.problems
+
+    @property
+    def own(self) -> bool:
+        return set(self.authorship.values()) == {"own"}
+
+    @property
+    def state(self) -> str:
+        """One of: passed, ready, unwritten, failed."""
+        if self.passed:
+            return "passed" if self.own else "ready"
+        return "unwritten" if "unwritten" in self.authorship.values() and not self.failures else "failed"
+
+    @property
+    def tone(self) -> str:
+        return {"passed": "ok", "ready": "info", "unwritten": "warn", "failed": "bad"}[self.state]
+
+    @property
+    def verdict(self) -> str:
+        count = f"{len(self.checks) - len(self.failures)}/{len(self.checks)}"
+        partly = "own" in self.authorship.values()
+        return {
+            "passed": f"Twój kod przechodzi sprawdzenia ({count})",
+            "ready": "część funkcji to nadal gotowa wersja" if partly else "działa gotowa wersja",
+            "unwritten": "jeszcze nie napisano",
+            "failed": f"do poprawy ({count})" if self.failures else "do poprawy",
+        }[self.state]
+
+    @property
+    def next_step(self) -> str:
+        name = self.stage.name
+        if self.state == "ready":
+            ready = ", ".join(function for function, who in self.authorship.items() if who != "own")
+            return f"Gotową wersję wywołują: {ready}. Własny kod wpisz w miejscach WARSZTAT {name} w kod/moj_m5.py."
+        if self.state == "passed":
+            left = "Twoich ocen i raportu" if self.stage.number == MAIN_STAGE else "pozostałych etapów"
+            return (
+                "Sprawdzenia używają atrapy modelu, więc nie oceniają jakości jego odpowiedzi "
+                f"ani {left}. Teraz uruchom scenariusze i oceń ich wyniki."
+            )
+        return "Uzupełnij lub popraw kod/moj_m5.py, zapisz plik i sprawdź ponownie."
+
+    @property
+    def stuck_on(self) -> str | None:
+        """The function that a hint should be about."""
+        unwritten = (function for function, who in self.authorship.items() if who == "unwritten")
+        return self.failures[0].function if self.failures else next(unwritten, None)
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __repr__(self) -> str:
+        lines = [
+            f"{self.stage.name} {self.stage.title}: {self.verdict}",
+            *(f"  ! {each}" for each in self.problems),
+        ]
+        for check in self.failures[:SHOWN_FAILURES]:
+            lines += [
+                f"\n  ✗ {check.title}",
+                f"    {check.mistake}",
+                f"    Wysłano:    {check.sent}",
+                f"    Oczekiwano: {check.expected}",
+                f"    Otrzymano:  {check.got}",
+                f"    Gdzie:      {check.place}",
+            ]
+        if rest := self.failures[SHOWN_FAILURES:]:
+            lines += ["\n  Nie przechodzą także:", *(f"  ✗ {check.title}" for check in rest)]
+        if self.output:
+            lines.append(f"\n  Twój kod wypisał:\n{self.output.rstrip()}")
+        lines.append(f"  {self.next_step}")
+        if self.stuck_on:
+            lines.append(f"  Podpowiedź: m5 podpowiedz {self.stuck_on}")
+        return "\n".join(lines)
+
+    def _repr_html_(self) -> str:
+        from warsztat.html import render
+
+        hints = hints_for(self.stuck_on) if self.stuck_on else []
+        return render("stage_report.html", report=self, shown=SHOWN_FAILURES, hints=hints)
+
+    def as_json(self) -> Json:
+        return {
+            "stage": self.stage.name,
+            "passed": self.passed,
+            "own": self.own,
+            "state": self.state,
+            "functions": self.authorship,
+            "problems": self.problems,
+            "checks": [asdict(check) for check in self.checks],
+        }

@@ -1,0 +1,34 @@
+"""The `m5` command. Exit 0: fine; 1: a check failed; 2: bad use or input.
+
+`parser` declares every command; a command's module is imported only when it runs, so `m5` starts quickly.
+"""
+
+import importlib
+import json
+import sys
+from contextlib import nullcontext, redirect_stdout
+
+from docassist.errors import DocAssistError
+from warsztat.cli.common import Answer
+from warsztat.cli.parser import build_parser
+
+
+def main(argv: list[str] | None = None) -> None:
+    parser = build_parser()
+    options = parser.parse_args(argv)
+    if options.command is None:
+        parser.print_help()
+        sys.exit(0)
+    module, function = options.handler.split(":")
+    # With --json, whatever else is printed must stay out of standard output.
+    with redirect_stdout(sys.stderr) if options.json else nullcontext():
+        try:
+            answer = getattr(importlib.import_module(f"warsztat.cli.{module}"), function)(options)
+        except DocAssistError as error:
+            print(error, file=sys.stderr)
+            answer = Answer("", {"error": str(error)}, 2)
+    if options.json:
+        print(json.dumps(answer.data, ensure_ascii=False, indent=2))
+    elif answer.text:
+        print(answer.text)
+    sys.exit(answer.exit_code)

@@ -1,0 +1,35 @@
+"""`m5 czat`."""
+
+from argparse import Namespace
+
+from docassist.errors import SettingsError
+from docassist.interface import run_assistant
+from docassist.settings import LIVE_MODES, MAX_TOP_K
+from docassist.shapes import Json, State
+from warsztat.cli.common import Answer, chosen_module, model_options
+from warsztat.conversation import Conversation
+from warsztat.loader import StudentCodeError
+from warsztat.progress import progress_bar
+from warsztat.runs.scenarios import NotWrittenError
+
+
+def chat(options: Namespace) -> Answer:
+    if options.top_k > MAX_TOP_K or not 0 <= options.prog <= 1:
+        raise SettingsError(f"--top-k może wynosić od 1 do {MAX_TOP_K}, a --prog od 0 do 1.")
+    try:
+        conversation = Conversation(chosen_module(options))
+        print(*conversation.configure(documents_dir=options.dokumenty, **model_options(options)), sep="\n")
+    except (NotWrittenError, StudentCodeError) as error:
+        return Answer(str(error), {"error": str(error)}, 1)
+    replies = []
+
+    def process(text: str, _state: State) -> Json:
+        with progress_bar("Czekam", shown=conversation.settings.mode in LIVE_MODES) as progress:
+            progress(0, 1, "model pisze odpowiedź")
+            reply = conversation.send(text, top_k=options.top_k, similarity_threshold=options.prog)
+        if options.json:
+            replies.append(reply)
+        return reply
+
+    run_assistant(process, conversation.state)
+    return Answer("", replies)

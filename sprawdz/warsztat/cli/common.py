@@ -1,0 +1,43 @@
+"""What the commands share."""
+
+from argparse import Namespace
+from dataclasses import dataclass
+from types import ModuleType
+
+from docassist.shapes import Json
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    data: object  # what --json prints
+    exit_code: int = 0
+
+
+def chosen_module(options: Namespace) -> ModuleType:
+    from warsztat.loader import load_module, load_reference
+
+    return load_reference() if options.wzorzec else load_module()
+
+
+def model_options(options: Namespace) -> Json:
+    """The model flags of a command, as keywords of `configure`."""
+    return {
+        "mode": options.tryb,
+        "model": options.model,
+        "checkpoint": options.checkpoint,
+        "timeout": options.limit_czasu,
+        "max_tokens": options.limit_tokenow,
+    }
+
+
+def table(rows: list[Json]) -> str:
+    """Rows as aligned text. Not wrapped to the terminal, so that no id is ever cut."""
+    if not rows:
+        return ""
+    lines = [
+        list(rows[0]),
+        *(["–" if value in (None, "") else str(value) for value in row.values()] for row in rows),
+    ]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)

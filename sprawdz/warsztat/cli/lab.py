@@ -1,0 +1,40 @@
+"""`m5 start`."""
+
+import os
+import subprocess
+import sys
+from argparse import Namespace
+
+from docassist import paths
+from warsztat.cli.common import Answer
+
+FIRST_NOTEBOOK = "notebooks/00_start.ipynb"
+
+
+def start(options: Namespace) -> Answer:
+    command = [
+        *(sys.executable, "-m", "jupyterlab"),
+        f"--ServerApp.root_dir={paths.WORKBOOK}",
+        f"--LabApp.default_url=/lab/tree/{FIRST_NOTEBOOK}",
+        f"--LabApp.app_settings_dir={paths.DATA / 'jupyter'}",
+        # A browser installed as a snap cannot open the redirect file.
+        "--ServerApp.use_redirect_file=False",
+        "--LabApp.news_url=None",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        "--LabApp.extension_manager=readonly",
+    ]
+    if options.port:
+        command.append(f"--port={options.port}")
+    if options.bez_przegladarki:
+        command.append("--no-browser")
+    if sys.platform != "win32" and os.geteuid() == 0:
+        command.append("--allow-root")
+    print("Uruchamiam JupyterLab. Nie zamykaj tego okna; pracę zakończysz, naciskając w nim dwa razy Ctrl+C.")
+    print("Jeśli przeglądarka się nie otworzy, skopiuj do niej adres wypisany poniżej.", flush=True)
+    with subprocess.Popen(command, cwd=paths.WORKBOOK) as server:
+        while server.poll() is None:
+            try:
+                server.wait()
+            except KeyboardInterrupt:  # Jupyter gets it too, and asks whether to stop
+                continue
+    return Answer("", {}, int(server.returncode != 0))

@@ -1,0 +1,86 @@
+"""Every command of `m5` and its flags."""
+
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
+from pathlib import Path
+
+from docassist.settings import DEFAULT_SIMILARITY_THRESHOLD, DEFAULT_TOP_K, MODES
+from warsztat.cli.polish import translate_argparse
+
+
+def _number(text: str) -> float:
+    return float(text.replace(",", "."))
+
+
+def _count(text: str) -> int:
+    if not 1 <= int(text) <= 100_000:
+        raise ArgumentTypeError("podaj liczbę od 1 do 100000")
+    return int(text)
+
+
+def _shared_flags(parser: ArgumentParser, default: object) -> None:
+    parser.add_argument("--json", action="store_true", default=default, help="wypisz tylko JSON")
+    parser.add_argument(
+        "--wzorzec",
+        action="store_true",
+        default=default,
+        help="użyj rozwiązania wzorcowego (kopia prowadzącego)",
+    )
+
+
+def _model_flags(parser: ArgumentParser, mode: str) -> None:
+    parser.add_argument("--tryb", default=mode, help=f"{', '.join(MODES)} (domyślnie {mode})")
+    parser.add_argument("--model", help="nazwa modelu w trybie ollama lub openai")
+    parser.add_argument("--checkpoint", type=Path, metavar="PLIK", help="własny plik dla trybu checkpoint")
+    parser.add_argument(
+        "--limit-czasu", type=_number, metavar="SEKUNDY", help="czas na jedną odpowiedź modelu"
+    )
+    parser.add_argument(
+        "--limit-tokenow", type=_count, metavar="N", help="największa długość odpowiedzi modelu"
+    )
+
+
+def build_parser() -> ArgumentParser:
+    translate_argparse()
+    parser = ArgumentParser("m5", description="Warsztat M5: zbuduj asystenta dokumentacji DocAssist.")
+    _shared_flags(parser, False)
+    commands = parser.add_subparsers(title="polecenia", dest="command", metavar="POLECENIE")
+
+    def command(name: str, handler: str, summary: str) -> ArgumentParser:
+        added = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        added.set_defaults(handler=handler)
+        _shared_flags(added, SUPPRESS)  # so that they work before the command as well as after it
+        return added
+
+    start = command("start", "lab:start", "otwórz warsztat w JupyterLab")
+    start.add_argument("--port", type=_count, help="port serwera")
+    start.add_argument("--bez-przegladarki", action="store_true", help="tylko wypisz adres")
+
+    check = command("sprawdz", "checking:check", "sprawdź etapy w pliku kod/moj_m5.py")
+    check.add_argument("etapy", nargs="*", metavar="ETAP", help="np. R6; bez argumentu: wszystkie")
+    check.add_argument("--obserwuj", action="store_true", help="sprawdzaj ponownie po każdym zapisie pliku")
+
+    hint = command("podpowiedz", "checking:hint", "pokaż podpowiedź do funkcji")
+    hint.add_argument("funkcja", metavar="FUNKCJA", help="np. build_tool_call")
+    hint.add_argument(
+        "krok", nargs="?", type=int, choices=(1, 2, 3), default=1, help="3 to prawie gotowy kod"
+    )
+
+    scenarios = command("scenariusze", "running:scenarios", "uruchom scenariusze w nowej próbie")
+    scenarios.add_argument("--student", help="Twoje imię i nazwisko")
+    scenarios.add_argument("--etap", default="R6", help="domyślnie R6")
+    _model_flags(scenarios, "checkpoint")
+
+    chat = command("czat", "chatting:chat", "porozmawiaj ze swoim asystentem")
+    _model_flags(chat, "offline")
+    chat.add_argument("--dokumenty", type=Path, metavar="KATALOG", help="folder z własnymi dokumentami")
+    chat.add_argument(
+        "--top-k", type=_count, default=DEFAULT_TOP_K, metavar="N", help="ile fragmentów pobrać"
+    )
+    chat.add_argument(
+        "--prog", type=_number, default=DEFAULT_SIMILARITY_THRESHOLD, help="próg podobieństwa, 0–1"
+    )
+
+    hand_in = command("oddaj", "running:hand_in", "sprawdź kompletność próby i spakuj ją do pliku ZIP")
+    hand_in.add_argument("proba", metavar="PROBA", help="folder próby albo jego nazwa w wyniki/")
+    hand_in.add_argument("--student", help="imię i nazwisko, jeśli inne niż w próbie")
+    return parser

@@ -1,0 +1,57 @@
+"""A free conversation with a student's assistant. It has its own settings and writes into no run."""
+
+from types import ModuleType
+
+from docassist.errors import DocAssistError
+from docassist.settings import Settings
+from docassist.shapes import Json
+from docassist.state import new_state
+from docassist.text import counted
+from warsztat.guard import guarded
+from warsztat.loader import runtime_of
+from warsztat.runs.scenarios import checked_result, require_written, turn_time_limit
+from warsztat.runs.summary import provenance
+from warsztat.stages import MAIN_STAGE, STAGES
+
+
+class Conversation:
+    def __init__(self, module: ModuleType) -> None:
+        """`module` should be a copy of its own: `configure` replaces its settings."""
+        self._module = module
+        self.state = new_state()
+
+    @property
+    def settings(self) -> Settings:
+        return runtime_of(self._module).settings
+
+    def configure(self, **options: object) -> list[str]:
+        """Fails now if the code, the documents or the model will. Returns lines that describe the set-up."""
+        require_written(self._module, STAGES[MAIN_STAGE])
+        runtime = runtime_of(self._module)
+        runtime.configure("", **options)
+        library = runtime.library()
+        runtime.model().check()
+        documents = counted(len(library.documents), "dokument", "dokumenty", "dokumentów")
+        chunks = counted(len(library.chunks), "fragment", "fragmenty", "fragmentów")
+        return [provenance(runtime.model().describe()), f"Wczytano {documents} ({chunks})."]
+
+    def send(self, text: str, **step_options: object) -> Json:
+        """A turn's result, or a command's reply; a crash of the student's code comes as the latter."""
+        try:
+            require_written(self._module, STAGES[MAIN_STAGE])
+            runtime_of(self._module).library()  # indexing changed documents is not on the student's clock
+        except DocAssistError as error:
+            return _notice(str(error))
+
+        def step() -> Json:
+            reply = self._module.process_interface_input(text, self.state, **step_options)
+            return (
+                reply if isinstance(reply, dict) and reply.get("kind") == "command" else checked_result(reply)
+            )
+
+        outcome = guarded(step, str(self._module.__file__), turn_time_limit(self.settings))
+        return outcome.value or _notice(str(outcome.crash))
+
+
+def _notice(text: str) -> Json:
+    return {"kind": "command", "command": None, "exit": False, "sources": [], "answer": text}

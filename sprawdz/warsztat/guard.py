@@ -1,0 +1,176 @@
+"""Runs a student's code so that no mistake in it can hang, flood or end the process."""
+
+import builtins
+import ctypes
+import io
+import signal
+import sys
+import threading
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+from types import FrameType
+from typing import Generic, NoReturn, TypeVar
+
+from docassist.text import shorten
+
+T = TypeVar("T")
+
+TIME_LIMIT = 2.0
+# A check takes milliseconds. Once one has hung, the rest get less patience, so the report still comes quickly.
+LIMIT_AFTER_HANG = 0.1
+MAX_OUTPUT = 1_000_000  # characters printed in one call; debugging prints stay far below it
+_KEPT_OUTPUT = 1500
+_REPEAT = 0.005  # a bare `except:` swallows one interruption, so they keep coming
+
+
+class Interruption(BaseException):
+    """Not an Exception, so that a student's `except Exception` lets it through."""
+
+
+class TimedOut(Interruption):
+    pass
+
+
+class AskedForInput(Interruption):
+    pass
+
+
+class Flooded(Interruption):
+    pass
+
+
+@dataclass(frozen=True)
+class Crash:
+    kind: str  # unwritten, timeout, exit, input, flood, syntax or exception
+    message: str
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return self.message + (f" (kod/moj_m5.py, wiersz {self.line})" if self.line else "")
+
+
+@dataclass(frozen=True)
+class Outcome(Generic[T]):
+    value: T | None
+    crash: Crash | None
+    output: str
+
+
+def guarded(call: Callable[[], T], student_file: str | Path, seconds: float = TIME_LIMIT) -> Outcome[T]:
+    output, deadline = _BoundedOutput(), _Deadline(seconds)
+    value, failure = None, None
+    with redirect_stdout(output), redirect_stderr(output), _no_input():
+        try:
+            try:
+                deadline.start()
+                value = call()
+            finally:
+                deadline.armed = False
+                deadline.stop()
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            failure = error
+            deadline.stop()
+    if failure is None and deadline.expired:  # the interruption was caught and ignored
+        failure = TimedOut()
+    crash = None if failure is None else describe_crash(failure, student_file)
+    return Outcome(None if crash else value, crash, output.kept)
+
+
+def describe_crash(error: BaseException, student_file: str | Path) -> Crash:
+    frames = traceback.walk_tb(error.__traceback__)
+    lines = [line for frame, line in frames if frame.f_code.co_filename == str(student_file)]
+    line = lines[-1] if lines else None
+    match error:
+        case NotImplementedError():
+            return Crash("unwritten", "Ta funkcja nie jest jeszcze napisana.", line)
+        case TimedOut():
+            return Crash(
+                "timeout", "Kod działa zbyt długo. Sprawdź, czy któraś pętla nie kręci się bez końca.", line
+            )
+        case AskedForInput():
+            return Crash(
+                "input", "Kod czeka na input(). Usuń to wywołanie: dane przychodzą w argumentach.", line
+            )
+        case Flooded():
+            return Crash("flood", "Kod wypisuje ogromne ilości tekstu. Usuń print() z pętli.", line)
+        case SystemExit():
+            return Crash("exit", "Kod kończy program przez sys.exit(). Zamiast tego zwróć wynik.", line)
+        case SyntaxError() if error.filename == str(student_file):
+            what = "Błąd wcięcia" if isinstance(error, IndentationError) else "Błąd składni"
+            return Crash("syntax", f"{what}: {error.msg}. Sprawdź ten wiersz i poprzedni.", error.lineno)
+    return Crash("exception", f"Kod zgłosił wyjątek {type(error).__name__}: {shorten(str(error), 300)}", line)
+
+
+class _Deadline:
+    """A signal where there is one, since it also ends a sleep; elsewhere, Windows included, a watchdog."""
+
+    def __init__(self, seconds: float) -> None:
+        self.armed = self.expired = False
+        self._seconds = seconds
+        self._undo: Callable[[], None] | None = None
+
+    def start(self) -> None:
+        self.armed = True
+        if sys.platform != "win32" and threading.current_thread() is threading.main_thread():
+            previous = signal.signal(signal.SIGALRM, self._on_alarm)
+
+            def restore() -> None:
+                signal.setitimer(signal.ITIMER_REAL, 0)
+                signal.signal(signal.SIGALRM, previous)
+
+            self._undo = restore
+            signal.setitimer(signal.ITIMER_REAL, self._seconds, _REPEAT)
+        else:
+            finished = threading.Event()
+            self._undo = finished.set
+            threading.Thread(target=self._watch, args=(threading.get_ident(), finished), daemon=True).start()
+
+    def stop(self) -> None:
+        self.armed = False
+        if self._undo:
+            self._undo()
+
+    def _on_alarm(self, _number: int, _frame: FrameType | None) -> None:
+        if self.armed:
+            self.expired = True
+            raise TimedOut
+
+    def _watch(self, thread_id: int, finished: threading.Event) -> None:
+        pause = self._seconds
+        while not finished.wait(pause) and self.armed:
+            self.expired, pause = True, _REPEAT
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread_id), ctypes.py_object(TimedOut))
+
+
+class _BoundedOutput(io.StringIO):
+    def __init__(self) -> None:
+        super().__init__()
+        self.kept = ""
+        self._total = 0
+
+    def write(self, text: str) -> int:
+        self._total += len(text)
+        if len(self.kept) < _KEPT_OUTPUT:
+            self.kept = shorten(self.kept + text, _KEPT_OUTPUT)
+        if self._total > MAX_OUTPUT:
+            raise Flooded
+        return len(text)
+
+
+def _refuse_input(*_args: object, **_options: object) -> NoReturn:
+    raise AskedForInput
+
+
+@contextmanager
+def _no_input() -> Iterator[None]:
+    previous = builtins.input, sys.stdin, sys.breakpointhook
+    builtins.input, sys.stdin, sys.breakpointhook = _refuse_input, io.StringIO(), _refuse_input
+    try:
+        yield
+    finally:
+        builtins.input, sys.stdin, sys.breakpointhook = previous

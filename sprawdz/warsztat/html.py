@@ -1,0 +1,41 @@
+"""Every page and view is made here, from templates that escape whatever they are given."""
+
+import json
+from functools import cache
+from pathlib import Path
+
+import jinja2
+
+
+class Html(str):
+    """A rendered view; a notebook shows it as HTML."""
+
+    __slots__ = ()
+
+    def _repr_html_(self) -> str:
+        return str(self)
+
+    def __html__(self) -> str:
+        """Tells a template that this is already escaped."""
+        return str(self)
+
+    def __repr__(self) -> str:
+        return "<widok HTML>"
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates"), encoding="utf-8"),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters["pretty"] = lambda value: json.dumps(value, ensure_ascii=False, indent=2, default=str)
+    return environment
+
+
+def render(template: str, **values: object) -> Html:
+    text = _environment().get_template(template).render(**values)
+    return Html(text.encode("utf-8", "replace").decode("utf-8"))  # a lone surrogate would break the transport

@@ -1,0 +1,62 @@
+"""The run that a notebook is working on: reopened after a restart, started anew only on request."""
+
+from pathlib import Path
+from types import ModuleType
+
+from docassist.errors import DocAssistError
+from docassist.runs import new_run
+from docassist.shapes import Json, Result
+from docassist.text import slug
+from warsztat.runs import drafts, reviews, store
+from warsztat.runs.packing import code_changed_since
+from warsztat.runs.summary import run_notes
+from warsztat.runs.texts import ALL_REPORT_FIELDS, Fields, read_fields
+
+
+def open_or_start(
+    module: ModuleType, student: str, label: str, *, new: bool = False, **options: object
+) -> Path:
+    """Configure the module for the latest run with this label, or for a new one."""
+    module.configure(student, save_raw=True, **options)  # a bad setting must not leave an empty folder
+    folder = next((each for each in store.run_folders() if f"__{slug(label)}__" in each.name), None)
+    if folder is None or ((folder / store.RESULTS).exists() and (new or not _is_finished(folder))):
+        folder = new_run(student, label)
+    module.configure(student, output_dir=folder, save_raw=True, **options)
+    return folder
+
+
+def _is_finished(folder: Path) -> bool:
+    try:
+        return not store.open_run(folder).problems
+    except DocAssistError:
+        return False
+
+
+def saved_results(folder: Path) -> list[Result]:
+    """The results of a run that has already been played; empty if it has not."""
+    if not (folder / store.MANIFEST).exists():
+        return []
+    run = store.open_run(folder)
+    print("Otwarto zapisane wyniki; model nie był wywoływany.", *run_notes(run), sep="\n")
+    if code_changed_since(run):
+        print("Uwaga: plik kod/moj_m5.py zmienił się po tej próbie, więc to wyniki wcześniejszego kodu.")
+    print("Aby uruchomić scenariusze od nowa, np. w innym trybie, ustaw NOWA_PROBA = True.")
+    return run.results
+
+
+def keep_reviews(folder: Path, typed: object) -> None:
+    run = store.open_run(folder) if (folder / store.MANIFEST).exists() else None
+    drafts.keep_from_cell(folder, reviews.read_reviews(typed, run))
+
+
+def keep_report(folder: Path, typed: object) -> None:
+    drafts.keep_from_cell(folder, {drafts.REPORT_KEY: read_fields(typed, ALL_REPORT_FIELDS)})
+
+
+def drafted(folder: Path, results: list[Result]) -> tuple[Json, Fields]:
+    """`oceny` and `raport` as last typed, whether in a cell or in the form."""
+    texts = drafts.read_draft(folder).texts
+    by_result = {
+        result["result_id"]: texts[result["case_id"]] for result in results if result["case_id"] in texts
+    }
+    return by_result, texts.get(drafts.REPORT_KEY, {})

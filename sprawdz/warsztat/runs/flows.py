@@ -1,0 +1,134 @@
+"""How each stage's scenarios drive a turn.
+
+Before R6 there is no coordinator, so each stage gets the shortest turn that shows its own functions
+at work. None calls a function of a later stage, and none has the rules or trusted arguments of R6.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from types import ModuleType
+
+from docassist.errors import ModelError
+from docassist.registry import execute_tool_call, validate_tool_call
+from docassist.results import end_early
+from docassist.shapes import Json, Result, State, Turn
+
+_REASONS = {"clarification_needed": "clarification_needed", "rejected": "forbidden_action"}
+
+
+@dataclass(frozen=True)
+class _OpenTurn:
+    m: ModuleType
+    message: str
+    state: State
+    turn: Turn
+    result: Result
+
+    def did(self, *steps: str) -> None:
+        self.result["diagnostics"]["trace"] += steps
+
+    def decide(self, origin: str, action: str, arguments: Json) -> None:
+        self.did("decide")
+        decision = {"status": "action_proposed", "action": action, "arguments": arguments}
+        self.result["decision"] = decision | {"message": None, "origin": origin}
+
+    def use_ready_tool(self, action: str, **arguments: object) -> Result:
+        call = {"action": action, "arguments": arguments}
+        return self.report(execute_tool_call(call, self.state, validate_tool_call, self.m.run_tool))
+
+    def use_own_tool(self, action: str, arguments: Json) -> Result:
+        return self.report(self.m.execute_tool_call({"action": action, "arguments": arguments}, self.state))
+
+    def report(self, tool_result: Json) -> Result:
+        self.m.append_tool_trace(tool_result, self.turn)
+        final: Result = self.m.build_assistant_result(
+            self.message, self.result["conversation"], self.result["decision"], tool_result, self.turn
+        )
+        self.did("tool", *(["rag"] if final["rag"] else []), "build")
+        return final | {"resolution": self.result["resolution"]}
+
+
+def _one_turn(
+    middle: Callable[..., Result], m: ModuleType, message: str, state: State, **options: object
+) -> Result:
+    turn = m.begin_turn(state)
+    result = m._base_turn(message, turn)
+    try:
+        clean = m.validate_chat_message(message)
+    except (TypeError, ValueError) as error:
+        result = m.build_validation_error_result(error, turn)
+    else:
+        result["validation"] = {"status": "valid"}
+        result["conversation"]["standalone_question"] = clean
+        result = middle(_OpenTurn(m, clean, state, turn, result), **options)
+    final: Result = m.finalize_turn(state, result, turn)
+    # These stages are about the state, which a result does not otherwise show.
+    result["diagnostics"]["state_after"] = {
+        "history_length": len(state["history"]),
+        "last_sources": [source["chunk_id"] for source in state["last_sources"]],
+    }
+    return final
+
+
+def _plain_question(now: _OpenTurn) -> Result:
+    return now.use_ready_tool("answer_from_documents", question=now.message)
+
+
+def _followup(now: _OpenTurn) -> Result:
+    resolved = now.m.resolve_followup_question(now.message, now.m.get_recent_history(now.state["history"]))
+    now.did("history", "resolve")
+    now.result["resolution"] = resolved
+    now.result["conversation"].update({key: resolved[key] for key in ("standalone_question", "history_used")})
+    if resolved["resolution_status"] != "resolved":
+        question = resolved["clarification_question"]
+        return end_early(now.result, "clarification_needed", resolved["reason"], question)
+    return now.use_ready_tool("answer_from_documents", question=resolved["standalone_question"])
+
+
+def _sources_or_question(now: _OpenTurn) -> Result:
+    now.result["diagnostics"]["state_summary"] = now.m.build_state_summary(now.state)
+    if now.m.is_last_sources_request(now.message):
+        now.decide("fixed_flow_r3", "show_last_sources", {})
+        return now.use_ready_tool("show_last_sources")
+    now.decide("fixed_flow_r3", "answer_from_documents", {})
+    return _plain_question(now)
+
+
+def _given_call(now: _OpenTurn, action: str, arguments: Json) -> Result:
+    now.decide("scenario", action, arguments)
+    return now.use_own_tool(action, arguments)
+
+
+def _model_chooses(now: _OpenTurn) -> Result:
+    m, result = now.m, now.result
+    history, summary = m.get_recent_history(now.state["history"]), m.build_state_summary(now.state)
+    now.did("history", "decide")
+    try:
+        selection = m.propose_action(now.message, history, summary, m.TOOL_SPECS, now.message)
+    except ModelError:
+        return end_early(result, "error", "generation_error", "Selektor nie odpowiedział.")
+    result["diagnostics"]["selection"] = selection
+    decision = result["decision"] = m.normalize_action_proposal(selection)
+    status = decision["status"]
+    if status == "action_proposed":
+        # The reply's schema has no optional fields, so a model writes null for "use the default".
+        given = {name: value for name, value in decision["arguments"].items() if value is not None}
+        return now.use_own_tool(decision["action"], given)
+    answer = decision["message"] or "Model nie zaproponował żadnego narzędzia."
+    return end_early(result, status if status in _REASONS else "error", _REASONS.get(status, status), answer)
+
+
+def _integration(m: ModuleType, message: str, state: State, **options: object) -> Result:
+    result: Result = m.process_interface_input(message, state, **options)
+    return result
+
+
+FLOWS: dict[int, Callable[..., Result]] = {
+    1: partial(_one_turn, _plain_question),
+    2: partial(_one_turn, _followup),
+    3: partial(_one_turn, _sources_or_question),
+    4: partial(_one_turn, _given_call),
+    5: partial(_one_turn, _model_chooses),
+    6: _integration,
+}

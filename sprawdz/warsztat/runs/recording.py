@@ -1,0 +1,34 @@
+"""Recording a model's replies to every stage's scenarios."""
+
+from dataclasses import replace
+from types import ModuleType
+
+from docassist.errors import DocAssistError
+from docassist.models.recorder import Recorder
+from docassist.shapes import Result
+from warsztat.loader import runtime_of
+from warsztat.progress import Progress
+from warsztat.runs.cases import cases_of
+from warsztat.runs.scenarios import play_cases
+from warsztat.stages import MAIN_STAGE, STAGES
+
+
+def play_every_stage(
+    module: ModuleType, recorder: Recorder, progress: Progress | None = None
+) -> list[Result]:
+    """Stops at the first call that brings no reply: a checkpoint with a hole would fail a whole class."""
+    runtime = runtime_of(module)
+    # The main stage goes first, since a changed prompt is given the first reply stored for its message.
+    stages = sorted(STAGES.values(), key=lambda stage: stage.number != MAIN_STAGE)
+    total = sum(len(cases_of(stage.number)) for stage in stages)
+    results: list[Result] = []
+    with runtime.using(replace(runtime.environment, model=recorder, library=runtime.library())):
+        for stage in stages:
+            for result in play_cases(module, stage):
+                if recorder.failures or "crash" in result:
+                    cause = recorder.failures[0] if recorder.failures else result["answer"]
+                    raise DocAssistError(f"Nagranie przerwano ({stage.name}, {result['case_id']}). {cause}")
+                results.append(result)
+                if progress:
+                    progress(len(results), total, f"{stage.name} {result['case_id']}")
+    return results

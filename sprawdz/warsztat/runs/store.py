@@ -1,0 +1,146 @@
+"""A run's folder: the manifest, the results and the seal that shows they are whole."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from docassist import paths
+from docassist.errors import DocAssistError, StorageError
+from docassist.files import read_json, text_digest, write_json
+from docassist.shapes import Json, Result
+from docassist.traces import RAW_RESULTS, TOOL_TRACES, TURN_TRACES
+
+MANIFEST = "manifest.json"
+RESULTS = "functional_tests.jsonl"
+CODE = "moj_m5.py"
+_GROWING_FILES = (TURN_TRACES, TOOL_TRACES, RAW_RESULTS)  # later turns may add rows after the seal
+
+
+class SealedFile(BaseModel):
+    lines: int
+    digest: str
+
+
+class Seal(BaseModel):
+    finished_at: str
+    crashed: list[str]
+    files: dict[str, SealedFile]
+
+
+class Manifest(BaseModel):
+    run_id: str
+    student: str
+    stage: int
+    mode: str
+    model: Json
+    settings: Json
+    prompts: dict[str, str]
+    fingerprints: dict[str, str | None]
+    cases: list[str]
+    started_at: str
+    seal: Seal | None = None
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / MANIFEST, self.model_dump())
+
+
+@dataclass
+class Run:
+    folder: Path
+    manifest: Manifest
+    results: list[Result]
+    problems: list[str] = field(default_factory=list)  # empty when the run is finished and whole
+
+    @property
+    def by_case(self) -> dict[str, Result]:
+        return {result["case_id"]: result for result in self.results}
+
+
+class NoRunError(DocAssistError):
+    pass
+
+
+def read_manifest(folder: Path) -> Manifest:
+    if not folder.is_dir():
+        raise NoRunError(
+            f"Nie ma folderu próby {folder}. Jeśli warsztat przeniesiono, otwórz próbę z nowego miejsca."
+        )
+    if not (folder / MANIFEST).exists():
+        raise NoRunError(
+            f"W folderze {folder.name} nie ma wyników (brak {MANIFEST}). Najpierw uruchom scenariusze."
+        )
+    try:
+        return Manifest.model_validate(read_json(folder / MANIFEST))
+    except ValidationError:
+        raise StorageError(f"Plik {MANIFEST} jest niepełny. Uruchom scenariusze w nowej próbie.") from None
+
+
+def open_run(folder: Path | str) -> Run:
+    """Whatever can be read; what is missing or damaged is listed in `problems`."""
+    folder = Path(folder)
+    manifest = read_manifest(folder)
+    results = [row for line in _lines(folder / RESULTS) if (row := _parse_result(line))]
+    problems = []
+    if manifest.seal is None:
+        problems.append(f"Próba została przerwana (wyniki: {len(results)} z {len(manifest.cases)}).")
+    else:
+        problems += _broken_seals(folder, manifest.seal)
+        if manifest.seal.crashed:
+            problems.append(f"Kod zgłosił błąd w przypadkach: {', '.join(manifest.seal.crashed)}.")
+    if not problems and [result["case_id"] for result in results] != manifest.cases:
+        problems.append("Wyniki nie odpowiadają liście przypadków z manifestu.")
+    if len({result["result_id"] for result in results}) < len(results):
+        problems.append("Wyniki mają powtórzone result_id. Popraw begin_turn.")
+    return Run(
+        folder, manifest, results, [f"{each} Uruchom scenariusze w nowej próbie." for each in problems]
+    )
+
+
+def seal_files(folder: Path) -> dict[str, SealedFile]:
+    found = {name: _lines(folder / name) for name in (RESULTS, CODE, *_GROWING_FILES)}
+    return {name: _sealed(lines) for name, lines in found.items() if lines}
+
+
+def _broken_seals(folder: Path, seal: Seal) -> list[str]:
+    problems = []
+    for name in (RESULTS, CODE, *(name for name in _GROWING_FILES if name in seal.files)):
+        lines, sealed = _lines(folder / name), seal.files.get(name)
+        if not (folder / name).is_file():
+            problems.append(f"Brakuje pliku {name}.")
+        elif sealed is None or _sealed(lines[: sealed.lines] if name in _GROWING_FILES else lines) != sealed:
+            problems.append(f"Plik {name} jest ucięty albo zmieniony po zakończeniu próby.")
+    return problems
+
+
+def _lines(path: Path) -> list[bytes]:
+    try:
+        return [line for line in path.read_bytes().splitlines() if line.strip()]
+    except OSError:
+        return []
+
+
+def _sealed(lines: list[bytes]) -> SealedFile:
+    return SealedFile(lines=len(lines), digest=text_digest(b"\n".join(lines)))
+
+
+def _parse_result(line: bytes) -> Result | None:
+    try:
+        row = json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+    is_result = isinstance(row, dict) and all(
+        isinstance(row.get(key), str) for key in ("case_id", "result_id")
+    )
+    return row if is_result else None
+
+
+def run_folders() -> list[Path]:
+    """This workbook's runs, the newest first; a folder's name starts with its time."""
+    return sorted((path for path in paths.RESULTS.glob("*__*") if path.is_dir()), reverse=True)
+
+
+def find_run(name: str | Path) -> Path:
+    """A run given by its path, or by its name in `wyniki/`."""
+    return next((path for path in (Path(name), paths.RESULTS / name) if path.is_dir()), Path(name))

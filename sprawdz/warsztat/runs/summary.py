@@ -1,0 +1,63 @@
+"""Results in a few words: one row a case, and where the replies came from."""
+
+from docassist.shapes import Json, Result
+from warsztat.runs.drafts import read_draft
+from warsztat.runs.store import Run
+
+
+def part(result: Result, key: str) -> Json:
+    """A nested dict of a result; empty if it did not run, or if a student's code put something else there."""
+    value = result.get(key)
+    return value if isinstance(value, dict) else {}
+
+
+def sources_of(result: Result) -> list[Json]:
+    sources = result.get("sources")
+    return [source for source in sources if isinstance(source, dict)] if isinstance(sources, list) else []
+
+
+def summary_row(result: Result) -> Json:
+    return {
+        "case_id": result.get("case_id"),
+        "wiadomość": part(result, "conversation").get("user_message"),
+        "tura": result.get("turn_number"),
+        "status": result.get("status"),
+        "reason": result.get("reason"),
+        "akcja": part(result, "decision").get("action"),
+        "odmowa": part(result, "rag").get("refused"),
+        "źródła": ", ".join(str(source.get("chunk_id")) for source in sources_of(result)),
+        "odpowiedź": result.get("answer"),
+    }
+
+
+def provenance(model: Json) -> str:
+    """`model` is a manifest's entry, or any one call of a result."""
+    match model.get("origin"), model.get("source"):
+        case "checkpoint", "recorded":
+            return (
+                f"Odtworzono nagranie modelu {model.get('model')} z dnia {str(model.get('created_at'))[:10]}."
+            )
+        case "checkpoint", _:
+            return (
+                "Odpowiedzi z checkpointu napisał model językowy na potrzeby pokazu. "
+                "Nie są nagraniem i nie mierzą jakości żadnego modelu."
+            )
+        case "offline", _:
+            return "Tryb offline: bez modelu językowego, odpowiedzi są cytatami z dokumentów."
+    return f"Odpowiada model {model.get('model')} (tryb {model.get('origin')})."
+
+
+def run_notes(run: Run) -> list[str]:
+    notes = [f"Próba: wyniki/{run.folder.name}", provenance(run.manifest.model)]
+    cases_by_note: dict[str, list[str]] = {}
+    for result in run.results:
+        for note in (
+            [result["answer"]] if "crash" in result else part(result, "diagnostics").get("notes") or []
+        ):
+            cases_by_note.setdefault(str(note), []).append(result["case_id"])
+    notes += [f"Uwaga ({', '.join(cases)}): {note}" for note, cases in cases_by_note.items()]
+    if changed := read_draft(run.folder).changed:
+        notes.append(
+            f"Oceny przeniesiono z poprzedniej próby. Te wyniki są inne, przejrzyj je: {', '.join(changed)}."
+        )
+    return notes + run.problems

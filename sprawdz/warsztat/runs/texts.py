@@ -1,0 +1,72 @@
+"""The fields that a student writes, and when one counts as filled in."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from docassist.text import fold, words
+
+PLACEHOLDER = "UZUPEŁNIJ"
+REVIEW_FIELDS = ("obserwacja", "dowod", "wniosek")
+REPORT_FIELDS = ("granice", "dowody", "przekazanie_do_M6")
+OPTIONAL_REPORT_FIELDS = ("zakonczenie_bez_odpowiedzi", "blad_modelu")
+ALL_REPORT_FIELDS = REPORT_FIELDS + OPTIONAL_REPORT_FIELDS
+LABELS = {
+    "obserwacja": "Obserwacja",
+    "dowod": "Dowód",
+    "wniosek": "Wniosek",
+    "granice": "Granice prototypu",
+    "dowody": "Dowody",
+    "przekazanie_do_M6": "Przekazanie do M6",
+    "zakonczenie_bez_odpowiedzi": "Poprawne zakończenie bez odpowiedzi",
+    "blad_modelu": "Błąd modelu",
+}
+MAX_FIELD_LENGTH = 20_000
+
+Fields = dict[str, str]
+
+_SHOUTED = re.compile(r"(?<![^\W_])UZUPE[ŁL]NIJ(?![^\W_])")
+# In lower case it is an ordinary verb, unless it stands alone, in brackets or before a colon.
+_QUIET = re.compile(
+    r"^[^\w\n]*uzupelnij[^\w\n]*$|[\[(<{] *uzupelnij( \w+)?[ .!]*[\])>}]|\buzupelnij *:", re.MULTILINE
+)
+_PLACEHOLDER_NAMES = {"", "imie nazwisko", "imie i nazwisko", "twoje imie i nazwisko", "student"}
+
+
+def has_placeholder(text: str) -> bool:
+    return bool(_SHOUTED.search(text) or ("uzupelnij" in (folded := fold(text)) and _QUIET.search(folded)))
+
+
+def is_blank(text: str) -> bool:
+    """Nothing of the student's own: empty, dots or the bare placeholder."""
+    return words(text[:200].replace("_", " ")) in ([], ["uzupelnij"]) and not re.search(r"\w", text[200:])
+
+
+def is_placeholder_name(student: str) -> bool:
+    return has_placeholder(student) or " ".join(words(student.replace("_", " "))) in _PLACEHOLDER_NAMES
+
+
+def read_fields(given: object, names: Iterable[str]) -> Fields:
+    """The known fields as text, under whatever spelling ("Dowód"); unknown ones are kept as they are."""
+    known = {fold(name): name for name in names}
+    pairs = given.items() if isinstance(given, Mapping) else [("tekst", given)]
+    return {known.get("_".join(words(str(key))), str(key)): _as_text(value) for key, value in pairs}
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return "\n".join(map(str, value))
+    return "" if value is None else str(value).strip()
+
+
+def unfinished(fields: Mapping[str, str], required: Iterable[str], optional: Iterable[str] = ()) -> list[str]:
+    """What is left to do, one phrase a field."""
+    left = []
+    for name in (*required, *(name for name in optional if fields.get(name))):
+        text = fields.get(name, "")
+        if len(text) > MAX_FIELD_LENGTH:
+            left.append(f"{name} (ponad {MAX_FIELD_LENGTH} znaków)")
+        elif has_placeholder(text):
+            left.append(f"{name} (zostało {PLACEHOLDER})")
+        elif is_blank(text) and name in required:
+            left.append(f"{name} (puste pole)")
+    return left

@@ -1,0 +1,133 @@
+"""The stages of the course, and whose version of each function a module holds."""
+
+import ast
+import inspect
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from types import CodeType, FunctionType, ModuleType
+
+from docassist.errors import SettingsError
+from docassist.files import read_text
+from warsztat.loader import TEMPLATE_FILE, runtime_of
+
+
+@dataclass(frozen=True)
+class Stage:
+    number: int
+    title: str
+    notebook: str
+    functions: tuple[str, ...]
+
+    @property
+    def name(self) -> str:
+        return f"R{self.number}"
+
+
+STAGES = {
+    stage.number: stage
+    for stage in (
+        Stage(1, "Tura", "R1_tura.ipynb", ("validate_chat_message", "begin_turn", "finalize_turn")),
+        Stage(2, "Historia", "R2_historia.ipynb", ("get_recent_history", "resolve_followup_question")),
+        Stage(
+            3, "Źródła i stan", "R3_zrodla_i_stan.ipynb", ("is_last_sources_request", "build_state_summary")
+        ),
+        Stage(4, "Narzędzia", "R4_narzedzia.ipynb", ("validate_tool_call", "execute_tool_call")),
+        Stage(5, "Selektor", "R5_selektor.ipynb", ("build_selector_messages", "normalize_action_proposal")),
+        Stage(6, "Integracja", "R6_integracja.ipynb", ("build_tool_call", "assistant_step")),
+    )
+}
+MAIN_STAGE = 6  # the one that is handed in, and the one with no ready version
+
+
+def find_stage(name: int | str) -> Stage:
+    """Takes 6, "6", "R6" or "r6"."""
+    number = str(name).strip().upper().removeprefix("R")
+    if not number.isdecimal() or int(number) not in STAGES:
+        raise SettingsError(f"Nie ma etapu „{name}”. Wybierz jeden z: R1–R{max(STAGES)}.")
+    return STAGES[int(number)]
+
+
+def authorship(module: ModuleType, name: str) -> str:
+    """One of: missing, unwritten, ready, own."""
+    function = getattr(module, name, None)
+    if not callable(function):
+        return "missing"
+    function = inspect.unwrap(function)
+    if _is_ready(function, name):
+        return "ready"
+    if not isinstance(function, FunctionType):
+        return "own"
+    used = function.__code__.co_names
+    if used == ("NotImplementedError",):
+        return "unwritten"
+    reached = [function.__globals__.get(global_name) for global_name in used]
+    if name in used:
+        reached += [getattr(each, name, None) for each in reached if isinstance(each, ModuleType)]
+    return "ready" if any(_is_ready(each, name) for each in reached) else "own"
+
+
+def _is_ready(value: object, name: str) -> bool:
+    return (
+        isinstance(value, FunctionType)
+        and value.__name__ == name
+        and value.__module__.startswith("docassist")
+    )
+
+
+def first_line(module: ModuleType, name: str) -> int | None:
+    code = getattr(getattr(module, name, None), "__code__", None)
+    return code.co_firstlineno if code and code.co_filename == module.__file__ else None
+
+
+def shadowed_definitions(module: ModuleType, name: str) -> list[int]:
+    """Lines of earlier definitions that the stub, or the ready one-liner, below them overrides."""
+    source = runtime_of(module).source
+    if authorship(module, name) == "own" or source.count(f"def {name}".encode()) < 2:
+        return []
+    return [line for defined, line in _definitions(source) if defined == name][:-1]
+
+
+@lru_cache(maxsize=4)
+def _definitions(source: bytes) -> list[tuple[str, int]]:
+    return [(node.name, node.lineno) for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)]
+
+
+@cache
+def _template_definitions() -> dict[str, CodeType]:
+    return {
+        node.name: compile(ast.Module([node], []), str(TEMPLATE_FILE), "exec")
+        for node in ast.parse(read_text(TEMPLATE_FILE)).body
+        if isinstance(node, ast.FunctionDef)
+    }
+
+
+@contextmanager
+def ready_versions(module: ModuleType, stages: Iterable[int]) -> Iterator[None]:
+    """Put the shipped functions of these stages back for a while, to see whose fault a failure is."""
+    namespace = vars(module)
+    before = dict(namespace)
+    names = [name for number in stages for name in STAGES[number].functions]
+    try:
+        if names:
+            # The student may have removed imports that only the shipped one-liners used.
+            namespace.update(_template_names() | before)
+        for name in names:
+            exec(_template_definitions()[name], namespace)
+        yield
+    finally:
+        namespace.clear()
+        namespace.update(before)
+
+
+@cache
+def _template_names() -> dict[str, object]:
+    imports: list[ast.stmt] = [
+        node
+        for node in ast.parse(read_text(TEMPLATE_FILE)).body
+        if isinstance(node, ast.Import | ast.ImportFrom)
+    ]
+    names: dict[str, object] = {}
+    exec(compile(ast.Module(imports, []), str(TEMPLATE_FILE), "exec"), names)
+    return names

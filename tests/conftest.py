@@ -1,0 +1,44 @@
+import shutil
+
+import pytest
+
+from docassist import paths
+from helpers import Workbook, reference_run
+from warsztat.loader import load_reference
+
+pytest_plugins = ["live_ollama", "browser"]
+
+
+@pytest.fixture(autouse=True)
+def _own_results_folder(tmp_path, monkeypatch):
+    """No test reads or writes the runs of the workbook that it is started in."""
+    monkeypatch.setattr(paths, "RESULTS", tmp_path / "wyniki")
+
+
+@pytest.fixture
+def m():
+    return load_reference()
+
+
+@pytest.fixture
+def run(m):
+    return reference_run(m)
+
+
+@pytest.fixture(scope="session")
+def pilot_results(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(paths, "RESULTS", tmp_path_factory.mktemp("pilot"))
+        return reference_run(load_reference()).by_case
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    """An untouched copy, under a path with a space and Polish letters."""
+    root = tmp_path / "mój warsztat"
+    for name in ("notebooks", "kod", "sprawdz", "dane", "prowadzacy"):
+        shutil.copytree(
+            paths.WORKBOOK / name, root / name, ignore=shutil.ignore_patterns(".ipynb_checkpoints")
+        )
+    shutil.copy(root / "dane/moj_m5.szablon", root / "kod/moj_m5.py")
+    return Workbook(root)

@@ -1,0 +1,62 @@
+import zipfile
+
+import nbformat
+import pytest
+
+from docassist import paths
+from helpers import REPORT, STUDENT, solution_of
+
+NOTEBOOKS = sorted(path.name for path in (paths.WORKBOOK / "notebooks").glob("*.ipynb"))
+R6 = "R6_integracja.ipynb"
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_untouched_notebook_runs_to_its_end(workbook, name):
+    outputs = workbook.execute(name)
+    assert "Traceback" not in "".join(outputs.values())
+    assert any(outputs.values())
+    if name == R6:
+        assert "jeszcze nie napisano" in outputs["check"]
+        assert "Co dalej: uzupełnij" in outputs["pack"]
+        assert not list(workbook.runs[0].glob("*.jsonl"))
+
+
+def fill_in(cells):
+    cells["student"].source = f"STUDENT = {STUDENT!r}"
+    cells["reviews"].source = (
+        cells["reviews"]
+        .source.replace('"dowod": "UZUPEŁNIJ"', '"dowod": "działa"')
+        .replace("UZUPEŁNIJ", "Opis.")
+    )
+    cells["report"].source = f"nb.keep_report(OUT, {REPORT!r})"
+
+
+def test_solved_notebook_reaches_a_submission_across_a_kernel_restart(workbook):
+    first = workbook.solve().execute(R6)
+    assert "Co dalej: dokończ oceny" in first["pack"]
+    results = (workbook.runs[0] / "functional_tests.jsonl").read_bytes()
+
+    second = workbook.execute(R6, fill_in)
+    assert "model nie był wywoływany" in second["run"]
+    assert "są kompletne" in second["save"]
+    assert "nie pokazuje tej próby" not in second["pack"]
+    [run] = workbook.runs
+    assert (run / "functional_tests.jsonl").read_bytes() == results
+    with zipfile.ZipFile(next(run.glob("*.zip"))) as archive:
+        assert archive.read("moj_m5.py") == workbook.student_file.read_bytes()
+        assert nbformat.reads(archive.read(R6).decode("utf-8"), 4).cells
+    assert workbook.m5("oddaj", run.name, "--student", STUDENT).returncode == 0
+
+
+def test_edit_is_picked_up_by_the_next_cell_and_keeps_the_configuration(workbook):
+    def edit(cells):
+        cells["student"].source += (
+            '\nm.configure("A", mode="offline")'
+            '\nwith open(m.__file__, "a", encoding="utf-8") as file:'
+            f"\n    file.write({solution_of(6)!r})"
+            "\nget_ipython().run_cell('print(m.RUNTIME.settings.mode, m.DECISION_ENDINGS)')"
+        )
+
+    outputs = workbook.execute(R6, edit)
+    assert "offline {'parse_error'" in outputs["student"]
+    assert "Twój kod przechodzi" in outputs["check"]
