@@ -1,0 +1,1 @@
+"""What a notebook shows. Each widget has a plain function behind it, whose output survives saving."""

@@ -1,0 +1,51 @@
+"""Results and chunks as pandas tables."""
+
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+from docassist.rag import retrieve
+from docassist.settings import DEFAULT_TOP_K
+from docassist.shapes import Json, Result
+from warsztat.loader import runtime_of
+from warsztat.runs.summary import summary_row
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def table(rows: list[Json]) -> "pd.DataFrame | None":
+    """None for no rows, so that a cell shows nothing in place of an empty frame."""
+    import pandas as pd
+
+    if not rows:
+        return None
+    pd.set_option("display.max_colwidth", 400)
+    pd.set_option("display.html.use_mathjax", False)  # "$" in a text is not mathematics
+    frame = pd.DataFrame(
+        [{key: "–" if value is None else value for key, value in row.items()} for row in rows]
+    )
+    return frame.set_index(frame.columns[0])
+
+
+def results_table(results: list[Result], *columns: str) -> "pd.DataFrame | None":
+    shown = ("case_id", *(columns or ("wiadomość", "tura", "status", "reason", "akcja", "odmowa")))
+    return table([{name: row[name] for name in shown} for row in map(summary_row, results)])
+
+
+def search(module: ModuleType, question: str, top_k: int = DEFAULT_TOP_K) -> "pd.DataFrame | None":
+    """Retrieval alone, with no threshold and no model."""
+    hits = retrieve(runtime_of(module), question, top_k, 0)
+    if not hits:
+        print("Żaden fragment nie ma nic wspólnego z tym pytaniem.")
+    return table([{key: hit[key] for key in ("chunk_id", "score", "heading", "text")} for hit in hits])
+
+
+def documents(module: ModuleType) -> "pd.DataFrame | None":
+    library = runtime_of(module).library()
+    owners = [chunk.document_id for chunk in library.chunks]
+    return table(
+        [
+            {"document_id": name, "tytuł": document.title, "fragmenty": owners.count(name)}
+            for name, document in library.documents.items()
+        ]
+    )

@@ -1,0 +1,72 @@
+import json
+import zipfile
+
+from playwright.sync_api import expect
+
+from browser import run_all
+from helpers import STUDENT
+
+MARKUP = "<img src=x onerror=\"document.title='wykonano'\">"
+
+
+def test_start_opens_the_first_notebook_in_polish(lab, page):
+    page.goto(lab.format(""))
+    run_all(page)
+    expect(page.locator(".m5 tr", has_text="R6 Integracja")).to_contain_text("jeszcze nie napisano")
+    page.locator(".m5").get_by_role("link", name="R6 Integracja").click()
+    expect(page.get_by_role("heading", name="Scenariusze własnego modułu")).to_be_attached()
+
+
+def test_chat_review_form_and_hand_in(workbook, lab, page):
+    notebook = workbook.solve().root / "notebooks/R6_integracja.ipynb"
+    text = notebook.read_text("utf-8").replace('STUDENT = \\"UZUPEŁNIJ', f'STUDENT = \\"{STUDENT}')
+    notebook.write_text(text, "utf-8")
+    page.goto(lab.format("lab/tree/notebooks/R6_integracja.ipynb"))
+    run_all(page)
+    expect(page.locator(".jp-OutputArea-output", has_text="Co dalej: dokończ oceny")).to_be_attached()
+    widgets = page.locator(".jupyter-widgets.widget-html")
+
+    message = page.get_by_placeholder("Napisz pytanie")
+    message.fill("Jak zatrzymać usługę?")
+    message.press("Enter")
+    expect(widgets.first).to_contain_text("sudo systemctl stop bursztyn")
+    page.get_by_role("button", name="Diagnostyka").click()
+    expect(widgets.first).to_contain_text("Diagnostyka włączona")
+    message.fill(f"Zrestartuj ją {MARKUP}")
+    page.get_by_role("button", name="Wyślij").click()
+    expect(widgets.first).to_contain_text("application_policy")
+    expect(widgets.first).to_contain_text(MARKUP)
+
+    evidence = page.get_by_placeholder("Pole z wartością")
+    evidence.fill("status=rejected")
+    expect(widgets.filter(has_text="Dowód sprzeczny z wynikiem")).to_be_visible()
+    evidence.fill("")
+    [run] = workbook.runs
+    for case_id in json.loads((run / "manifest.json").read_bytes())["cases"]:
+        expect(page.locator("button.mod-primary", has_text=case_id)).to_be_visible()
+        expect(page.get_by_placeholder("Co się stało?")).to_have_value("")
+        page.get_by_placeholder("Co się stało?").fill(f"Obserwacja {case_id} {MARKUP}")
+        page.get_by_role("button", name="turn_number=").click()
+        expect(widgets.filter(has_text="Dowód potwierdzony")).to_be_visible()
+        page.get_by_placeholder("Co z tego wynika?").fill(f"Wniosek {case_id}")
+        page.get_by_role("button", name="Następny przypadek").click()
+    expect(widgets.filter(has_text="Zostało do zrobienia: raport.")).to_be_visible()
+    page.get_by_role("button", name="Spakuj do oddania").click()
+    expect(widgets.filter(has_text="Nie zapisano raportu")).to_be_visible()
+
+    for prompt in ("Czego prototyp", "Które wyniki", "Co trzeba zmierzyć"):
+        page.get_by_placeholder(prompt).fill("Treść raportu.")
+    expect(widgets.filter(has_text="Wszystko wypełnione")).to_be_visible()
+    with page.expect_response(lambda response: response.request.method == "PUT" and ".ipynb" in response.url):
+        page.keyboard.press("Control+s")
+    page.get_by_role("button", name="Spakuj do oddania").click()
+    expect(widgets.filter(has_text="Plik do oddania")).to_be_visible()
+
+    assert page.locator(".m5 img").count() == 0
+    assert len((run / "slady_tur.jsonl").read_bytes().splitlines()) == 11  # the chat wrote nothing here
+    with zipfile.ZipFile(next(run.glob("*.zip"))) as archive:
+        assert json.loads(archive.read("zgloszenie.json"))["warnings"] == []
+        reviews = json.loads(archive.read("oceny.json"))["oceny"].values()
+        assert all(review["wniosek"] == f"Wniosek {review['case_id']}" for review in reviews)
+        saved_notebook = archive.read("R6_integracja.ipynb").decode("utf-8")
+        assert all(text in saved_notebook for text in ("systemctl stop bursztyn", "Wniosek zrodla_po_clear"))
