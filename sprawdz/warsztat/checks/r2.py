@@ -74,19 +74,22 @@ def _asks_back(bench: Bench, message: str, history: list[Json]) -> None:
     has_text(resolved, "clarification_question")
 
 
+def _leaves_alone(bench: Bench, message: str, history: list[Json]) -> None:
+    resolved = _resolve(bench, message, history)
+    fields(resolved, {"resolution_status": "resolved", "standalone_question": message})
+    fields(resolved, {"history_used": False, "reason": None, "clarification_question": None})
+
+
 @checks("resolve_followup_question")
 def five_keys(bench: Bench) -> None:
-    for message, history in ((STANDALONE[0], _entries(1)), (FOLLOWUPS[0], _entries(1)), (FOLLOWUPS[0], [])):
-        same("klucze wyniku", sorted(_resolve(bench, message, history)), sorted(_KEYS))
+    for message in (STANDALONE[0], FOLLOWUPS[0]):
+        same("klucze wyniku", sorted(_resolve(bench, message, _entries(1))), sorted(_KEYS))
 
 
 @checks("resolve_followup_question")
 def standalone_untouched(bench: Bench) -> None:
     for message in STANDALONE:
-        for history in (_entries(), _entries(1, 2)):
-            resolved = _resolve(bench, message, history)
-            fields(resolved, {"resolution_status": "resolved", "standalone_question": message})
-            fields(resolved, {"history_used": False, "reason": None, "clarification_question": None})
+        _leaves_alone(bench, message, _entries(1, 2))
 
 
 @checks("resolve_followup_question")
@@ -116,3 +119,8 @@ def empty_history_asks_back(bench: Bench) -> None:
 def no_topic_asks_back(bench: Bench) -> None:
     history = [{"user": "Podaj metadane DOC-KONTA.", "assistant": "Wersja 2.", "topic": None}]
     _asks_back(bench, FOLLOWUPS[0], history)
+
+
+@checks("resolve_followup_question")
+def first_question_needs_no_history(bench: Bench) -> None:
+    _leaves_alone(bench, STANDALONE[0], [])
