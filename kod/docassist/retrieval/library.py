@@ -13,7 +13,7 @@ from docassist.files import digest, read_text
 from docassist.retrieval.chunking import make_chunks
 from docassist.retrieval.folder import FileStamp, document_ids, list_documents
 from docassist.retrieval.index import Index, build_index
-from docassist.retrieval.model import Chunk, Document, Hit
+from docassist.retrieval.model import Chunk, Document, Hit, Skipped
 from docassist.retrieval.reading import read_markdown
 
 # Runs record it. Change it whenever the same documents and question could give different hits.
@@ -29,6 +29,7 @@ class Library:
     chunks: Sequence[Chunk] = field(repr=False)
     fingerprint: str
     index: Index = field(repr=False)
+    skipped: Sequence[Skipped] = ()
 
     def search(self, question: str, top_k: int) -> list[Hit]:
         """At most `top_k` chunks, best first. Equal scores keep the order of `chunks`."""

@@ -27,3 +27,11 @@ class Hit:
 
     chunk: Chunk
     score: float
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A file that was left out. `cause` says why and what to do, and does not repeat the name."""
+
+    file_name: str
+    cause: str
