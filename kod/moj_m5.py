@@ -242,8 +242,8 @@ def validate_tool_call(call: object) -> Json:
     """WARSZTAT R4: zwróć poprawne wywołanie `{"action", "arguments"}` albo zgłoś `ValueError`.
 
     `call` może być czymkolwiek. `arguments` musi być słownikiem. Narzędzia i ich argumenty:
-    - `answer_from_documents`: `question` (niepusty tekst) oraz, nieobowiązkowo, `top_k`
-      (`int` od 1 do `MAX_TOP_K`) i `similarity_threshold` (liczba od 0 do 1),
+    - `answer_from_documents`: `question` (tekst, nie same spacje) oraz, nieobowiązkowo,
+      `top_k` (`int` od 1 do `MAX_TOP_K`) i `similarity_threshold` (liczba od 0 do 1),
     - `show_last_sources`: bez argumentów,
     - `get_document_metadata`: `document_id`, w całości zgodny z wzorcem `DOC-[A-Z]+`.
 

@@ -6,7 +6,7 @@ from docassist import paths
 from helpers import Workbook, reference_run
 from warsztat.loader import load_reference
 
-pytest_plugins = ["live_ollama", "browser"]
+pytest_plugins = ["live_ollama", "browser", "model_server"]
 
 
 @pytest.fixture(autouse=True)

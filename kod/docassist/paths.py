@@ -6,4 +6,9 @@ WORKBOOK = Path(__file__).resolve().parents[2]
 DATA = WORKBOOK / "dane"
 DOCUMENTS = DATA / "dokumenty"
 PILOT_CHECKPOINT = DATA / "checkpointy" / "pilotaz.json"
+CLASS_CHECKPOINT = PILOT_CHECKPOINT.with_name("klasa.json")  # an instructor's recording, if there is one
 RESULTS = WORKBOOK / "wyniki"
+
+
+def default_checkpoint() -> Path:
+    return CLASS_CHECKPOINT if CLASS_CHECKPOINT.is_file() else PILOT_CHECKPOINT

@@ -30,8 +30,8 @@ class Settings:
     output_dir: Path | None = None  # where traces go; None writes nothing
     save_raw: bool = False  # also keep each turn's full result, the user's text included
     model: str | None = None
-    documents_dir: Path = field(default=paths.DOCUMENTS)
-    checkpoint: Path = field(default=paths.PILOT_CHECKPOINT)
+    documents_dir: Path = paths.DOCUMENTS
+    checkpoint: Path = field(default_factory=paths.default_checkpoint)
     host: str | None = None  # None reads OLLAMA_HOST or OPENAI_BASE_URL
     timeout: float = 180  # seconds a call; a laptop with no GPU needs minutes
     temperature: float = 0

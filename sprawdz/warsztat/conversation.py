@@ -33,7 +33,8 @@ class Conversation:
         runtime.model().check()
         documents = counted(len(library.documents), "dokument", "dokumenty", "dokumentów")
         chunks = counted(len(library.chunks), "fragment", "fragmenty", "fragmentów")
-        return [provenance(runtime.model().describe()), f"Wczytano {documents} ({chunks})."]
+        skipped = [f"Pominięto {each.file_name}: {each.cause}" for each in library.skipped]
+        return [provenance(runtime.model().describe()), f"Wczytano {documents} ({chunks}).", *skipped]
 
     def send(self, text: str, **step_options: object) -> Json:
         """A turn's result, or a command's reply; a crash of the student's code comes as the latter."""

@@ -1,10 +1,12 @@
 """Every page and view is made here, from templates that escape whatever they are given."""
 
 import json
+import re
 from functools import cache
 from pathlib import Path
 
 import jinja2
+from markupsafe import Markup, escape
 
 
 class Html(str):
@@ -33,7 +35,14 @@ def _environment() -> jinja2.Environment:
         auto_reload=False,
     )
     environment.filters["pretty"] = lambda value: json.dumps(value, ensure_ascii=False, indent=2, default=str)
+    environment.filters["with_code"] = _with_code
     return environment
+
+
+def _with_code(text: object) -> Markup:
+    """Escape first, then show `code` as code. No other Markdown: a link or an image could fetch things."""
+    fenced = re.sub(r"\n*```\w*\n(.*?)\n```\n*", r"<pre>\1</pre>", str(escape(text)), flags=re.DOTALL)
+    return Markup(re.sub(r"`([^`\n<]+)`", r"<code>\1</code>", fenced))
 
 
 def render(template: str, **values: object) -> Html:

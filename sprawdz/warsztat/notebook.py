@@ -5,7 +5,8 @@ from types import ModuleType
 from IPython.core.getipython import get_ipython
 
 from warsztat.loader import StudentCodeError, student_module
-from warsztat.runs.current import drafted, keep_report, keep_reviews, open_or_start, saved_results
+from warsztat.runs.comparison import compare
+from warsztat.runs.current import drafted, experiment, keep_report, keep_reviews, open_or_start, saved_results
 from warsztat.stages import MAIN_STAGE, STAGES, authorship
 from warsztat.views.chat import chat, talk
 from warsztat.views.course import hint, progress
@@ -16,8 +17,10 @@ from warsztat.views.turn import show_turn
 
 __all__ = [
     "chat",
+    "compare",
     "documents",
     "drafted",
+    "experiment",
     "hint",
     "is_written",
     "keep_report",

@@ -78,7 +78,7 @@ class StageReport:
             left = "Twoich ocen i raportu" if self.stage.number == MAIN_STAGE else "pozostałych etapów"
             return (
                 "Sprawdzenia używają atrapy modelu, więc nie oceniają jakości jego odpowiedzi "
-                f"ani {left}. Teraz uruchom scenariusze i oceń ich wyniki."
+                f"ani {left}. Teraz uruchom scenariusze i przyjrzyj się ich wynikom."
             )
         return "Uzupełnij lub popraw kod/moj_m5.py, zapisz plik i sprawdź ponownie."
 

@@ -68,6 +68,7 @@ def build_parser() -> ArgumentParser:
     scenarios = command("scenariusze", "running:scenarios", "uruchom scenariusze w nowej próbie")
     scenarios.add_argument("--student", help="Twoje imię i nazwisko")
     scenarios.add_argument("--etap", default="R6", help="domyślnie R6")
+    scenarios.add_argument("--powtorzenia", type=_count, default=1, metavar="N", help="ile prób wykonać")
     _model_flags(scenarios, "checkpoint")
 
     chat = command("czat", "chatting:chat", "porozmawiaj ze swoim asystentem")
@@ -83,4 +84,16 @@ def build_parser() -> ArgumentParser:
     hand_in = command("oddaj", "running:hand_in", "sprawdź kompletność próby i spakuj ją do pliku ZIP")
     hand_in.add_argument("proba", metavar="PROBA", help="folder próby albo jego nazwa w wyniki/")
     hand_in.add_argument("--student", help="imię i nazwisko, jeśli inne niż w próbie")
+
+    compare = command("porownaj", "models:compare", "porównaj dwie próby przypadek po przypadku")
+    compare.add_argument("a", metavar="PROBA_A", help="folder próby; jej powtórzenia zostaną dołączone")
+    compare.add_argument("b", metavar="PROBA_B", help="jak wyżej")
+
+    record = command("nagraj", "models:record", "nagraj odpowiedzi prawdziwego modelu jako checkpoint")
+    record.add_argument("--wynik", type=Path, metavar="PLIK", help="domyślnie nowy plik w dane/checkpointy")
+    _model_flags(record, "ollama")
+
+    diagnose = command("diagnoza", "models:diagnose", "sprawdź instalację, Ollamę i klucz API")
+    diagnose.add_argument("--tryb", help="uznaj wymagania tego trybu za obowiązkowe")
+    diagnose.add_argument("--model", help="model, którego szukać")
     return parser

@@ -1,17 +1,13 @@
 """`m5 scenariusze` and `m5 oddaj`."""
 
 from argparse import Namespace
-from contextlib import suppress
 
 from docassist.errors import SettingsError
-from docassist.runs import new_run
-from docassist.settings import LIVE_MODES
 from warsztat.cli.common import Answer, chosen_module, model_options, table
 from warsztat.loader import StudentCodeError, runtime_of
-from warsztat.progress import progress_bar
 from warsztat.runs import store
 from warsztat.runs.packing import NotPackedError, pack
-from warsztat.runs.scenarios import NotWrittenError, run_scenarios
+from warsztat.runs.scenarios import NotWrittenError, run_series
 from warsztat.runs.submission import check_run
 from warsztat.runs.summary import run_notes, summary_row
 from warsztat.stages import find_stage
@@ -24,26 +20,27 @@ def scenarios(options: Namespace) -> Answer:
         raise SettingsError('Podaj imię i nazwisko: m5 scenariusze --student "Imię Nazwisko"')
     stage = find_stage(options.etap)
     # The notebook reopens runs with its own label, so a student can review this one there.
-    folder = new_run(student, f"{stage.number}_{'wzorzec' if options.wzorzec else 'ksiazka'}")
+    kind = "wzorzec" if options.wzorzec else "eksperyment" if options.powtorzenia > 1 else "ksiazka"
     try:
         module = chosen_module(options)
         runtime_of(module).configure(student, save_raw=True, **model_options(options))
-        with progress_bar("Scenariusze", shown=runtime_of(module).settings.mode in LIVE_MODES) as progress:
-            run = run_scenarios(module, stage, folder, progress)
+        runs = run_series(module, stage, f"{stage.number}_{kind}", options.powtorzenia)
     except (NotWrittenError, StudentCodeError) as error:
         return Answer(str(error), {"error": str(error)}, 1)
-    finally:
-        with suppress(OSError):
-            folder.rmdir()  # succeeds only if the run never started
-    rows = [{name: row[name] for name in _COLUMNS} for row in map(summary_row, run.results)]
-    text = "\n".join([table(rows), "", *run_notes(run)])
+    problems = [problem for run in runs for problem in run.problems]
     data = {
-        "run": str(folder),
-        "complete": not run.problems,
-        "problems": run.problems,
-        "results": run.results,
+        "run": str(runs[0].folder),
+        "repeats": [str(run.folder) for run in runs[1:]],
+        "complete": not problems,
+        "problems": problems,
+        "results": runs[0].results,
     }
-    return Answer(text, data, int(bool(run.problems)))
+    return Answer("\n\n".join(map(_describe, runs)), data, int(bool(problems)))
+
+
+def _describe(run: store.Run) -> str:
+    rows = [{name: row[name] for name in _COLUMNS} for row in map(summary_row, run.results)]
+    return "\n".join([table(rows), "", *run_notes(run)])
 
 
 def hand_in(options: Namespace) -> Answer:

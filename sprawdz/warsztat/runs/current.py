@@ -8,9 +8,12 @@ from docassist.runs import new_run
 from docassist.shapes import Json, Result
 from docassist.text import slug
 from warsztat.runs import drafts, reviews, store
+from warsztat.runs.comparison import with_repeats
 from warsztat.runs.packing import code_changed_since
+from warsztat.runs.scenarios import run_series
 from warsztat.runs.summary import run_notes
 from warsztat.runs.texts import ALL_REPORT_FIELDS, Fields, read_fields
+from warsztat.stages import MAIN_STAGE, STAGES
 
 
 def open_or_start(
@@ -18,7 +21,7 @@ def open_or_start(
 ) -> Path:
     """Configure the module for the latest run with this label, or for a new one."""
     module.configure(student, save_raw=True, **options)  # a bad setting must not leave an empty folder
-    folder = next((each for each in store.run_folders() if f"__{slug(label)}__" in each.name), None)
+    folder = _latest(label)
     if folder is None or ((folder / store.RESULTS).exists() and (new or not _is_finished(folder))):
         folder = new_run(student, label)
     module.configure(student, output_dir=folder, save_raw=True, **options)
@@ -30,6 +33,40 @@ def _is_finished(folder: Path) -> bool:
         return not store.open_run(folder).problems
     except DocAssistError:
         return False
+
+
+def experiment(
+    module: ModuleType,
+    student: str,
+    side: str,
+    *,
+    repeats: int,
+    new: bool = False,
+    play: bool = True,
+    **options: object,
+) -> list[Path]:
+    """The runs of one side of an experiment; played only if there are none yet, or on request."""
+    label = f"{MAIN_STAGE}_eksperyment_{side}"
+    if (latest := _latest(label)) and not new and _is_finished(latest):
+        print(
+            f"Otwarto zapisane próby {side} (tryb {store.read_manifest(latest).mode}); model nie był wywoływany."
+        )
+        return with_repeats(latest)
+    if not play:
+        print(f"Nie ma jeszcze prób {side}.")
+        return []
+    try:
+        module.configure(student, save_raw=True, **options)
+        runs = run_series(module, STAGES[MAIN_STAGE], label, repeats)
+    except DocAssistError as error:
+        print(error)
+        return []
+    print(*run_notes(runs[0]), sep="\n")
+    return [run.folder for run in runs]
+
+
+def _latest(label: str) -> Path | None:
+    return next((folder for folder in store.run_folders() if f"__{slug(label)}__" in folder.name), None)
 
 
 def saved_results(folder: Path) -> list[Result]:

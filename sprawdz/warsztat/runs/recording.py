@@ -1,16 +1,42 @@
 """Recording a model's replies to every stage's scenarios."""
 
 from dataclasses import replace
+from pathlib import Path
 from types import ModuleType
 
-from docassist.errors import DocAssistError
+from docassist.errors import DocAssistError, SettingsError
+from docassist.files import now, write_json, writing
+from docassist.models.checkpoint import Checkpoint
 from docassist.models.recorder import Recorder
+from docassist.settings import LIVE_MODES
 from docassist.shapes import Result
 from warsztat.loader import runtime_of
 from warsztat.progress import Progress
 from warsztat.runs.cases import cases_of
-from warsztat.runs.scenarios import play_cases
+from warsztat.runs.scenarios import play_cases, require_written
 from warsztat.stages import MAIN_STAGE, STAGES
+
+
+def record_checkpoint(module: ModuleType, path: Path, progress: Progress | None = None) -> Checkpoint:
+    runtime = runtime_of(module)
+    if runtime.settings.mode not in LIVE_MODES:
+        raise SettingsError("Nagrać można tylko prawdziwy model. Wybierz tryb ollama albo openai.")
+    require_written(module, STAGES[MAIN_STAGE])
+    recorder = Recorder(runtime.model())
+    recorder.check()
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+    play_every_stage(module, recorder, progress)
+    about = recorder.describe()
+    checkpoint = Checkpoint(
+        source="recorded",
+        model=about["model"],
+        created_at=now(),
+        settings=about["settings"],
+        replies=recorder.replies,
+    )
+    write_json(path, checkpoint.model_dump())
+    return checkpoint
 
 
 def play_every_stage(

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,8 +11,8 @@ from types import ModuleType
 from docassist.errors import DocAssistError
 from docassist.files import append_line, now, text_digest, write_atomically, writing
 from docassist.keys import hide_keys
-from docassist.models import Model
 from docassist.record import empty_diagnostics
+from docassist.runs import new_run
 from docassist.runtime import Runtime
 from docassist.settings import LIVE_MODES, Settings
 from docassist.shapes import RESULT_KEYS, Result, State
@@ -19,7 +20,7 @@ from docassist.state import new_id, new_state
 from warsztat.checks.runner import why_not_runnable
 from warsztat.guard import LIMIT_AFTER_HANG, TIME_LIMIT, Crash, guarded
 from warsztat.loader import refresh, runtime_of
-from warsztat.progress import Progress
+from warsztat.progress import Progress, progress_bar
 from warsztat.runs import store
 from warsztat.runs.cases import CASES_FILE, Case, cases_of
 from warsztat.runs.drafts import carry_over_reviews
@@ -51,16 +52,17 @@ def run_scenarios(
     stage: Stage,
     folder: Path,
     progress: Progress | None = None,
-    model: Model | None = None,
+    series: str | None = None,
 ) -> store.Run:
     """Everything that can fail early does so before the folder is claimed."""
     require_written(module, stage)
     runtime, cases = runtime_of(module), cases_of(stage.number)
     settings = replace(runtime.settings, output_dir=folder)
-    with runtime.using(replace(runtime.environment, settings=settings, model=model)):
+    with runtime.using(replace(runtime.environment, settings=settings, model=None)):
         runtime.environment.library = runtime.library()
         runtime.model().check()
         manifest = _describe(module, stage, runtime)
+        manifest.series = series
         _claim(folder)
         code = hide_keys(runtime.source.decode("utf-8")).encode("utf-8")
         write_atomically(folder / store.CODE, code)
@@ -79,6 +81,21 @@ def run_scenarios(
     run = store.open_run(folder)
     carry_over_reviews(run)
     return run
+
+
+def run_series(module: ModuleType, stage: Stage, label: str, repeats: int = 1) -> list[store.Run]:
+    """New runs with the module's settings. Repeats show what a model varies by itself."""
+    settings, series = runtime_of(module).settings, new_id("seria") if repeats > 1 else None
+    runs = []
+    for number in range(1, repeats + 1):
+        folder = new_run(settings.student, label)
+        try:
+            with progress_bar(f"Próba {number} z {repeats}", shown=settings.mode in LIVE_MODES) as progress:
+                runs.append(run_scenarios(module, stage, folder, progress, series))
+        finally:
+            with suppress(OSError):
+                folder.rmdir()  # succeeds only if the run never started
+    return runs
 
 
 def play_cases(module: ModuleType, stage: Stage) -> Iterator[Result]:

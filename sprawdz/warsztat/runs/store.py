@@ -40,6 +40,7 @@ class Manifest(BaseModel):
     fingerprints: dict[str, str | None]
     cases: list[str]
     started_at: str
+    series: str | None = None  # shared by the repeats of one experiment
     seal: Seal | None = None
 
     def save(self, folder: Path) -> None:

@@ -51,9 +51,8 @@ def run_notes(run: Run) -> list[str]:
     notes = [f"Próba: wyniki/{run.folder.name}", provenance(run.manifest.model)]
     cases_by_note: dict[str, list[str]] = {}
     for result in run.results:
-        for note in (
-            [result["answer"]] if "crash" in result else part(result, "diagnostics").get("notes") or []
-        ):
+        failed = [result.get("answer")] if result.get("status") == "error" else []
+        for note in [*failed, *(part(result, "diagnostics").get("notes") or [])]:
             cases_by_note.setdefault(str(note), []).append(result["case_id"])
     notes += [f"Uwaga ({', '.join(cases)}): {note}" for note, cases in cases_by_note.items()]
     if changed := read_draft(run.folder).changed:

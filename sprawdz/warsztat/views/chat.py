@@ -39,7 +39,7 @@ def talk(module: ModuleType, *messages: str, mode: str = "offline", **options: o
         conversation = _own_conversation(module)
         entries = [
             _entry(
-                None, {"kind": "command", "answer": " ".join(conversation.configure(mode=mode, **options))}
+                None, {"kind": "command", "answer": "\n".join(conversation.configure(mode=mode, **options))}
             )
         ]
     except DocAssistError as error:
@@ -66,7 +66,7 @@ class Chat:
         self._entries: deque[Json] = deque(maxlen=_SHOWN_ENTRIES)
         self._copy: StaticCopy | None = None
         self._transcript = ipywidgets.HTML()
-        self._say(" ".join(conversation.configure(mode=mode, **options)))
+        self._say("\n".join(conversation.configure(mode=mode, **options)))
 
         label = {"description_width": "initial"}
         self.mode = ipywidgets.Dropdown(
@@ -155,7 +155,7 @@ class Chat:
         if (wanted := (self.mode.value, self.model.value)) != self._applied:
             self._applied = ("", "")  # a failed change is tried again, never replaced by the old mode
             options = self._options | {"mode": self.mode.value, "model": self.model.value.strip() or None}
-            self._say(" ".join(self._conversation.configure(**options)))
+            self._say("\n".join(self._conversation.configure(**options)))
             self._applied = wanted
 
     def _show_model_field(self) -> None:

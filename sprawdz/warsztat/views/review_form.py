@@ -34,7 +34,7 @@ _PROMPTS = {
     "zakonczenie_bez_odpowiedzi": "Który przypadek słusznie nie dał odpowiedzi i dlaczego?",
     "blad_modelu": "Gdzie pomylił się model? Jeśli nigdzie, napisz to.",
 }
-_HALF = {"flex": "1 1 340px", "min_width": "0", "overflow": "hidden"}
+_HALF = {"flex": "1 1 340px", "min_width": "0", "overflow": "hidden", "padding": "0 6px"}
 
 
 def review_form(folder: Path, student: str | None = None) -> None:

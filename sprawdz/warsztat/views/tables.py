@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from docassist.rag import retrieve
 from docassist.settings import DEFAULT_TOP_K
 from docassist.shapes import Json, Result
+from docassist.text import squeeze
 from warsztat.loader import runtime_of
 from warsztat.runs.summary import summary_row
 
@@ -21,10 +22,13 @@ def table(rows: list[Json]) -> "pd.DataFrame | None":
         return None
     pd.set_option("display.max_colwidth", 400)
     pd.set_option("display.html.use_mathjax", False)  # "$" in a text is not mathematics
-    frame = pd.DataFrame(
-        [{key: "–" if value is None else value for key, value in row.items()} for row in rows]
-    )
+    frame = pd.DataFrame([{key: _cell(value) for key, value in row.items()} for row in rows])
     return frame.set_index(frame.columns[0])
+
+
+def _cell(value: object) -> object:
+    """pandas would show a line break as a backslash and an n."""
+    return squeeze(value) if isinstance(value, str) else "–" if value is None else value
 
 
 def results_table(results: list[Result], *columns: str) -> "pd.DataFrame | None":

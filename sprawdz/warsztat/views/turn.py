@@ -47,7 +47,7 @@ def flow(result: Result) -> list[Step]:
     decision, rag = part(result, "decision"), part(result, "rag")
     resolved = bool(part(result, "resolution"))
     decided = "decide" in trace or decision.get("origin") in ("model", "fixed_flow_r3")
-    return [
+    steps = [
         Step("walidacja", "crash" not in result),
         Step("zakres", result.get("validation") == {"status": "valid"} and (resolved or bool(decision))),
         Step("kontekst", resolved),
@@ -56,6 +56,8 @@ def flow(result: Result) -> list[Step]:
         Step("wyszukiwanie", bool(rag)),
         Step("generator", bool(rag) and rag.get("status") != "no_usable_results"),
     ]
+    is_early_stage = "state_after" in part(result, "diagnostics")  # R1 to R5 have no scope rules yet
+    return [step for step in steps if not (is_early_stage and step.name == "zakres")]
 
 
 def describe_turn(result: Result) -> Json:

@@ -1,0 +1,61 @@
+"""`m5 nagraj`, `m5 porownaj` and `m5 diagnoza`."""
+
+from argparse import Namespace
+from dataclasses import asdict
+
+from docassist import paths
+from docassist.errors import SettingsError
+from docassist.files import now
+from docassist.settings import Settings
+from docassist.text import slug
+from warsztat.cli.common import Answer, chosen_module, model_options
+
+
+def record(options: Namespace) -> Answer:
+    from warsztat.loader import runtime_of
+    from warsztat.progress import progress_bar
+    from warsztat.runs.recording import record_checkpoint
+
+    module = chosen_module(options)
+    runtime_of(module).configure("", **model_options(options))
+    name = f"{slug(str(runtime_of(module).settings.model_name), 60)}_{slug(now()[:19])}.json"
+    path = options.wynik or paths.PILOT_CHECKPOINT.with_name(name)
+    if path.exists():
+        raise SettingsError(
+            f"Plik {path} już istnieje i nie zostanie nadpisany. Podaj inną nazwę w opcji --wynik."
+        )
+    with progress_bar("Nagrywanie") as progress:
+        checkpoint = record_checkpoint(module, path, progress)
+    text = (
+        f"Nagrano odpowiedzi modelu {checkpoint.model} ({len(checkpoint.replies)}): {path}\n"
+        f'Odtworzysz je poleceniem: m5 scenariusze --student "..." --checkpoint "{path}"\n'
+        "Aby rozdać nagranie grupie, zapisz je w jej kopii warsztatu jako dane/checkpointy/klasa.json."
+    )
+    return Answer(
+        text, {"checkpoint": str(path), "model": checkpoint.model, "replies": len(checkpoint.replies)}
+    )
+
+
+def compare(options: Namespace) -> Answer:
+    from warsztat.runs import comparison
+
+    a, b = (comparison.with_repeats(side) for side in (options.a, options.b))
+    found = comparison.compare(a, b)
+    return Answer(str(found), found.as_json())
+
+
+def diagnose(options: Namespace) -> Answer:
+    from warsztat import diagnosis
+
+    findings = diagnosis.diagnose(options.tryb and Settings(mode=options.tryb).mode, options.model)
+    lines = []
+    for each in findings:
+        lines.append(f"{'✓' if each.ok else '✗' if each.required else '–'} {each.name}: {each.detail}")
+        lines += [] if each.ok else [f"    {each.fix}"]
+    ready = all(each.ok or not each.required for each in findings)
+    lines.append(
+        "\nMożesz pracować. Pozycje z kreską są nieobowiązkowe." if ready else "\nNapraw pozycje oznaczone ✗."
+    )
+    return Answer(
+        "\n".join(lines), {"ok": ready, "findings": [asdict(each) for each in findings]}, int(not ready)
+    )

@@ -1,0 +1,125 @@
+"""What is wrong with a set-up, and how to mend it."""
+
+import os
+import platform
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from importlib import metadata
+
+from docassist import paths
+from docassist.errors import DocAssistError, ModelError
+from docassist.keys import KEY_VARIABLE, api_key
+from docassist.settings import Settings
+
+_ESSENTIAL = (
+    "jupyterlab ipykernel ipywidgets pandas numpy pydantic jinja2 filelock ollama openai snowballstemmer"
+)
+_REINSTALL = "Uruchom warsztat poleceniem: python start.py. Jeśli to nie pomoże, usuń najpierw folder .venv."
+
+
+@dataclass(frozen=True)
+class Finding:
+    name: str
+    ok: bool
+    detail: str
+    fix: str = ""
+    required: bool = True  # the course itself needs no model
+
+
+def diagnose(mode: str | None = None, model: str | None = None) -> list[Finding]:
+    """Naming a mode makes that mode's needs required."""
+    findings = [_python(), *_packages()]
+    if findings[1].ok:
+        findings += [*_workbook(), *_ollama(model, mode == "ollama"), _openai(model, mode == "openai")]
+    return findings
+
+
+def _python() -> Finding:
+    fix = "Zainstaluj Pythona 3.11 lub nowszego."
+    return Finding(
+        "Python", sys.version_info[:2] >= (3, 11), f"{platform.python_version()} ({sys.executable})", fix
+    )
+
+
+def _installed(name: str) -> str | None:
+    try:
+        return metadata.version(name)
+    except metadata.PackageNotFoundError:
+        return None
+
+
+def _packages() -> Iterator[Finding]:
+    missing = [name for name in _ESSENTIAL.split() if not _installed(name)]
+    yield Finding(
+        "Pakiety", not missing, f"brakuje: {', '.join(missing)}" if missing else "zainstalowane", _REINSTALL
+    )
+    fix = f"Potrzebny tylko w etapie R7; nie ma go dla Linuksa ani Windows na procesorach Arm. {_REINSTALL}"
+    version = _installed("morfeusz2")
+    yield Finding("Słownik Morfeusz", bool(version), version or "brak", fix, required=False)
+
+
+def _workbook() -> Iterator[Finding]:
+    from docassist.models.checkpoint import read_checkpoint
+    from docassist.retrieval.library import open_library
+    from warsztat.loader import load_module
+
+    if paths.WORKBOOK.name == "m5_workbook":  # the installed template, not anybody's workbook
+        yield Finding(
+            "Warsztat", False, "nie ma go w tym folderze", "Przejdź do niego albo utwórz go: m5 nowy KATALOG"
+        )
+        return
+    restore = "Skopiuj folder dane z nowej kopii warsztatu."
+    for name, attempt, fix in (
+        ("Plik kod/moj_m5.py", load_module, "Popraw wskazany wiersz; oryginał to dane/moj_m5.szablon."),
+        ("Dokumenty", lambda: open_library(paths.DOCUMENTS), restore),
+        ("Checkpoint", lambda: read_checkpoint(paths.default_checkpoint()), restore),
+        ("Zapis w wyniki/", _try_writing, "Zwolnij miejsce albo przenieś warsztat do własnego folderu."),
+    ):
+        try:
+            attempt()
+            yield Finding(name, True, "w porządku")
+        except (DocAssistError, OSError) as error:
+            yield Finding(name, False, str(error), fix)
+
+
+def _try_writing() -> None:
+    paths.RESULTS.mkdir(exist_ok=True)
+    with tempfile.TemporaryFile(dir=paths.RESULTS, buffering=0) as file:
+        file.write(b"proba")
+
+
+def _ollama(model: str | None, required: bool) -> Iterator[Finding]:
+    from docassist.models.ollama_model import OllamaModel
+
+    settings = Settings(mode="ollama", model=model, timeout=5)
+    try:
+        client = OllamaModel(settings)
+        installed = client.installed_models()
+    except ModelError as error:
+        yield Finding("Ollama", False, str(error), "Jeśli jej nie masz, pobierz ją z ollama.com.", required)
+        return
+    yield Finding("Ollama", True, f"modele: {', '.join(installed) or 'brak'}")
+    try:
+        client.check()
+        yield Finding("Model", True, str(settings.model_name))
+    except ModelError as error:
+        yield Finding("Model", False, str(error), "Inny model wskażesz opcją --model.", required)
+
+
+def _openai(model: str | None, required: bool) -> Finding:
+    if required:  # only on request, since it leaves this computer
+        from docassist.models.openai_model import OpenAIModel
+
+        try:
+            OpenAIModel(Settings(mode="openai", model=model, timeout=15)).check()
+        except ModelError as error:
+            return Finding("OpenAI", False, "nie działa", str(error))
+        return Finding("OpenAI", True, "serwer, klucz i model działają")
+    if api_key():
+        return Finding("Klucz OpenAI", True, "ustawiony; sprawdzisz go opcją --tryb openai")
+    command = f'$env:{KEY_VARIABLE}="..."' if os.name == "nt" else f"export {KEY_VARIABLE}=..."
+    return Finding(
+        "Klucz OpenAI", False, "brak", f"Potrzebny tylko w trybie openai. W terminalu: {command}", False
+    )

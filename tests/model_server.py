@@ -1,0 +1,84 @@
+"""A loopback server that speaks both APIs and fails on request."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+MODEL = "testowy"
+
+
+def sensible(body):
+    """A reply of the right shape for whichever schema was asked for."""
+    schema = body.get("format") or body["response_format"]["json_schema"]["schema"]
+    if "action" in schema["properties"]:
+        return json.dumps(
+            {"action": "answer_from_documents", "arguments": {"question": "?"}, "message": None}
+        )
+    return json.dumps({"answer": "Odpowiedź serwera.", "refused": False})
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.reply(200, {"data": [{"id": MODEL}], "models": [{"model": MODEL}]})
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if body["model"] != MODEL:
+            return self.reply(404, {"error": "model not found"})
+        if self.path == "/api/show":
+            return self.reply(200, {"model_info": {}})
+        server = self.server
+        server.requests.append(body)
+        fault = server.fault if len(server.requests) > server.good_replies else {}
+        if fault.get("hang"):
+            return server.closing.wait()
+        if fault.get("drop"):
+            return None
+        if "status" in fault or "body" in fault:
+            said = {"error": f"zawiodłem; {self.headers.get('Authorization')}"}
+            return self.reply(fault.get("status", 200), fault.get("body", said))
+        text, finish = fault.get("text", server.answer(body)), fault.get("finish", "stop")
+        message = {"role": "assistant", "content": text, "refusal": fault.get("refusal")}
+        if self.path == "/api/chat":
+            return self.reply(
+                200, {"message": message, "done_reason": finish, "prompt_eval_count": 7, "eval_count": 3}
+            )
+        choice = {"index": 0, "message": message, "finish_reason": finish}
+        return self.reply(200, {"choices": [choice], "usage": {"prompt_tokens": 7, "completion_tokens": 3}})
+
+    def reply(self, status, body):
+        content = body if isinstance(body, bytes) else json.dumps(body).encode()
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(content)))
+        self.end_headers()
+        self.wfile.write(content)
+
+    def log_message(self, *_):
+        pass
+
+
+class ModelServer(ThreadingHTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.requests, self.fault, self.good_replies, self.answer = [], {}, 0, sensible
+        self.closing = threading.Event()
+        self.url = f"http://127.0.0.1:{self.server_port}"
+
+    def options(self, mode="ollama"):
+        return {"mode": mode, "model": MODEL, "host": self.url + ("/v1" if mode == "openai" else "")}
+
+    def stop(self):
+        self.closing.set()
+        self.shutdown()
+        self.server_close()
+
+
+@pytest.fixture
+def server():
+    started = ModelServer()
+    threading.Thread(target=started.serve_forever, args=(0.01,), daemon=True).start()
+    yield started
+    started.stop()

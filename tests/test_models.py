@@ -1,0 +1,190 @@
+import json
+import zipfile
+
+import pytest
+
+from docassist import paths
+from docassist.errors import ModelError
+from docassist.models.ollama_model import server_url
+from docassist.runs import new_run
+from docassist.selector import PROPOSAL_SCHEMA
+from helpers import STUDENT, TEMPLATE, finish, module_with, reference_run, solution_of
+from model_server import MODEL
+from warsztat.runs import store
+from warsztat.runs.packing import pack
+from warsztat.runs.scenarios import run_scenarios
+from warsztat.stages import STAGES
+
+QUESTION = "Jak zatrzymać usługę?"
+KEY = "tajny-klucz-1234567890"
+both_modes = pytest.mark.parametrize("mode", ["ollama", "openai"])
+
+
+def turn(m, **options):
+    m.configure(STUDENT, **options)
+    return m.assistant_step(QUESTION, m.new_state())
+
+
+@both_modes
+def test_each_call_is_recorded(m, server, mode):
+    result = turn(m, **server.options(mode))
+    assert result["answer"] == "Odpowiedź serwera."
+    for call in result["diagnostics"]["model_calls"]:
+        seen = [
+            call[key] for key in ("origin", "model", "prompt_tokens", "completion_tokens", "finish_reason")
+        ]
+        assert seen == [mode, MODEL, 7, 3, "stop"]
+        assert call["settings"]["temperature"] == 0
+        assert call["seconds"] >= 0
+
+
+@both_modes
+@pytest.mark.parametrize("good_replies", [0, 1], ids=["selector", "generator"])
+@pytest.mark.parametrize(
+    ("fault", "kind", "next_step"),
+    [
+        ({"hang": True}, "timeout", "Zwiększ timeout"),
+        ({"drop": True}, "unreachable", "nie odpowiada"),
+        ({"status": 429}, "rate_limit", "Odczekaj"),
+        ({"status": 500}, "server_error", "Spróbuj ponownie"),
+        ({"status": 400}, "bad_request", "Sprawdź"),
+        ({"finish": "length"}, "length", "Zwiększ max_tokens"),
+        ({"finish": "content_filter"}, "content_filter", "Sformułuj"),
+        ({"text": " "}, "empty", "Zapytaj ponownie"),
+        ({"text": None}, "empty", "Zapytaj ponownie"),
+        ({"text": ["lista"]}, "malformed", "Sprawdź adres"),
+        ({"body": b"<html>"}, "malformed", "Sprawdź adres"),
+        ({"body": {}}, "malformed", "Sprawdź adres"),
+        ({"body": []}, "malformed", "Sprawdź adres"),
+    ],
+)
+def test_fault_ends_the_turn_with_its_cause_and_no_retry(
+    m, server, mode, good_replies, fault, kind, next_step, caplog
+):
+    server.fault, server.good_replies = fault, good_replies
+    result = turn(m, **server.options(mode), timeout=1 if fault.get("hang") else 30)
+    assert (result["status"], result["reason"], result["turn_number"]) == ("error", "generation_error", 1)
+    assert result["diagnostics"]["failure"]["kind"] == kind
+    assert next_step in result["answer"]
+    assert len(server.requests) == good_replies + 1
+    assert not [entry for entry in caplog.records if entry.name == "docassist"]
+
+
+def test_refusal_and_prose_are_no_answers(m, server):
+    server.fault = {"refusal": "No.", "text": None}
+    assert turn(m, **server.options("openai"))["diagnostics"]["failure"]["kind"] == "refusal"
+    server.fault = {"text": "Zwykły tekst."}
+    assert turn(m, **server.options())["reason"] == "parse_error"
+    server.good_replies = len(server.requests) + 1
+    assert turn(m, **server.options())["diagnostics"]["failure"]["kind"] == "malformed"
+
+
+@both_modes
+def test_run_checks_the_server_and_the_model_first(m, server, mode):
+    folder = new_run(STUDENT, "6")
+    m.configure(STUDENT, **server.options(mode) | {"model": "inny"})
+    with pytest.raises(ModelError, match="modelu inny"):
+        run_scenarios(m, STAGES[6], folder)
+    server.stop()
+    with pytest.raises(ModelError, match="nie odpowiada"):
+        run_scenarios(m, STAGES[6], folder)
+    assert list(folder.iterdir()) == []
+
+
+def test_interrupted_run_keeps_what_it_finished(m, server):
+    def interrupt(done, _total, _next):
+        if done == 3:
+            raise KeyboardInterrupt
+
+    folder = new_run(STUDENT, "6")
+    m.configure(STUDENT, **server.options())
+    with pytest.raises(KeyboardInterrupt):
+        run_scenarios(m, STAGES[6], folder, interrupt)
+    run = store.open_run(folder)
+    assert list(run.by_case) == ["tura_1", "tura_2", "tura_3"]
+    assert "przerwana" in run.problems[0]
+
+
+def test_ollama_request_leaves_nothing_to_defaults(m, server, monkeypatch):
+    monkeypatch.setenv("HTTP_PROXY", server.url + "0")  # no port at all, so using it would fail
+    assert turn(m, **server.options())["status"] == "answered"
+    sent = server.requests[0]
+    assert sent["options"] == {"temperature": 0, "seed": 5, "num_predict": 700, "num_ctx": 8192}
+    assert (sent["think"], sent["format"]) == (False, PROPOSAL_SCHEMA)
+    assert json.dumps(PROPOSAL_SCHEMA) in sent["messages"][0]["content"]
+
+
+def test_prompt_past_the_context_is_refused_not_cut(m, server):
+    assert (
+        turn(m, **server.options(), context_tokens=900)["diagnostics"]["failure"]["kind"] == "prompt_too_long"
+    )
+    assert server.requests == []
+
+
+@pytest.mark.parametrize(
+    ("host", "url"),
+    [
+        ("0.0.0.0", "http://127.0.0.1:11434"),
+        ("0.0.0.0:9", "http://127.0.0.1:9"),
+        (":9", "http://127.0.0.1:9"),
+        ("localhost", "http://localhost:11434"),
+        ("https://example.com", "https://example.com"),
+    ],
+)
+def test_ollama_host(host, url):
+    assert server_url(host) == url
+
+
+def test_reasoning_models_get_their_own_settings(m, server):
+    turn(m, **server.options("openai"))
+    turn(m, **server.options("openai"), reasoning=True)
+    limits = {"temperature", "max_tokens", "max_completion_tokens"}
+    assert limits & server.requests[0].keys() == {"temperature", "max_tokens"}
+    assert limits & server.requests[2].keys() == {"max_completion_tokens"}
+    m.configure(STUDENT, **server.options("openai") | {"model": "gpt-5-mini"})
+    assert list(m.RUNTIME.model().describe()["settings"]) == ["max_completion_tokens"]
+
+
+def test_missing_and_wrong_key(m, server, monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
+    assert turn(m, mode="openai")["diagnostics"]["failure"]["kind"] == "missing_key"
+    server.fault = {"status": 401}
+    assert "OPENAI_API_KEY" in turn(m, **server.options("openai"))["answer"]
+
+
+def test_key_reaches_no_file_even_if_echoed_or_pasted(server, monkeypatch, workbook):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setattr(paths, "WORKBOOK", workbook.root)
+    (workbook.root / "notebooks/R6_integracja.ipynb").write_text(json.dumps({"source": KEY}), "utf-8")
+    server.fault = {"status": 500}
+    run = finish(reference_run(module_with(f"{solution_of(6)}\nKLUCZ = {KEY!r}"), **server.options("openai")))
+    assert "Bearer [ukryty klucz]" in run.results[0]["answer"]
+    with zipfile.ZipFile(pack(run.folder).path) as archive:
+        contents = [
+            *map(archive.read, archive.namelist()),
+            *(path.read_bytes() for path in run.folder.iterdir()),
+        ]
+    assert not any(KEY.encode() in content for content in contents)
+    assert TEMPLATE in (run.folder / "moj_m5.py").read_text("utf-8")
+
+
+@both_modes
+def test_real_ollama(m, live_ollama, mode):
+    options = {
+        "mode": mode,
+        "model": live_ollama.model,
+        "host": live_ollama.host + "/v1" * (mode == "openai"),
+    }
+    result = turn(m, **options, max_tokens=3)
+    call = result["diagnostics"]["model_calls"][0]
+    assert (result["reason"], call["finish_reason"], call["completion_tokens"]) == (
+        "generation_error",
+        "length",
+        3,
+    )
+    assert call["text"].lstrip().startswith("{")  # the schema was applied
+    m.RUNTIME.model().check()
+    m.configure(STUDENT, **options | {"model": "nie-ma-takiego"})
+    with pytest.raises(ModelError, match="nie-ma-takiego"):
+        m.RUNTIME.model().check()
