@@ -9,6 +9,7 @@ Markdown file, so the real reader and chunker are measured too.
 import argparse
 import json
 import math
+import os
 import re
 import sys
 import tempfile
@@ -30,7 +31,8 @@ Search = Callable[[str], list[int]]
 
 
 def docassist_search(rows: list[Row]) -> Search:
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as cache:
+        os.environ["M5_CACHE_DIR"] = cache
         for number, row in enumerate(rows):
             front_matter = f"---\ntytul: {json.dumps(row['title'], ensure_ascii=False)}\n---\n"
             Path(folder, f"{number}.md").write_text(front_matter + row["text"], encoding="utf-8")

@@ -185,8 +185,7 @@ def test_a_missing_or_empty_folder_names_the_cause(tmp_path: Path) -> None:
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"# Tylko tytul\n", "są puste"),
-        (b"---\ntytul: a: b\n---\nTekst", r"DOC-A\.md.*YAML"),
+        (b"# Tylko tytul\n", "same nagłówki"),
         ("Zażółć".encode("cp1250"), r"DOC-A\.md.*UTF-8"),
     ],
 )

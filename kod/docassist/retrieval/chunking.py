@@ -5,18 +5,20 @@ from collections.abc import Iterable, Iterator
 
 from docassist.retrieval.model import Chunk
 from docassist.retrieval.reading import Section
+from docassist.text import shorten
 
 MAX_CHUNK_CHARS = 1600
+MAX_HEADING_CHARS = 300
 
-# Where to cut a block that is too long, best first: after a line, a sentence, a word, any character.
-_CUTS = [re.compile(cut) for cut in (r"(?<=\n)", r"(?<=[.!?] )", r"(?<= )", "")]
+# Where to cut a block that is too long, best first: after a line, a sentence, a word, anywhere.
+_CUTS = [re.compile(cut) for cut in (r"(?<=\n)", r"(?<=[.!?] )", r"(?<= )", "(.{1,80})")]
 
 
 def make_chunks(document_id: str, sections: Iterable[Section]) -> list[Chunk]:
     """One chunk a section; a long section gives several, each with its heading."""
     parts = [
         (section.heading, text.lstrip("\n").rstrip())
-        for section in sections
+        for section in map(_demote_long_heading, sections)
         for text in _pack(piece for block in section.blocks for piece in _cut_to_fit(block))
         if text.strip()
     ]
@@ -24,6 +26,13 @@ def make_chunks(document_id: str, sections: Iterable[Section]) -> list[Chunk]:
         Chunk(document_id, f"{document_id}-{number:03}", heading, text)
         for number, (heading, text) in enumerate(parts, start=1)
     ]
+
+
+def _demote_long_heading(section: Section) -> Section:
+    """A paragraph with "---" right under it is a heading to Markdown, but text to its author."""
+    if len(section.heading) <= MAX_HEADING_CHARS:
+        return section
+    return Section(shorten(section.heading, MAX_HEADING_CHARS), [section.heading + "\n\n", *section.blocks])
 
 
 def _cut_to_fit(text: str, level: int = 0) -> Iterator[str]:

@@ -1,33 +1,36 @@
-"""Which files of a folder are documents, and what id each one gets."""
+"""Listing the files of a folder and its subfolders."""
 
 import os
-import re
-from collections.abc import Iterable
+import stat
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from docassist.errors import DocAssistError
-from docassist.text import fold
+from docassist.retrieval import limits
+from docassist.retrieval.formats import FORMAT_NAMES, NO_ACCESS, why_unsupported
 
-_DOCUMENT_ID = re.compile(r"DOC-[A-Z]+")
+# Windows and archives made on macOS hide these without a leading dot.
+_SYSTEM_NAMES = {"thumbs.db", "desktop.ini", "__macosx"}
 
 
 class FileStamp(NamedTuple):
-    """Enough to tell that a file has changed without reading it."""
+    """Enough to tell that a file has changed without reading it. One with a `problem` is never opened."""
 
-    name: str
-    size: int
-    modified_ns: int
-    changed_ns: int
+    name: str  # relative to the folder, with "/" on every system
+    size: int = 0
+    modified_ns: int = 0
+    changed_ns: int = 0
+    problem: str | None = None
 
 
-def list_documents(folder: Path) -> list[FileStamp]:
+def list_files(folder: Path) -> list[FileStamp]:
     try:
-        with os.scandir(folder) as entries:
-            found = [(entry.name, entry.stat()) for entry in entries if _is_document(entry)]
+        found = list(islice(_walk(folder, ""), limits.MAX_FILES + 1))
     except (FileNotFoundError, NotADirectoryError):
         raise DocAssistError(
-            f"Nie ma folderu z dokumentami: {folder}. Sprawdź ścieżkę i wskaż folder z plikami .md."
+            f"Nie ma folderu z dokumentami: {folder}. Sprawdź ścieżkę i wskaż folder z plikami {FORMAT_NAMES}."
         ) from None
     except OSError as error:
         raise DocAssistError(
@@ -35,31 +38,36 @@ def list_documents(folder: Path) -> list[FileStamp]:
         ) from error
     if not found:
         raise DocAssistError(
-            f"W folderze {folder} nie ma dokumentów. Dodaj do niego pliki .md albo wskaż inny folder."
+            f"W folderze {folder} nie ma dokumentów. Dodaj do niego pliki {FORMAT_NAMES} albo wskaż inny folder."
         )
-    return sorted(FileStamp(name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for name, stat in found)
+    if len(found) > limits.MAX_FILES:
+        raise DocAssistError(
+            f"W folderze {folder} jest ponad {limits.MAX_FILES} plików. Wskaż folder z samymi dokumentami."
+        )
+    return sorted(found)
 
 
-def document_ids(file_names: Iterable[str]) -> dict[str, str]:
-    """Map ids to file names: DOC-ABC.md is DOC-ABC, and "Mój plik.md" is DOC-MOJPLIK."""
-    names: dict[str, str] = {}
-    # Files that are named after an id go first, so that no other file can take it.
-    for name in sorted(file_names, key=lambda name: (not _DOCUMENT_ID.fullmatch(Path(name).stem), name)):
-        letters = re.sub("[^a-z]", "", fold(Path(name).stem).removeprefix("doc-"))
-        base = document_id = "DOC-" + (letters.upper() or "PLIK")
-        clashes = 0
-        while document_id in names:
-            clashes += 1
-            document_id = base + _in_letters(clashes)
-        names[document_id] = name
-    return dict(sorted(names.items()))
+def _walk(folder: Path, prefix: str) -> Iterator[FileStamp]:
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.name.startswith((".", "~$")) or entry.name.lower() in _SYSTEM_NAMES:
+                continue
+            name = prefix + entry.name
+            try:
+                if entry.is_dir(follow_symlinks=False):
+                    yield from _walk(Path(entry.path), name + "/")
+                else:
+                    yield _stamp(name, entry.stat())
+            except OSError:
+                yield FileStamp(name, problem=NO_ACCESS)
 
 
-def _in_letters(number: int) -> str:
-    """An id has no digits, so count like spreadsheet columns: A, B, ..., Z, AA."""
-    rest, last = divmod(number - 1, 26)
-    return (_in_letters(rest) if rest else "") + chr(ord("A") + last)
-
-
-def _is_document(entry: os.DirEntry[str]) -> bool:
-    return entry.name.lower().endswith(".md") and not entry.name.startswith(".") and entry.is_file()
+def _stamp(name: str, status: os.stat_result) -> FileStamp:
+    if not stat.S_ISREG(status.st_mode):
+        # A link to a folder can form a loop, and reading a pipe never ends.
+        return FileStamp(
+            name, problem="To dowiązanie do folderu albo plik specjalny. Skopiuj tu same dokumenty."
+        )
+    if problem := why_unsupported(name):
+        return FileStamp(name, problem=problem)
+    return FileStamp(name, status.st_size, status.st_mtime_ns, status.st_ctime_ns)

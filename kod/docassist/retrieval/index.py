@@ -1,5 +1,6 @@
 """BM25 over the features of terms, scaled to [0, 1)."""
 
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -64,19 +65,26 @@ def build_index(texts: Iterable[str]) -> Index:
     def feature_numbers(term: str) -> list[int]:
         return [numbers[feature] for feature in term_features(term)]
 
-    bags = [Counter(chain.from_iterable(map(feature_numbers, search_terms(text)))) for text in texts]
+    # One entry for each pair of a text and a feature that it has. Arrays take far less memory than counters.
+    numbered, counted = array("i"), array("f")
+    distinct: list[int] = []
+    totals: list[int] = []
+    for text in texts:
+        bag = Counter(chain.from_iterable(map(feature_numbers, search_terms(text))))
+        numbered.extend(bag)
+        counted.extend(bag.values())
+        distinct.append(len(bag))
+        totals.append(bag.total())
+    rows = np.repeat(np.arange(len(totals), dtype=np.int32), distinct)
+    repeats = np.asarray(counted)
 
-    # One entry for each pair of a text and a feature that it has.
-    rows = np.repeat(np.arange(len(bags), dtype=np.int32), [len(bag) for bag in bags])
-    columns = np.fromiter(chain.from_iterable(bags), dtype=np.int32)
-    repeats = np.fromiter(chain.from_iterable(bag.values() for bag in bags), dtype=np.float32)
-
-    lengths = np.array([bag.total() for bag in bags])
-    relative_lengths = lengths[rows] * len(bags) / lengths.sum()
-    strengths = repeats / (repeats + K1 * (1 - B + B * relative_lengths))
+    relative_lengths = np.array(totals) * len(totals) / max(sum(totals), 1)
+    damping = K1 * (1 - B + B * relative_lengths)
+    strengths = (repeats / (repeats + damping[rows])).astype(np.float32)
 
     # Group the entries by feature, in alphabetical order, so that a binary search finds them.
     features, places = np.unique(np.array(list(numbers), dtype=np.str_), return_inverse=True)
-    order = np.argsort(places[columns], kind="stable")
-    starts = np.searchsorted(places[columns][order], np.arange(len(features) + 1)).astype(np.int64)
-    return Index(len(bags), features, starts, rows[order], strengths[order].astype(np.float32))
+    columns = places.astype(np.int32)[np.asarray(numbered)]
+    order = np.argsort(columns, kind="stable")
+    starts = np.searchsorted(columns[order], np.arange(len(features) + 1)).astype(np.int64)
+    return Index(len(totals), features, starts, rows[order], strengths[order])

@@ -1,6 +1,5 @@
 """A folder of documents, ready to be searched."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -9,18 +8,21 @@ from pathlib import Path
 import numpy as np
 
 from docassist.errors import DocAssistError
-from docassist.files import digest, read_text
-from docassist.retrieval.chunking import make_chunks
-from docassist.retrieval.folder import FileStamp, document_ids, list_documents
+from docassist.retrieval import cache
+from docassist.retrieval.collection import Collection, read_collection
+from docassist.retrieval.folder import FileStamp, list_files
+from docassist.retrieval.formats import MARKDOWN, NO_ACCESS
 from docassist.retrieval.index import Index, build_index
 from docassist.retrieval.model import Chunk, Document, Hit, Skipped
-from docassist.retrieval.reading import read_markdown
 
 # Runs record it. Change it whenever the same documents and question could give different hits.
 RETRIEVER_VERSION = "bm25-stem-4gram-1"
 
 SCORE_DIGITS = 4
 _HIGHEST_SCORE = 1 - 10**-SCORE_DIGITS
+# This much Markdown is indexed in a blink, so it is not worth a file in the cache.
+_SMALL_FOLDER_BYTES = 200_000
+_CAUSES_SHOWN = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,23 +42,45 @@ class Library:
 
 def open_library(folder: Path) -> Library:
     """The library of a folder. It is built again only when a file was added, removed or changed."""
-    return _load(folder.absolute(), tuple(list_documents(folder)))
+    return _load(folder.absolute(), tuple(list_files(folder)))
 
 
 @lru_cache(maxsize=8)
 def _load(folder: Path, stamps: tuple[FileStamp, ...]) -> Library:
-    # read_text drops a BOM and turns CRLF into LF, so neither reaches the chunks or the fingerprint.
-    texts = {stamp.name: read_text(folder / stamp.name) for stamp in stamps}
-    documents: dict[str, Document] = {}
-    chunks: list[Chunk] = []
-    for document_id, name in document_ids(texts).items():
-        content = read_markdown(texts[name], name)
-        documents[document_id] = Document(document_id, content.title or name, name, content.metadata)
-        chunks += make_chunks(document_id, content.sections)
-    if not chunks:
+    collection, index = _build(folder, stamps) if _is_small(stamps) else _load_or_build(folder, stamps)
+    documents = {document.document_id: document for document in collection.documents}
+    return Library(
+        documents, tuple(collection.chunks), collection.fingerprint, index, tuple(collection.skipped)
+    )
+
+
+def _is_small(stamps: Sequence[FileStamp]) -> bool:
+    all_markdown = all(stamp.problem or stamp.name.lower().endswith(MARKDOWN) for stamp in stamps)
+    return all_markdown and sum(stamp.size for stamp in stamps) <= _SMALL_FOLDER_BYTES
+
+
+def _load_or_build(folder: Path, stamps: Sequence[FileStamp]) -> tuple[Collection, Index]:
+    if stored := cache.load(folder, stamps):
+        return stored
+    collection, index = _build(folder, stamps)
+    # A file that another program has locked may open next time, though its stamp stays the same.
+    refused = sum(file.cause == NO_ACCESS for file in collection.skipped)
+    if refused == sum(stamp.problem == NO_ACCESS for stamp in stamps):
+        cache.store(folder, stamps, collection, index)
+    return collection, index
+
+
+def _build(folder: Path, stamps: Sequence[FileStamp]) -> tuple[Collection, Index]:
+    collection = read_collection(folder, stamps)
+    if not collection.chunks:
+        causes = [f"- {file.file_name}: {file.cause}" for file in collection.skipped]
+        if len(causes) > _CAUSES_SHOWN:
+            causes[_CAUSES_SHOWN:] = [f"- i kolejne pliki: {len(causes) - _CAUSES_SHOWN}"]
         raise DocAssistError(
-            f"Dokumenty w folderze {folder} są puste. Dopisz treść pod nagłówkami albo wskaż inny folder."
+            "\n".join([f"Z folderu {folder} nie udało się wczytać żadnego dokumentu:", *causes])
         )
     # A section often leaves its subject to the title and the heading, so they are searched with it.
-    index = build_index(f"{documents[c.document_id].title}\n{c.heading}\n{c.text}" for c in chunks)
-    return Library(documents, tuple(chunks), digest(json.dumps(texts)), index)
+    titles = {document.document_id: document.title for document in collection.documents}
+    return collection, build_index(
+        f"{titles[c.document_id]}\n{c.heading}\n{c.text}" for c in collection.chunks
+    )

@@ -1,17 +1,7 @@
-"""Reading a Markdown file into its metadata and sections."""
+"""What every format is read into: metadata, and sections made of blocks."""
 
 import re
 from dataclasses import dataclass, field
-from itertools import pairwise
-
-import yaml
-from markdown_it import MarkdownIt
-
-from docassist.errors import DocAssistError
-
-_FRONT_MATTER = re.compile(r"---[ \t]*\n(?!\n)(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
-# Only the block structure matters here, and skipping inline markup saves time.
-_PARSER = MarkdownIt("commonmark").enable("table").disable("inline")
 
 
 @dataclass(frozen=True)
@@ -31,47 +21,14 @@ class Content:
     sections: list[Section]
 
 
-def read_markdown(text: str, file_name: str) -> Content:
-    front_matter = _FRONT_MATTER.match(text)
-    metadata = _metadata(front_matter[1], file_name) if front_matter else {}
-    sections = _sections(text[front_matter.end() :] if front_matter else text)
-    first_heading = next((section.heading for section in sections if section.heading), "")
-    return Content(metadata.get("tytul") or metadata.get("title") or first_heading, metadata, sections)
+def paragraphs(text: str) -> list[str]:
+    return [part.rstrip() + "\n\n" for part in re.split(r"\n\s*\n", text) if part.strip()]
 
 
-def _metadata(source: str, file_name: str) -> dict[str, str]:
-    problem = (
-        f"Metadane na początku pliku {file_name} nie są poprawnym zapisem YAML. Między liniami „---” "
-        "wpisz pary „nazwa: wartość”, a wartość z dwukropkiem ujmij w cudzysłów."
-    )
-    try:
-        # BaseLoader builds only text, lists and dicts, so version 3.10 does not become the number 3.1.
-        fields = yaml.load(source, Loader=yaml.BaseLoader) or {}
-    except yaml.YAMLError:
-        raise DocAssistError(problem) from None
-    if not isinstance(fields, dict):
-        raise DocAssistError(problem)
-    return {
-        name: ", ".join(map(str, value)) if isinstance(value, list) else str(value)
-        for name, value in fields.items()
-    }
+def first_heading(sections: list[Section]) -> str:
+    return next((section.heading for section in sections if section.heading), "")
 
 
-def _sections(text: str) -> list[Section]:
-    lines = text.split("\n")
-    tokens = _PARSER.parse(text)
-    starts = {token.map[0]: place for place, token in enumerate(tokens) if token.level == 0 and token.map}
-    sections = [Section("")]
-    # A block runs up to the next one, so nothing that the author wrote is lost in between.
-    for start, end in pairwise([*starts, len(lines)]):
-        place = starts[start]
-        token = tokens[place]
-        if token.type == "heading_open" and token.map:
-            sections.append(Section(tokens[place + 1].content))
-            body = lines[token.map[1] : end]
-        else:
-            body = lines[start:end]
-        block = "".join(line + "\n" for line in body)
-        if block.strip():
-            sections[-1].blocks.append(block)
-    return sections
+def printable(text: str) -> str:
+    """File names and PDF text can hold lone surrogates, which no terminal or file accepts."""
+    return text.encode("utf-8", "replace").decode("utf-8")
