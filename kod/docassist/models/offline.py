@@ -10,12 +10,28 @@ from docassist.shapes import Json
 from docassist.state import is_last_sources_request
 from docassist.text import fold
 
-# A passage is quoted only if it holds at least this share of the question's words.
-MIN_COVERAGE = 0.5
+# A passage is quoted if it holds nearly all of the question's words, or most of them with a fair retrieval
+# score, or has a good score alone. The score weighs rare words more; benchmarks/offline_refusals.py tests this.
+NEARLY_ALL = 0.75
+FAIR_SCORE = 0.22
+GOOD_SCORE = 0.25
+# When the question names something that no passage mentions ("... w Dockerze?"), the rest must fit this well.
+SCORE_WITHOUT_NAME = 0.4
+HEADING_BONUS = 0.5
+
 REFUSAL = "Znalezione fragmenty nie odpowiadają na to pytanie. Spróbuj użyć słów z dokumentacji."
 
 _ABOUT_A_DOCUMENT = re.compile(
     r"metadan|wersj|wlascicie|autor|aktualizowan|kategori|tytul|\bkto\b|\bdat[aey]\b"
+)
+# A capital letter inside a sentence.
+_NAME = re.compile(r"(?<=[\w,] )[A-ZĄĆĘŁŃÓŚŹŻ]\w+")
+# Words that frame a question and say nothing about its topic.
+_SMALL_TALK = frozenset(
+    search_terms(
+        """hej proszę możesz powiedz powiedzieć wyjaśnij wiedzieć dowiedzieć chcę chciałbym chciałabym
+        robić zrobić trzeba należy oznacza znaczy"""
+    )
 )
 
 
@@ -31,7 +47,7 @@ class OfflineModel:
             case "selector":
                 reply = _select(request.typed, request.question)
             case "answer":
-                reply = _quote(request.typed, request.sources)
+                reply = _quote(request.typed, request.question, request.sources)
             case _:
                 raise ModelError("needs_model", "To zadanie wymaga modelu. Wybierz tryb ollama albo openai.")
         return Reply(json.dumps(reply, ensure_ascii=False))
@@ -46,13 +62,37 @@ def _select(message: str, question: str) -> Json:
     return {"action": "answer_from_documents", "arguments": {"question": question}, "message": None}
 
 
-def _quote(message: str, sources: list[Json]) -> Json:
+def _quote(message: str, question: str, sources: list[Json]) -> Json:
     """Goes by the message as typed: a follow-up's old topic would make any passage look relevant."""
-    terms = set(search_terms(message))
-    for source in sources:
-        if coverage(terms, f"{source['heading']}\n{source['text']}") >= MIN_COVERAGE:
-            return {"answer": f"{source['text']}\n\n[{source['chunk_id']}]", "refused": False}
-    return {"answer": REFUSAL, "refused": True}
+    own_terms = _topic_terms(message)
+    terms = own_terms or _topic_terms(question)  # "A jak to zrobić?" has only the old topic
+    # A follow-up was searched for together with the old topic, which may have earned the whole score.
+    trust_score = not own_terms or _topic_terms(question) <= own_terms
+    names = set() if message.isupper() else _topic_terms(" ".join(_NAME.findall(message)))
+    if names and coverage(names, "\n".join(map(_passage, sources))) < 1:
+        sources = [source for source in sources if source["score"] >= SCORE_WITHOUT_NAME]
+    fitting = [source for source in sources if terms and _fits(terms, source, trust_score)]
+    if not fitting:
+        return {"answer": REFUSAL, "refused": True}
+    # A section whose heading repeats the question is about it; others may only mention it.
+    best = max(fitting, key=lambda s: s["score"] * (1 + HEADING_BONUS * coverage(terms, s["heading"])))
+    return {"answer": f"{best['text']}\n\n[{best['chunk_id']}]", "refused": False}
+
+
+def _fits(terms: set[str], source: Json, trust_score: bool) -> bool:
+    share = coverage(terms, _passage(source))
+    score: float = source["score"]
+    return (
+        share >= NEARLY_ALL or (share > 0.5 and score >= FAIR_SCORE) or (trust_score and score >= GOOD_SCORE)
+    )
+
+
+def _topic_terms(text: str) -> set[str]:
+    return set(search_terms(text)) - _SMALL_TALK
+
+
+def _passage(source: Json) -> str:
+    return f"{source['heading']}\n{source['text']}"
 
 
 def coverage(terms: set[str], passage: str) -> float:

@@ -1,0 +1,91 @@
+"""Offline mode: which passage it quotes, and when it refuses."""
+
+import json
+from dataclasses import asdict
+
+import pytest
+
+from docassist.errors import ModelError
+from docassist.models.base import Request
+from docassist.models.offline import REFUSAL, OfflineModel
+from docassist.paths import DOCUMENTS
+from docassist.retrieval.library import open_library
+from docassist.settings import DEFAULT_SIMILARITY_THRESHOLD, DEFAULT_TOP_K
+
+START = "Jak uruchomić usługę Bursztyn?"
+FAILED = "A co zrobić, jeśli ma stan failed?"
+
+
+def complete(kind, typed, question="", sources=()):
+    return json.loads(OfflineModel().complete(Request(kind, typed, [], {}, question, list(sources))).text)
+
+
+def quoted(typed, topic="", top_k=DEFAULT_TOP_K):
+    """The heading of the quoted passage, or None after a refusal."""
+    question = f"{topic} {typed}".strip()
+    hits = [
+        h for h in open_library(DOCUMENTS).search(question, top_k) if h.score >= DEFAULT_SIMILARITY_THRESHOLD
+    ]
+    reply = complete("answer", typed, question, [asdict(hit.chunk) | {"score": hit.score} for hit in hits])
+    assert reply["refused"] == (reply["answer"] == REFUSAL)
+    headings = {f"{hit.chunk.text}\n\n[{hit.chunk.chunk_id}]": hit.chunk.heading for hit in hits}
+    return None if reply["refused"] else headings[reply["answer"]]
+
+
+@pytest.mark.parametrize(
+    ("question", "heading"),
+    [
+        (START, "Uruchamianie usługi Bursztyn"),
+        ("Jak zatrzymać usługę?", "Zatrzymywanie usługi"),
+        ("JAK ZATRZYMAC USLUGE", "Zatrzymywanie usługi"),
+        ("Co oznacza stan failed?", "Awaryjne zakończenie procesu"),
+        ("Chciałbym się dowiedzieć, jak odblokować konto", "Blokada konta"),
+        ("Czy Bursztyn działa na Windowsie?", "Obsługiwane systemy operacyjne"),
+    ],
+)
+def test_the_best_passage_is_quoted_with_its_source(question, heading):
+    assert quoted(question) == heading
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Jak skonfigurować drukarkę?",
+        "Kto jest prezesem firmy?",
+        "Jak uruchomić Bursztyn w Dockerze?",
+        "?",
+        "",
+    ],
+)
+def test_a_question_that_the_documents_do_not_cover_is_refused(question):
+    assert quoted(question) is None
+
+
+@pytest.mark.parametrize(
+    ("follow_up", "heading"),
+    [
+        ("A jak sprawdzić jej stan?", "Sprawdzanie stanu usługi"),
+        ("A jak to zrobić?", "Uruchamianie usługi Bursztyn"),
+        ("A ile to kosztuje?", None),
+        (FAILED, None),
+    ],
+)
+def test_a_follow_up_is_judged_by_its_own_words(follow_up, heading):
+    assert quoted(follow_up, START) == heading
+
+
+def test_the_failed_follow_up_is_answered_once_its_chunk_is_retrieved():
+    assert quoted(FAILED, START, top_k=6) == "Awaryjne zakończenie procesu"
+
+
+@pytest.mark.parametrize(
+    ("message", "action"),
+    [(START, "answer_from_documents"), ("Kto napisał DOC-API?", "get_document_metadata")],
+)
+def test_rules_pick_the_tool(message, action):
+    assert complete("selector", message, message)["action"] == action
+
+
+def test_judging_needs_a_model():
+    with pytest.raises(ModelError, match="wymaga modelu"):
+        complete("judge", START)
