@@ -11,8 +11,9 @@ pytest_plugins = ["live_ollama", "browser", "model_server"]
 
 @pytest.fixture(autouse=True)
 def _own_results_folder(tmp_path, monkeypatch):
-    """No test reads or writes the runs of the workbook that it is started in."""
+    """No test reads or writes the user's runs or cache."""
     monkeypatch.setattr(paths, "RESULTS", tmp_path / "wyniki")
+    monkeypatch.setenv("M5_CACHE_DIR", str(tmp_path / "cache"))
 
 
 @pytest.fixture

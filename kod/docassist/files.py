@@ -57,15 +57,16 @@ def writing(path: Path) -> Iterator[None]:
         raise StorageError(f"Nie udało się zapisać {path}: {cause}. Wcześniejszy zapis jest cały.") from error
 
 
-def write_atomically(path: Path, content: bytes) -> Path:
+def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> Path:
     """Write beside the target, then rename: a crash leaves the old file or the new one."""
     unfinished = path.with_name(f".{uuid.uuid4().hex[:8]}.tmp")
     with writing(path):
         try:
             with unfinished.open("wb") as file:
                 file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
+                if durable:  # also survives a power cut; not worth the wait for a file that can be made again
+                    file.flush()
+                    os.fsync(file.fileno())
             unfinished.replace(path)
         finally:
             with suppress(OSError):
@@ -87,13 +88,19 @@ def append_line(path: Path, row: Json) -> None:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, limit: int = 200_000_000) -> str:
     try:
+        if path.stat().st_size > limit:
+            raise StorageError(f"Plik {path.name} ma ponad {limit // 10**6} MB. Podziel go albo wskaż inny.")
         return path.read_text(encoding="utf-8-sig")
+    except StorageError:
+        raise
     except FileNotFoundError:
         raise StorageError(f"Brakuje pliku {path.name} w folderze {path.parent}.") from None
     except UnicodeDecodeError:
-        raise StorageError(f"Plik {path.name} nie jest w kodowaniu UTF-8. Zapisz go jako UTF-8.") from None
+        raise StorageError(
+            f"Plik {path.name} nie jest w kodowaniu UTF-8. Zapisz go jako UTF-8 (w Excelu: „CSV UTF-8”)."
+        ) from None
     except OSError as error:
         raise StorageError(f"Nie można odczytać {path}: {error.strerror}. Sprawdź ścieżkę.") from error
 

@@ -6,12 +6,14 @@ from docassist.errors import DocAssistError
 from docassist.settings import Settings
 from docassist.shapes import Json
 from docassist.state import new_state
-from docassist.text import counted
+from docassist.text import counted, shorten
 from warsztat.guard import guarded
 from warsztat.loader import runtime_of
 from warsztat.runs.scenarios import checked_result, require_written, turn_time_limit
 from warsztat.runs.summary import provenance
 from warsztat.stages import MAIN_STAGE, STAGES
+
+_NAMED_SKIPPED = 30
 
 
 class Conversation:
@@ -33,7 +35,9 @@ class Conversation:
         runtime.model().check()
         documents = counted(len(library.documents), "dokument", "dokumenty", "dokumentów")
         chunks = counted(len(library.chunks), "fragment", "fragmenty", "fragmentów")
-        skipped = [f"Pominięto {each.file_name}: {each.cause}" for each in library.skipped]
+        skipped = [f"Pominięto {each.file_name}: {each.cause}" for each in library.skipped[:_NAMED_SKIPPED]]
+        if unnamed := library.skipped[_NAMED_SKIPPED:]:
+            skipped.append(f"Pominięto także: {shorten(', '.join(each.file_name for each in unnamed), 2000)}")
         return [provenance(runtime.model().describe()), f"Wczytano {documents} ({chunks}).", *skipped]
 
     def send(self, text: str, **step_options: object) -> Json:

@@ -21,7 +21,7 @@ T = TypeVar("T")
 TIME_LIMIT = 2.0
 # A check takes milliseconds. Once one has hung, the rest get less patience, so the report still comes quickly.
 LIMIT_AFTER_HANG = 0.1
-MAX_OUTPUT = 1_000_000  # characters printed in one call; debugging prints stay far below it
+_FLOOD = 100_000  # characters printed in one call
 _KEPT_OUTPUT = 1500
 _REPEAT = 0.005  # a bare `except:` swallows one interruption, so they keep coming
 
@@ -38,13 +38,9 @@ class AskedForInput(Interruption):
     pass
 
 
-class Flooded(Interruption):
-    pass
-
-
 @dataclass(frozen=True)
 class Crash:
-    kind: str  # unwritten, timeout, exit, input, flood, syntax or exception
+    kind: str  # unwritten, timeout, exit, input, syntax or exception
     message: str
     line: int | None = None
 
@@ -60,7 +56,7 @@ class Outcome(Generic[T]):
 
 
 def guarded(call: Callable[[], T], student_file: str | Path, seconds: float = TIME_LIMIT) -> Outcome[T]:
-    output, deadline = _BoundedOutput(), _Deadline(seconds)
+    output, deadline = _BoundedOutput(student_file), _Deadline(seconds)
     value, failure = None, None
     with redirect_stdout(output), redirect_stderr(output), _no_input():
         try:
@@ -78,6 +74,8 @@ def guarded(call: Callable[[], T], student_file: str | Path, seconds: float = TI
     if failure is None and deadline.expired:  # the interruption was caught and ignored
         failure = TimedOut()
     crash = None if failure is None else describe_crash(failure, student_file)
+    if isinstance(failure, TimedOut) and output.flood:
+        crash = output.flood
     return Outcome(None if crash else value, crash, output.kept)
 
 
@@ -96,8 +94,6 @@ def describe_crash(error: BaseException, student_file: str | Path) -> Crash:
             return Crash(
                 "input", "Kod czeka na input(). Usuń to wywołanie: dane przychodzą w argumentach.", line
             )
-        case Flooded():
-            return Crash("flood", "Kod wypisuje ogromne ilości tekstu. Usuń print() z pętli.", line)
         case SystemExit():
             return Crash("exit", "Kod kończy program przez sys.exit(). Zamiast tego zwróć wynik.", line)
         case SyntaxError() if error.filename == str(student_file):
@@ -148,17 +144,23 @@ class _Deadline:
 
 
 class _BoundedOutput(io.StringIO):
-    def __init__(self) -> None:
+    """Keeps the start of what is printed. Printing a lot is no mistake unless it never ends."""
+
+    def __init__(self, student_file: str | Path) -> None:
         super().__init__()
         self.kept = ""
-        self._total = 0
+        self.flood: Crash | None = None
+        self._file, self._total = str(student_file), 0
 
     def write(self, text: str) -> int:
         self._total += len(text)
-        if len(self.kept) < _KEPT_OUTPUT:
+        if len(self.kept) < _KEPT_OUTPUT and not self.flood:
             self.kept = shorten(self.kept + text, _KEPT_OUTPUT)
-        if self._total > MAX_OUTPUT:
-            raise Flooded
+        if self._total > _FLOOD and not self.flood:
+            stack = traceback.walk_stack(sys._getframe())
+            line = next((line for frame, line in stack if frame.f_code.co_filename == self._file), None)
+            self.flood = Crash("timeout", "Kod wypisuje ogromne ilości tekstu. Usuń print() z pętli.", line)
+            self.kept = f"{self.flood}\n{shorten(self.kept, 200)}"
         return len(text)
 
 

@@ -11,7 +11,7 @@ Progress = Callable[[int, int, str], None]  # finished so far, all, what comes n
 def progress_bar(title: str, *, shown: bool = True) -> Iterator[Progress]:
     if not shown:
         yield lambda _done, _total, _label: None
-    elif "ipykernel" in sys.modules:
+    elif "IPython" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel"):
         yield from _in_notebook(title)
     else:
         yield from _in_terminal(title)

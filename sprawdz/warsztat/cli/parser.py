@@ -96,4 +96,22 @@ def build_parser() -> ArgumentParser:
     diagnose = command("diagnoza", "models:diagnose", "sprawdź instalację, Ollamę i klucz API")
     diagnose.add_argument("--tryb", help="uznaj wymagania tego trybu za obowiązkowe")
     diagnose.add_argument("--model", help="model, którego szukać")
+
+    grade = command("ocen", "grading:grade", "oceń prace całej grupy")
+    grade.add_argument(
+        "prace", type=Path, metavar="KATALOG_LUB_ZIP", help="prace w takiej postaci, w jakiej je pobrano"
+    )
+    grade.add_argument("--wynik", type=Path, required=True, metavar="KATALOG", help="folder na oceny")
+    grade.add_argument("--rubryka", type=Path, metavar="PLIK.toml", help="własna punktacja")
+    grade.add_argument("--moodle", type=Path, metavar="ARKUSZ.csv", help="arkusz ocen pobrany z Moodle")
+    for flag, content in (
+        ("id", "identyfikatorem"),
+        ("ocena", "oceną"),
+        ("maks", "oceną maksymalną"),
+        ("komentarz", "komentarzem"),
+    ):
+        grade.add_argument(f"--kolumna-{flag}", metavar="NAGŁÓWEK", help=f"kolumna arkusza z {content}")
+    grade.add_argument(
+        "--procesy", type=_count, metavar="N", help="ile prac oceniać naraz (domyślnie tyle, ile rdzeni)"
+    )
     return parser

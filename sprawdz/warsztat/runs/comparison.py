@@ -20,6 +20,7 @@ ASPECTS = ("akcja", "status", "źródła", "odpowiedź")
 _SETUP_NAMES = {
     "documents": "dokumenty",
     "retriever": "wyszukiwarka",
+    "docassist": "pakiet docassist",
     "checkpoint": "checkpoint",
     "scenarios": "scenariusze",
 }

@@ -4,12 +4,13 @@ import json
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
 
+from docassist import paths
 from docassist.errors import DocAssistError
-from docassist.files import append_line, now, text_digest, write_atomically, writing
+from docassist.files import append_line, digest, now, text_digest, write_atomically, writing
 from docassist.keys import hide_keys
 from docassist.record import empty_diagnostics
 from docassist.runs import new_run
@@ -98,11 +99,10 @@ def run_series(module: ModuleType, stage: Stage, label: str, repeats: int = 1) -
     return runs
 
 
-def play_cases(module: ModuleType, stage: Stage) -> Iterator[Result]:
+def play_cases(module: ModuleType, stage: Stage, patience: float = TIME_LIMIT) -> Iterator[Result]:
     """The results one by one, in the module's current environment. A crash is a result too."""
     runtime = runtime_of(module)
     states: dict[str, State] = {}
-    patience = TIME_LIMIT
     for case in cases_of(stage.number).values():
         state = states.setdefault(case.conversation or case.id, new_state())
         limit = turn_time_limit(runtime.settings, patience)
@@ -173,6 +173,7 @@ def fingerprints(runtime: Runtime) -> dict[str, str | None]:
     return {
         "documents": runtime.library().fingerprint,
         "retriever": RETRIEVER_VERSION,
+        "docassist": _docassist_digest(),
         "checkpoint": text_digest(settings.checkpoint.read_bytes())
         if settings.mode == "checkpoint"
         else None,
@@ -180,10 +181,25 @@ def fingerprints(runtime: Runtime) -> dict[str, str | None]:
     }
 
 
+@cache
+def _docassist_digest() -> str:
+    package = paths.WORKBOOK / "kod" / "docassist"
+    return digest(
+        "".join(
+            sorted(
+                text_digest(path.read_bytes())
+                for path in package.rglob("*.py")
+                if ".ipynb" not in path.parent.name
+            )
+        )
+    )
+
+
 def _describe(module: ModuleType, stage: Stage, runtime: Runtime) -> store.Manifest:
     settings = runtime.settings
     return store.Manifest(
         run_id=new_id("proba"),
+        workbook_id=store.workbook_id(),
         student=settings.student,
         stage=stage.number,
         mode=settings.mode,

@@ -1,6 +1,7 @@
 """A run's folder: the manifest, the results and the seal that shows they are whole."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from docassist import paths
 from docassist.errors import DocAssistError, StorageError
 from docassist.files import read_json, text_digest, write_json
 from docassist.shapes import Json, Result
+from docassist.state import new_id
 from docassist.traces import RAW_RESULTS, TOOL_TRACES, TURN_TRACES
 
 MANIFEST = "manifest.json"
@@ -31,6 +33,7 @@ class Seal(BaseModel):
 
 class Manifest(BaseModel):
     run_id: str
+    workbook_id: str  # the same in all runs of one workbook; tells two people with one name apart
     student: str
     stage: int
     mode: str
@@ -140,6 +143,13 @@ def _parse_result(line: bytes) -> Result | None:
 def run_folders() -> list[Path]:
     """This workbook's runs, the newest first; a folder's name starts with its time."""
     return sorted((path for path in paths.RESULTS.glob("*__*") if path.is_dir()), reverse=True)
+
+
+def workbook_id() -> str:
+    for folder in run_folders():
+        with suppress(DocAssistError):
+            return read_manifest(folder).workbook_id
+    return new_id("warsztat")
 
 
 def find_run(name: str | Path) -> Path:

@@ -50,7 +50,7 @@ def check_submission(folder: Path | str) -> Checklist:
     return check_run(run)
 
 
-def check_run(run: Run) -> Checklist:
+def check_run(run: Run, chunks: Mapping[str, str] | None = None) -> Checklist:
     problems = list(run.problems)
     reviews: dict[str, Fields] = {}
     try:
@@ -67,7 +67,7 @@ def check_run(run: Run) -> Checklist:
 
     evidence: Json = {}
     advice: Json = {}
-    chunks = corpus() if reviews else {}
+    chunks = chunks or (corpus() if reviews else {})
     for case_id in run.by_case:
         if case_id in reviews:
             text = reviews[case_id].get("dowod", "")

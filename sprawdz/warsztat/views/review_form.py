@@ -20,8 +20,9 @@ from warsztat.runs.texts import (
     Fields,
     unfinished,
 )
-from warsztat.views.reviews import VERDICT_TONES, evidence_pieces, show_reviews
+from warsztat.views.reviews import evidence_pieces, show_reviews
 from warsztat.views.turn import show_turn
+from warsztat.views.verdicts import VERDICT_TONES
 from warsztat.views.widgets import FULL_WIDTH, StaticCopy, button, notice, wrapping_row
 
 _PROMPTS = {

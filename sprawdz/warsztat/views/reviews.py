@@ -3,15 +3,15 @@
 import re
 from pathlib import Path
 
-from docassist.shapes import Json, Result
+from docassist.shapes import Result
 from docassist.text import squeeze
 from warsztat.html import Html, render
 from warsztat.runs import drafts, store
-from warsztat.runs.submission import VERDICT_NAMES, corpus, weigh
+from warsztat.runs.submission import corpus, weigh
 from warsztat.runs.summary import part, sources_of
 from warsztat.runs.texts import LABELS, REVIEW_FIELDS
+from warsztat.views.verdicts import verdict_chip
 
-VERDICT_TONES = {"confirmed": "ok", "contradicted": "bad", "vague": "warn"}
 _QUOTED_WORDS = 9
 _NESTED_FIELDS = {
     "conversation": ("history_used",),
@@ -40,10 +40,6 @@ def evidence_pieces(result: Result) -> list[str]:
     texts = [result.get("answer"), *(source.get("text") for source in sources)]
     openings = (squeeze(re.split(r'[„”"`\n]', str(text))[0]).split()[:_QUOTED_WORDS] for text in texts)
     return list(dict.fromkeys(pieces + [f"„{' '.join(words)}”" for words in openings if len(words) > 2]))
-
-
-def verdict_chip(verdict: str) -> Json:
-    return {"name": VERDICT_NAMES[verdict], "tone": VERDICT_TONES[verdict]}
 
 
 def show_reviews(folder: Path) -> Html:

@@ -1,0 +1,1 @@
+"""From an LMS download to grades and feedback. `grader.grade_class` lists the steps."""

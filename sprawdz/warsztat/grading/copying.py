@@ -1,0 +1,65 @@
+"""Observations and conclusions that students share. It points at pairs; whether it is copying, a person decides."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from docassist.text import words
+from warsztat.runs.texts import Fields
+
+_OWN_WORDS_FIELDS = ("obserwacja", "wniosek")  # good evidence is the same for everyone
+_SIMILAR = 0.6
+_SUSPICIOUS = 17
+# A short sentence about the same result can coincide, or come from the handbook, so it weighs little.
+_WEIGHTS = ((20, _SUSPICIOUS), (9, 6), (4, 1))
+_MOST_COMPARED = 25  # for one phrase or one text, which keeps a large class linear
+
+
+@dataclass
+class _Cluster:
+    phrases: set[tuple[str, ...]]
+    weight: int
+    students: list[str] = field(default_factory=list)
+
+
+def find_copies(reviews: Mapping[str, Mapping[str, Fields]]) -> dict[str, dict[str, int]]:
+    """For each student's key: the others with whom they share text, and in how many fields."""
+    index: dict[tuple[str, ...], list[_Cluster]] = defaultdict(list)
+    clusters_of: dict[str, list[_Cluster]] = defaultdict(list)
+    for student, cases in reviews.items():
+        for case_id, review in cases.items():
+            for name in _OWN_WORDS_FIELDS:
+                cluster = _cluster(case_id, review.get(name, ""), index)
+                if cluster and student not in cluster.students[-1:]:
+                    cluster.students.append(student)
+                    clusters_of[student].append(cluster)
+
+    copies: dict[str, dict[str, int]] = defaultdict(dict)
+    for student, clusters in clusters_of.items():
+        weights: Counter[str] = Counter()
+        counts: Counter[str] = Counter()
+        for cluster in clusters:
+            for other in cluster.students[:_MOST_COMPARED]:
+                weights[other] += cluster.weight
+                counts[other] += 1
+        for other, weight in weights.items():
+            if other != student and weight >= _SUSPICIOUS:
+                copies[student][other] = copies[other][student] = counts[other]
+    return copies
+
+
+def _cluster(case_id: str, text: str, index: dict[tuple[str, ...], list[_Cluster]]) -> _Cluster | None:
+    said = words(text)[:300]
+    weight = next((weight for length, weight in _WEIGHTS if len(said) >= length), 0)
+    if not weight:
+        return None
+    phrases = {(case_id, *said[at : at + 2]) for at in range(len(said) - 1)}
+    candidates = {id(each): each for phrase in sorted(phrases) for each in index.get(phrase, ())}
+    for cluster in candidates.values():
+        if len(phrases & cluster.phrases) >= _SIMILAR * max(len(phrases), len(cluster.phrases)):
+            return cluster
+    cluster = _Cluster(phrases, weight)
+    for phrase in phrases:
+        if len(index[phrase]) < _MOST_COMPARED:
+            index[phrase].append(cluster)
+    return cluster

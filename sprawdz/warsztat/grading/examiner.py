@@ -1,0 +1,118 @@
+"""Runs inside the isolated process: checks one student's code and reports step by step.
+
+The grader restarts this after a step kills or hangs the process, and passes the steps already settled.
+"""
+
+import json
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from functools import partial
+from pathlib import Path
+from types import ModuleType
+from typing import IO
+
+from docassist import paths
+from docassist.models import Model, create_model
+from docassist.settings import Settings
+from docassist.shapes import Json, Result
+from warsztat.checks.registry import Check, checks_of
+from warsztat.checks.runner import run_check
+from warsztat.guard import LIMIT_AFTER_HANG, TIME_LIMIT
+from warsztat.loader import StudentCodeError, load_module, runtime_of
+from warsztat.runs.scenarios import play_cases
+from warsztat.runs.summary import part, summary_row
+from warsztat.stages import MAIN_STAGE, STAGES, authorship, ready_versions
+
+LOAD, SCENARIOS = "load", "scenarios"
+
+
+def step_name(stage: int, check: Check) -> str:
+    return f"R{stage}:{check.name}"
+
+
+def ending(result: Result) -> Json:
+    """What the same code must give again. The wording of its own messages may vary."""
+    row = summary_row(result)
+    kept = {name: row[name] for name in ("tura", "status", "reason", "akcja", "odmowa", "źródła")}
+    return kept | {"odpowiedź": row["odpowiedź"] if part(result, "rag") else None}
+
+
+def warm_up() -> Model:
+    """Whatever is the same for every submission."""
+    from docassist.retrieval.library import open_library
+
+    open_library(paths.DOCUMENTS).search("rozgrzewka", 1)
+    for number in STAGES:
+        checks_of(number)
+    return create_model(Settings())
+
+
+class Examiner:
+    def __init__(self, job: Json, report: IO[bytes], model: Model) -> None:
+        self._job, self._report, self._model = job, report, model
+        self._settled: dict[str, Json] = job["settled"]
+        self._module: ModuleType | None = None
+        self._patience = LIMIT_AFTER_HANG if job["has_hung"] else TIME_LIMIT
+
+    def run(self) -> None:
+        self._settled.pop(LOAD, None)  # every new process has to load the code
+        own_stages = self._step(LOAD, self._load).get("own_stages", [])
+        if module := self._module:
+            broken = [number for number in own_stages if not self._check_stage(module, number)]
+            with ready_versions(module, broken):  # so that a broken optional stage costs no R6 points
+                self._check_stage(module, MAIN_STAGE)
+            if self._job["scenarios"]:
+                self._step(SCENARIOS, partial(self._scenarios, module))
+        self._send(finished=True)
+
+    def _send(self, **message: object) -> None:
+        self._report.write(json.dumps({"token": self._job["token"], **message}).encode("ascii") + b"\n")
+        self._report.flush()
+
+    def _step(self, name: str, action: Callable[[], Json]) -> Json:
+        if name not in self._settled:
+            self._send(started=name)
+            self._settled[name] = action()
+            self._send(step=name, outcome=self._settled[name])
+        return self._settled[name]
+
+    def _load(self) -> Json:
+        file = Path("moj_m5.py").absolute()
+        file.write_bytes(source := self._job["code"].encode("latin-1"))
+        try:
+            self._module = module = load_module(file, source)
+        except StudentCodeError as error:
+            return {"error": str(error.crash)}
+        own = [
+            number
+            for number, stage in STAGES.items()
+            if number != MAIN_STAGE and any(authorship(module, name) != "ready" for name in stage.functions)
+        ]
+        ready = [
+            name
+            for stage in STAGES.values()
+            for name in stage.functions
+            if authorship(module, name) == "ready"
+        ]
+        return {"own_stages": own, "ready": ready}
+
+    def _check_stage(self, module: ModuleType, number: int) -> bool:
+        outcomes = [
+            self._step(step_name(number, each), partial(self._check, module, each))
+            for each in checks_of(number)
+        ]
+        return all(outcome.get("passed") for outcome in outcomes)
+
+    def _check(self, module: ModuleType, check: Check) -> Json:
+        result, crash, _ = run_check(module, check, self._patience)
+        if crash and crash.kind == "timeout":
+            self._patience = LIMIT_AFTER_HANG
+        return {"passed": True} if result.passed else asdict(result)
+
+    def _scenarios(self, module: ModuleType) -> Json:
+        runtime = runtime_of(module)
+        environment = replace(runtime.environment, settings=Settings(), model=self._model, library=None)
+        with runtime.using(environment):
+            environment.library = runtime.library()
+            played = play_cases(module, STAGES[MAIN_STAGE], self._patience)
+            return {"endings": {result["case_id"]: ending(result) for result in played}}

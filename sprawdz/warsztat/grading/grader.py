@@ -1,0 +1,123 @@
+"""Grading a class, step by step."""
+
+import os
+import queue
+import tempfile
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from docassist import paths
+from docassist.errors import DocAssistError
+from docassist.files import read_json, writing
+from docassist.runtime import Runtime
+from warsztat.grading import moodle as worksheets
+from warsztat.grading.adjustments import Adjustments
+from warsztat.grading.copying import find_copies
+from warsztat.grading.discovery import Discovery
+from warsztat.grading.examination import Examination, examine
+from warsztat.grading.grade import Grade, Marker
+from warsztat.grading.outputs import SUMMARY, GradedClass
+from warsztat.grading.people import Person, gather
+from warsztat.grading.rubric import DEFAULT_RUBRIC, Rubric, read_rubric
+from warsztat.grading.sandbox import Sandbox, best_isolation
+from warsztat.loader import TEMPLATE_FILE
+from warsztat.progress import progress_bar
+from warsztat.runs.scenarios import fingerprints
+from warsztat.runs.submission import corpus
+
+_NAMED_PARTNERS = 5
+
+
+def grade_class(
+    submissions: Path | str,
+    output: Path | str,
+    *,
+    rubric: Path | str | None = None,
+    moodle: Path | str | None = None,
+    moodle_columns: Mapping[str, str] = {},
+    workers: int | None = None,
+    isolation: str | None = None,
+) -> GradedClass:
+    source, folder = Path(submissions).resolve(), Path(output).resolve()
+    # The instructor's own files are read first, so that a typo does not show up after the long part.
+    _check_output_folder(source, folder)
+    chosen_rubric = read_rubric(Path(rubric or DEFAULT_RUBRIC))
+    worksheet = worksheets.read_worksheet(Path(moodle), moodle_columns) if moodle else None
+    Adjustments.read(folder)
+    isolation = isolation or best_isolation()
+
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        discovery = Discovery(Path(scratch))
+        discovery.search(source, leave_out=folder)
+        people = gather(discovery)
+        if not people and not discovery.skipped:
+            raise DocAssistError(f"W {source} nie ma żadnych plików. Wskaż prace pobrane z platformy.")
+        grades = _mark_all(people, chosen_rubric, isolation, workers or os.cpu_count() or 1)
+    _flag_copies(grades)
+
+    graded = GradedClass(folder, grades, discovery.skipped, chosen_rubric, isolation)
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    corrections = Adjustments.read(folder)  # again, since it may have been edited meanwhile
+    graded.warnings += corrections.apply(grades)
+    corrections.add_new_students(grades)
+    if worksheet:
+        graded.warnings += worksheets.fill_worksheet(worksheet, grades, folder)
+    graded.write()
+    return graded
+
+
+def _check_output_folder(source: Path, folder: Path) -> None:
+    if folder == source or folder.is_file() or folder.is_relative_to(paths.DATA):
+        raise DocAssistError(f"Oceny nie mogą trafić do {folder}. Podaj w opcji --wynik osobny folder.")
+    if (folder / SUMMARY).exists() and "students" not in read_json(folder / SUMMARY):
+        raise DocAssistError(
+            f"W folderze {folder} jest inny plik {SUMMARY}. Podaj w opcji --wynik osobny folder."
+        )
+
+
+def _mark_all(people: list[Person], rubric: Rubric, isolation: str, workers: int) -> list[Grade]:
+    """Threads only wait here; the work is done in each sandbox's own process."""
+    sandboxes = [Sandbox(isolation) for _ in range(workers)]
+    idle: queue.LifoQueue[Sandbox] = queue.LifoQueue()
+    for sandbox in sandboxes:
+        idle.put(sandbox)
+
+    def examine_code(code: bytes, scenarios: bool) -> Examination:
+        sandbox = idle.get()
+        try:
+            return examine(sandbox, code, scenarios=scenarios)
+        except OSError:  # an earlier submission may have damaged the warm process; this one gets a new one
+            sandbox.close()
+            return examine(sandbox, code, scenarios=scenarios)
+        finally:
+            idle.put(sandbox)
+
+    marker = Marker(rubric, fingerprints(Runtime(str(TEMPLATE_FILE))), corpus(), examine_code)
+    grades: list[Grade] = []
+    pool = ThreadPoolExecutor(
+        workers + 1
+    )  # one more, to read the next submission while all sandboxes are busy
+    try:
+        with progress_bar("Ocenianie") as progress:
+            for grade in pool.map(marker.mark, people):
+                grades.append(grade)
+                progress(len(grades), len(people), "prace")
+    finally:
+        pool.shutdown(cancel_futures=True)
+        for sandbox in sandboxes:
+            sandbox.close()
+    return grades
+
+
+def _flag_copies(grades: list[Grade]) -> None:
+    by_key = {grade.identity.key: grade for grade in grades}
+    for key, partners in find_copies({key: grade.reviews for key, grade in by_key.items()}).items():
+        named = [
+            f"{by_key[other].identity.name} (wspólne pola: {count})" for other, count in partners.items()
+        ]
+        more = " i inni" if len(named) > _NAMED_PARTNERS else ""
+        by_key[key].flags["copied_text"] = (
+            f"Podobne obserwacje lub wnioski: {', '.join(named[:_NAMED_PARTNERS])}{more}."
+        )

@@ -1,0 +1,111 @@
+"""A graded class and the files that it is written to."""
+
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from docassist.errors import StorageError
+from docassist.files import FORMAT_VERSION, digest, now, read_json, write_atomically, write_json, writing
+from docassist.shapes import Json
+from docassist.text import slug
+from warsztat.grading import adjustments, spreadsheets
+from warsztat.grading.discovery import Skipped
+from warsztat.grading.grade import FLAG_NAMES, Grade
+from warsztat.grading.rubric import Rubric
+from warsztat.grading.sandbox import PROTECTION
+from warsztat.html import render
+from warsztat.sheets import polish_number
+
+SUMMARY, PAGE, FEEDBACK = "oceny.json", "oceny.html", "informacje_zwrotne"
+PROPOSAL = "Punkty automatyczne to propozycja. Trafność obserwacji, wniosków i raportu ocenia prowadzący."
+_CHARTED_CHECKS = 10
+
+
+@dataclass(repr=False)
+class GradedClass:
+    folder: Path
+    grades: list[Grade]
+    skipped: list[Skipped]
+    rubric: Rubric
+    isolation: str
+    warnings: list[str] = field(default_factory=list)
+    digests: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def headline(self) -> str:
+        graded = sum(grade.points is not None for grade in self.grades)
+        return f"Ocenione prace: {graded}. Nieocenione: {len(self.grades) - graded}. Pominięte pliki: {len(self.skipped)}."
+
+    def __repr__(self) -> str:
+        lines = [self.headline]
+        lines += [
+            f"  nieoceniona – {g.identity.name}: {g.flags['not_graded']}"
+            for g in self.grades
+            if g.points is None
+        ]
+        lines += [PROTECTION[self.isolation], *(f"Uwaga: {warning}" for warning in self.warnings), PROPOSAL]
+        lines.append(f"Otwórz: {self.folder / PAGE}")
+        lines.append(
+            f"Własne punkty i komentarze wpisz w {self.folder / adjustments.FILE_NAME} i oceń ponownie."
+        )
+        return "".join(sign for sign in "\n".join(lines) if sign.isprintable() or sign == "\n")
+
+    def as_json(self) -> Json:
+        return {
+            "format_version": FORMAT_VERSION,
+            "graded_at": now(),
+            "sandboxed": self.isolation == "sandboxed",
+            "isolation": PROTECTION[self.isolation],
+            "rubric": self.rubric.points,
+            "students": [grade.as_json() | {"feedback": feedback_path(grade)} for grade in self.grades],
+            "skipped": [{"path": each.path, "cause": each.cause} for each in self.skipped],
+            "warnings": self.warnings,
+            "digests": self.digests,
+        }
+
+    def write(self) -> None:
+        rows = spreadsheets.class_rows(self.grades, self.rubric)
+        for name, content in (
+            ("oceny.csv", spreadsheets.as_csv(rows)),
+            ("oceny.xlsx", spreadsheets.as_xlsx(rows)),
+        ):
+            self._keep_if_edited(self.folder / name)
+            write_atomically(self.folder / name, content)
+            self.digests[name] = digest(content)
+        shared = {"number": polish_number, "proposal": PROPOSAL}
+        with writing(self.folder / FEEDBACK):
+            (self.folder / FEEDBACK).mkdir(exist_ok=True)
+        for grade in self.grades:
+            page = render("grading/feedback.html", grade=grade, **shared)
+            write_atomically(self.folder / feedback_path(grade), page.encode("utf-8"), durable=False)
+        failed = Counter(
+            f"{stage}: {c.title}" for g in self.grades for stage, checks in g.failures.items() for c in checks
+        )
+        page = render(
+            "grading/class.html",
+            graded=self,
+            protection=PROTECTION[self.isolation],
+            flag_names=FLAG_NAMES,
+            most_failed=failed.most_common(_CHARTED_CHECKS),
+            feedback_path=feedback_path,
+            **shared,
+        )
+        write_atomically(self.folder / PAGE, page.encode("utf-8"))
+        write_json(self.folder / SUMMARY, self.as_json())
+
+    def _keep_if_edited(self, path: Path) -> None:
+        """Notes typed straight into a generated table must not vanish with the next grading."""
+        written = None
+        with suppress(StorageError):
+            written = read_json(self.folder / SUMMARY).get("digests", {}).get(path.name)
+        if path.is_file() and digest(content := path.read_bytes()) != written:
+            copy = write_atomically(path.with_stem(f"{path.stem}_zmienione_{digest(content)[:6]}"), content)
+            self.warnings.append(
+                f"Plik {path.name} zmieniono ręcznie, więc zachowano go jako {copy.name}. "
+                f"Do ocen wliczają się tylko wpisy z {adjustments.FILE_NAME}."
+            )
+
+
+def feedback_path(grade: Grade) -> str:
+    return f"{FEEDBACK}/{slug(grade.identity.name, 40)}_{digest(grade.identity.key)[:6]}.html"

@@ -1,0 +1,115 @@
+"""Whose each run is. The LMS's word counts where the path has one; otherwise the submission's."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from docassist.errors import DocAssistError
+from docassist.files import read_json
+from docassist.text import shorten, squeeze, words
+from warsztat.grading.archives import Place
+from warsztat.grading.discovery import Discovery, FoundRun, Skipped
+from warsztat.runs import store
+from warsztat.runs.packing import IDENTITY
+from warsztat.runs.texts import is_placeholder_name
+from warsztat.stages import MAIN_STAGE
+
+_MOODLE = re.compile(r"(.+?)_(\d+)_assignsubmission_")
+_TEAMS_VERSION = re.compile(r"(?:version|wersja) (\d{1,6})", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Identity:
+    key: str  # stable between gradings, so the instructor's corrections find their student again
+    name: str
+    moodle_id: str | None = None
+
+
+@dataclass(frozen=True)
+class Attempt:
+    found: FoundRun
+    manifest: store.Manifest
+    signed: str  # the name inside the submission; empty if it was left at its placeholder
+
+    @property
+    def path(self) -> str:
+        return "/".join(self.found.place)
+
+    @property
+    def version(self) -> int:
+        return next((int(match[1]) for match in map(_TEAMS_VERSION.fullmatch, self.found.place) if match), 0)
+
+
+@dataclass
+class Person:
+    identity: Identity
+    attempts: list[Attempt] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    has_namesake: bool = False
+
+
+def name_key(name: str) -> str:
+    return "-".join(sorted(words(name.replace("_", " "))))
+
+
+def lms_identity(place: Place) -> Identity | None:
+    """The outermost match wins: folders deeper down were named by the student."""
+    for at, part in enumerate(place):
+        if moodle := _MOODLE.match(part):
+            return Identity(f"moodle-{moodle[2]}", moodle[1], moodle[2])
+        if at >= 2 and _TEAMS_VERSION.fullmatch(part):
+            return Identity(f"teams-{place[at - 2]}", place[at - 2])
+    return None
+
+
+def gather(discovery: Discovery) -> list[Person]:
+    attempts = [attempt for found in discovery.runs if (attempt := _read_attempt(found, discovery.skipped))]
+    signed_in = {attempt.manifest.workbook_id: attempt.signed for attempt in attempts if attempt.signed}
+    people: dict[str, Person] = {}
+    for attempt in attempts:
+        workbook = attempt.manifest.workbook_id
+        name = attempt.signed or signed_in.get(workbook, "")
+        identity = lms_identity(attempt.found.place) or Identity(
+            f"{name_key(name) or 'bez-nazwiska'}-{''.join(words(workbook))[-6:]}", name or attempt.path
+        )
+        people.setdefault(identity.key, Person(identity)).attempts.append(attempt)
+
+    surroundings = {_unit(attempt.found.place) for attempt in attempts}
+    for skipped in discovery.skipped:
+        owner = lms_identity(skipped.place)
+        if owner is None and skipped.is_attempt and _unit(skipped.place) not in surroundings:
+            unit = _unit(skipped.place)
+            owner = Identity(f"plik-{'/'.join(unit[1:] or unit)}", "/".join(unit[1:] or unit))
+        if owner:
+            people.setdefault(owner.key, Person(owner)).skipped.append(skipped)
+
+    names = Counter(name_key(person.identity.name) for person in people.values())
+    for person in people.values():
+        person.has_namesake = names[name_key(person.identity.name)] > 1
+    return sorted(people.values(), key=lambda person: (words(person.identity.name), person.identity.key))
+
+
+def _unit(place: Place) -> Place:
+    """What one student sent: the workbook around a run, or else the run itself."""
+    return place[: place.index("wyniki")] if "wyniki" in place[1:] else place
+
+
+def _read_attempt(found: FoundRun, skipped: list[Skipped]) -> Attempt | None:
+    try:
+        manifest = store.read_manifest(found.folder)
+    except DocAssistError as error:
+        missing = isinstance(error, store.NoRunError)
+        skipped.append(
+            Skipped(found.place, f"brakuje pliku {store.MANIFEST}" if missing else str(error).rstrip("."))
+        )
+        return None
+    if manifest.stage != MAIN_STAGE:
+        skipped.append(
+            Skipped(found.place, f"to próba etapu R{manifest.stage}, a oceniana jest próba R{MAIN_STAGE}")
+        )
+        return None
+    signed = manifest.student
+    with suppress(DocAssistError):
+        signed = str(read_json(found.folder / IDENTITY).get("student") or signed)
+    return Attempt(found, manifest, "" if is_placeholder_name(signed) else shorten(squeeze(signed), 120))

@@ -1,0 +1,172 @@
+"""Starts the processes that run students' code, as isolated as this system allows."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+import psutil
+
+from docassist import paths
+
+PROTECTION = {
+    "sandboxed": "Kod studentów działał w piaskownicy bubblewrap: bez sieci i bez dostępu do Twoich plików i innych prac.",
+    "forked": (
+        "Brak piaskownicy: kod studentów miał limity czasu i pamięci, ale także dostęp do sieci i Twoich plików. "
+        "Aby go odciąć, zainstaluj pakiet bubblewrap."
+    ),
+    "once": (
+        "Brak piaskownicy w tym systemie: kod studentów miał limity czasu i pamięci, ale także dostęp do sieci "
+        "i Twoich plików. Pełną izolację daje Linux (także WSL) z pakietem bubblewrap."
+    ),
+}
+START_SECONDS = 60
+
+_BOOT = "import json, sys; sys.path += json.loads(sys.argv[1]); from warsztat.grading.worker import main; main(sys.argv[2])"
+_SYSTEM = ("/usr", "/lib", "/lib64", "/etc/ld.so.cache")
+_INSIDE = Path("/warsztat")
+_SHARED_PARTS = ("kod/docassist", "sprawdz", "dane")
+_SCRATCH_BYTES = 64_000_000
+
+
+@dataclass(frozen=True)
+class Channel:
+    job: IO[bytes]
+    report: IO[bytes]
+    process: psutil.Process | None = None  # given when the system sets no memory limit, so the grader has to
+
+
+def best_isolation() -> str:
+    if sys.platform != "linux":  # Windows cannot fork, and macOS cannot do it safely
+        return "once"
+    with suppress(OSError, subprocess.SubprocessError):
+        probe = [*_bubblewrap(), sys.executable, "-I", "-S", "-c", ""]
+        subprocess.run(probe, env={}, capture_output=True, check=True, timeout=START_SECONDS)
+        return "sandboxed"
+    return "forked"
+
+
+def _package_folders() -> list[str]:
+    return [folder for folder in sys.path if folder.endswith(("site-packages", "dist-packages"))]
+
+
+def _bubblewrap() -> list[str]:
+    command = [
+        shutil.which("bwrap") or "bwrap",
+        "--unshare-all",
+        "--as-pid-1",
+        "--die-with-parent",
+        "--new-session",
+    ]
+    command += ["--cap-drop", "ALL", "--size", str(_SCRATCH_BYTES), "--tmpfs", "/praca", "--chdir", "/praca"]
+    python = [
+        str(Path(prefix, part))
+        for prefix in (sys.prefix, sys.base_prefix)
+        for part in ("bin", "lib", "lib64", "pyvenv.cfg")
+    ]
+    for folder in dict.fromkeys([*_SYSTEM, *python, *_package_folders()]):
+        command += ["--ro-bind-try", folder, folder]
+    for part in _SHARED_PARTS:
+        command += ["--ro-bind", str(paths.WORKBOOK / part), str(_INSIDE / part)]
+    for device in ("/dev/null", "/dev/urandom"):
+        command += ["--dev-bind", device, device]
+    return [*command, "--remount-ro", "/"]
+
+
+class Sandbox:
+    """Serves one submission at a time."""
+
+    def __init__(self, isolation: str) -> None:
+        self._isolation = isolation
+        self._control: socket.socket | None = None
+        self._resources = ExitStack()
+
+    def close(self) -> None:
+        self._control = None
+        self._resources.close()
+
+    @contextmanager
+    def fresh_process(self) -> Iterator[Channel]:
+        """On leaving, the process and whatever it started are gone. Raises OSError if none can start."""
+        yield from self._spawned() if self._isolation == "once" else self._forked()
+
+    def _spawned(self) -> Iterator[Channel]:
+        try:
+            process = self._start(subprocess.PIPE)
+            yield Channel(process.stdin, process.stdout, process)
+        finally:
+            self.close()
+
+    def _forked(self) -> Iterator[Channel]:
+        control = self._control or self._start_warm_parent()
+        ours, theirs = socket.socketpair()
+        with ours, ours.makefile("wb") as job:
+            try:
+                with theirs:
+                    socket.send_fds(control, [b"."], [theirs.fileno()])
+                yield Channel(job, ours.makefile("rb"))
+            finally:
+                ours.shutdown(socket.SHUT_RDWR)
+                if not _answers(control, b"."):
+                    self.close()
+
+    def _start_warm_parent(self) -> socket.socket:
+        control, theirs = socket.socketpair()
+        self._resources.enter_context(control).settimeout(START_SECONDS)
+        with theirs:
+            self._start(theirs.fileno())
+        if not _answers(control, b""):
+            self.close()
+            raise OSError("the warm process did not start")
+        control.settimeout(5)
+        self._control = control
+        return control
+
+    def _start(self, channel: int) -> psutil.Popen:
+        sandboxed = self._isolation == "sandboxed"
+        scratch = self._resources.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
+        home, root = ("/praca", _INSIDE) if sandboxed else (scratch, paths.WORKBOOK)
+        # Nothing of the instructor's environment, API keys least of all. Windows cannot start without SYSTEMROOT.
+        environment = {name: os.environ[name] for name in ("SYSTEMROOT",) if name in os.environ}
+        environment |= dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), home) | {
+            "OPENBLAS_NUM_THREADS": "1"
+        }
+        search_path = json.dumps([str(root / "kod"), str(root / "sprawdz"), *_package_folders()])
+        command = [sys.executable, "-I", "-B", "-X", "utf8", "-c", _BOOT, search_path, self._isolation]
+        process = psutil.Popen(
+            [*_bubblewrap(), *command] if sandboxed else command,
+            stdin=channel,
+            stdout=channel,
+            stderr=subprocess.DEVNULL,
+            cwd=scratch,
+            env=environment,
+        )
+        self._resources.callback(_kill_tree, process)
+        return process
+
+
+def _answers(control: socket.socket, request: bytes) -> bool:
+    try:
+        control.sendall(request)
+        return bool(control.recv(1))
+    except OSError:
+        return False
+
+
+def _kill_tree(process: psutil.Popen) -> None:
+    with suppress(psutil.Error):
+        for each in [*process.children(recursive=True), process]:
+            with suppress(psutil.Error):
+                each.kill()
+    process.wait()
+    with suppress(OSError):
+        if process.stdin:
+            process.stdin.close()
