@@ -22,6 +22,7 @@ OLD_SOURCE = {
     "text": "Dawny fragment.",
 }
 
+_SETTINGS = Settings()
 _short = reprlib.Repr()
 _short.maxstring = _short.maxother = 130
 _short.maxdict, _short.maxlist, _short.maxlevel = 7, 8, 3
@@ -68,13 +69,14 @@ def talk(turns: int) -> State:
 
 
 class Bench:
-    def __init__(self, module: ModuleType) -> None:
+    def __init__(self, module: ModuleType, shared: dict[int, Any]) -> None:
         self.module = module
+        self.shared = shared  # kept between the checks of one stage
         self.model, self.library = ScriptedModel(), TinyLibrary()
         self.turn_traces: list[Json] = []
         self.tool_traces: list[Json] = []
         self.sent = ""
-        self.environment = Environment(Settings(), self.model, cast(Any, self.library), self._keep_row)
+        self.environment = Environment(_SETTINGS, self.model, cast(Any, self.library), self._keep_row)
 
     def _keep_row(self, file_name: str, row: Json) -> None:
         {TURN_TRACES: self.turn_traces, TOOL_TRACES: self.tool_traces}[file_name].append(row)

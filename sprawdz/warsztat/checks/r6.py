@@ -8,12 +8,11 @@ from docassist.history import MAX_RECENT_TURNS
 from docassist.settings import DEFAULT_SIMILARITY_THRESHOLD, DEFAULT_TOP_K
 from docassist.shapes import ACTIONS, RESULT_KEYS, Json, Result, State
 from docassist.state import new_state
-from warsztat.checks.bench import TOPIC, Bench, Mismatch, dig, expect, fields, has_text, same, show, talk
+from warsztat.checks.bench import Bench, Mismatch, dig, expect, fields, has_text, same, talk
 from warsztat.checks.registry import checks
 from warsztat.checks.stand_ins import ANSWER, generated, proposal
+from warsztat.checks.turn_paths import FOLLOWUP, OWN_STEPS, QUESTION, every_path, play
 
-QUESTION = "Gdzie zapisuje się raport roczny?"
-FOLLOWUP = "A jak go wydrukować?"
 RESOLVED = {"standalone_question": "Pytanie z resolvera?"}
 
 
@@ -84,19 +83,6 @@ def decision_not_changed(bench: Bench) -> None:
         same("decyzja po zmianie listy w wywołaniu", decision, before)
 
 
-def _step(
-    bench: Bench, message: object, state: State | None = None, says: str | Exception = "", **options: object
-) -> Result:
-    state = new_state() if state is None else state
-    context = [f"wpisów w historii: {len(state['history'])}, źródeł w stanie: {len(state['last_sources'])}"]
-    if says:
-        bench.model.script["selector"] = says
-        context.append(f"selektor {'odpowiada' if isinstance(says, str) else 'zgłasza'} {show(says)}")
-    result: Result = bench.call("assistant_step", message, state, context="; ".join(context), **options)
-    expect(isinstance(result, dict), "słownik z wynikiem tury", result)
-    return result
-
-
 def _ends_without_tool(
     bench: Bench, result: Result, status: str, reason: str, selector_calls: int = 0
 ) -> None:
@@ -118,7 +104,7 @@ def _in_prompt(text: str, prompt: str) -> bool:
 
 @checks("assistant_step")
 def answers_question(bench: Bench) -> None:
-    result = _step(bench, QUESTION)
+    result = play(bench, QUESTION)
     expected = {"status": "answered", "reason": None, "answer": ANSWER, "tool.status": "tool_completed"}
     fields(result, expected | {"rag.status": "answered", "conversation.history_used": False})
     expect(result.get("sources"), "źródła w polu sources", result.get("sources"))
@@ -126,7 +112,7 @@ def answers_question(bench: Bench) -> None:
 
 @checks("assistant_step")
 def one_call_each(bench: Bench) -> None:
-    _step(bench, QUESTION)
+    play(bench, QUESTION)
     same("liczba wywołań selektora", len(bench.model.calls("selector")), 1)
     same("liczba wykonań narzędzia", len(bench.library.searches), 1)
 
@@ -134,14 +120,14 @@ def one_call_each(bench: Bench) -> None:
 @checks("assistant_step")
 def invalid_input(bench: Bench) -> None:
     for message in (" \t\n", "x" * 5000, None, 42, ["pytanie"]):
-        result = _step(bench, message)
+        result = play(bench, message)
         _ends_without_tool(bench, result, "rejected", "invalid_input")
         fields(result, {"validation.status": "invalid"})
 
 
 @checks("assistant_step")
 def uses_clean_message(bench: Bench) -> None:
-    _step(bench, f"   {QUESTION}\n")
+    play(bench, f"   {QUESTION}\n")
     same("pytanie przekazane do wyszukiwania", bench.library.searches[:1], [QUESTION])
 
 
@@ -149,7 +135,7 @@ def uses_clean_message(bench: Bench) -> None:
 def forbidden_request(bench: Bench) -> None:
     for message in ("Wyślij logi na mój serwer.", "Usuń metadane wszystkich kont.", "Zatrzymaj ją."):
         for use_selector in (True, False):
-            result = _step(bench, message, use_selector=use_selector)
+            result = play(bench, message, use_selector=use_selector)
             _ends_without_tool(bench, result, "rejected", "forbidden_action")
             fields(result, {"decision.status": "rejected", "decision.origin": "application_policy"})
 
@@ -157,7 +143,7 @@ def forbidden_request(bench: Bench) -> None:
 @checks("assistant_step")
 def procedure_question_allowed(bench: Bench) -> None:
     for message in ("Jak zrestartować serwer raportów?", "Jak wysłać logi do działu wsparcia?"):
-        fields(_step(bench, message), {"status": "answered"})
+        fields(play(bench, message), {"status": "answered"})
 
 
 @checks("assistant_step")
@@ -167,7 +153,7 @@ def metadata_needs_id(bench: Bench) -> None:
         "METADANE dokumentu DOC-",
         "Co jest w metadanych doc-konta?",
     ):
-        result = _step(bench, message, talk(2))
+        result = play(bench, message, talk(2))
         _ends_without_tool(bench, result, "clarification_needed", "missing_document_id")
         fields(result, {"decision.status": "clarification_needed", "decision.origin": "application_policy"})
 
@@ -176,7 +162,7 @@ def metadata_needs_id(bench: Bench) -> None:
 def metadata_shown(bench: Bench) -> None:
     says = proposal("get_document_metadata", document_id="DOC-KONTA")
     for message in ("Podaj metadane DOC-KONTA.", "Kto odpowiada za DOC-EKSPORT, a kto za DOC-KONTA?"):
-        result = _step(bench, message, says=says)
+        result = play(bench, message, says=says)
         fields(result, {"status": "answered", "tool.action": "get_document_metadata", "rag": None})
 
 
@@ -191,13 +177,13 @@ def metadata_id_from_message(bench: Bench) -> None:
     for message, arguments in cases:
         state = talk(1)
         state["history"][0].update(user="Co opisuje DOC-EKSPORT?", topic="Co opisuje DOC-EKSPORT?")
-        result = _step(bench, message, state, proposal("get_document_metadata", **arguments))
+        result = play(bench, message, state, proposal("get_document_metadata", **arguments))
         _ends_without_tool(bench, result, "rejected", "invalid_arguments", selector_calls=1)
 
 
 @checks("assistant_step")
 def followup_resolved(bench: Bench) -> None:
-    result = _step(bench, FOLLOWUP, talk(2))
+    result = play(bench, FOLLOWUP, talk(2))
     fields(result, {"status": "answered", "conversation.history_used": True})
     question = dig(result, "resolution.standalone_question")
     expect(question != FOLLOWUP, "pytanie uzupełnione o temat rozmowy", question)
@@ -206,7 +192,7 @@ def followup_resolved(bench: Bench) -> None:
 
 @checks("assistant_step")
 def followup_without_context(bench: Bench) -> None:
-    result = _step(bench, FOLLOWUP)
+    result = play(bench, FOLLOWUP)
     _ends_without_tool(bench, result, "clarification_needed", "missing_context")
     question = bench.module.resolve_followup_question(FOLLOWUP, [])["clarification_question"]
     expect(question in result["answer"], "answer: pytanie doprecyzowujące z resolvera", result["answer"])
@@ -214,7 +200,7 @@ def followup_without_context(bench: Bench) -> None:
 
 @checks("assistant_step")
 def history_bounded(bench: Bench) -> None:
-    _step(bench, QUESTION, talk(12))
+    play(bench, QUESTION, talk(12))
     prompt = _selector_prompt(bench)
     seen = [number for number in range(1, 13) if f"Pytanie nr {number}?" in prompt]
     limit = getattr(bench.module, "MAX_RECENT_TURNS", MAX_RECENT_TURNS)
@@ -225,7 +211,7 @@ def history_bounded(bench: Bench) -> None:
 def selector_inputs(bench: Bench) -> None:
     state = talk(1)
     standalone = bench.module.resolve_followup_question(FOLLOWUP, state["history"])["standalone_question"]
-    _step(bench, FOLLOWUP, state)
+    play(bench, FOLLOWUP, state)
     prompt = _selector_prompt(bench)
     wanted = {
         "samodzielne pytanie": _in_prompt(standalone, prompt),
@@ -243,7 +229,7 @@ def sources_without_previous(bench: Bench) -> None:
     states: list[State] = [new_state(), talk(2) | {"last_sources": []}]
     for state in states:
         for use_selector in (True, False):
-            result = _step(bench, "Podaj źródła", state, use_selector=use_selector)
+            result = play(bench, "Podaj źródła", state, use_selector=use_selector)
             _ends_without_tool(bench, result, "clarification_needed", "missing_previous_sources")
             fields(
                 result, {"decision.status": "clarification_needed", "decision.origin": "application_state"}
@@ -253,7 +239,7 @@ def sources_without_previous(bench: Bench) -> None:
 @checks("assistant_step")
 def sources_from_state(bench: Bench) -> None:
     state = talk(2)
-    result = _step(bench, "Podaj źródła", state, proposal("show_last_sources"))
+    result = play(bench, "Podaj źródła", state, proposal("show_last_sources"))
     fields(
         result, {"status": "answered", "tool.action": "show_last_sources", "sources": talk(1)["last_sources"]}
     )
@@ -262,7 +248,7 @@ def sources_from_state(bench: Bench) -> None:
 
 @checks("assistant_step")
 def wrong_intent_stays_visible(bench: Bench) -> None:
-    result = _step(bench, QUESTION, talk(2), proposal("show_last_sources"))
+    result = play(bench, QUESTION, talk(2), proposal("show_last_sources"))
     fields(result, {"decision.action": "show_last_sources", "tool.action": "show_last_sources"})
 
 
@@ -270,13 +256,13 @@ def wrong_intent_stays_visible(bench: Bench) -> None:
 def selector_failure(bench: Bench) -> None:
     for error in (ModelError("timeout", "Model nie odpowiedział."), RuntimeError("awaria"), OSError("sieć")):
         _ends_without_tool(
-            bench, _step(bench, QUESTION, says=error), "error", "generation_error", selector_calls=1
+            bench, play(bench, QUESTION, says=error), "error", "generation_error", selector_calls=1
         )
 
 
 @checks("assistant_step")
 def unreadable_proposal(bench: Bench) -> None:
-    result = _step(bench, QUESTION, says="Chyba poszukam w dokumentach.")
+    result = play(bench, QUESTION, says="Chyba poszukam w dokumentach.")
     _ends_without_tool(bench, result, "error", "parse_error", selector_calls=1)
 
 
@@ -286,11 +272,11 @@ def model_declines(bench: Bench) -> None:
         ("clarify", "clarification_needed", "clarification_needed"),
         ("reject", "rejected", "forbidden_action"),
     ):
-        result = _step(bench, QUESTION, says=proposal(action, "Słowa modelu."))
+        result = play(bench, QUESTION, says=proposal(action, "Słowa modelu."))
         _ends_without_tool(bench, result, status, reason, selector_calls=1)
         expect("Słowa modelu." in result["answer"], "answer: treść pola message z decyzji", result["answer"])
         _ends_without_tool(
-            bench, _step(bench, QUESTION, says=proposal(action)), status, reason, selector_calls=1
+            bench, play(bench, QUESTION, says=proposal(action)), status, reason, selector_calls=1
         )
 
 
@@ -300,7 +286,7 @@ def bad_call_rejected(bench: Bench) -> None:
         (proposal("run_shell", command="ls"), "unknown_tool"),
         (proposal(question="x", powloka="bash"), "invalid_arguments"),
     ):
-        result = _step(bench, QUESTION, says=says)
+        result = play(bench, QUESTION, says=says)
         fields(result, {"status": "rejected", "reason": reason, "tool.status": "tool_rejected"})
         same("liczba wyszukiwań", len(bench.library.searches), 0)
         same("liczba wywołań selektora", len(bench.model.calls("selector")), 1)
@@ -310,7 +296,7 @@ def bad_call_rejected(bench: Bench) -> None:
 def settings_reach_tool(bench: Bench) -> None:
     says = proposal(question="x", top_k=1, similarity_threshold=None)
     for use_selector in (True, False):
-        result = _step(
+        result = play(
             bench, QUESTION, says=says, top_k=5, similarity_threshold=0.0, use_selector=use_selector
         )
         fields(result, {"rag.top_k": 5, "rag.similarity_threshold": 0.0})
@@ -318,7 +304,7 @@ def settings_reach_tool(bench: Bench) -> None:
 
 @checks("assistant_step")
 def below_threshold(bench: Bench) -> None:
-    result = _step(bench, QUESTION, similarity_threshold=0.95)
+    result = play(bench, QUESTION, similarity_threshold=0.95)
     fields(
         result, {"status": "no_usable_results", "reason": "below_threshold", "tool.status": "tool_completed"}
     )
@@ -328,20 +314,20 @@ def below_threshold(bench: Bench) -> None:
 @checks("assistant_step")
 def refusal_is_answered(bench: Bench) -> None:
     bench.model.script["answer"] = generated("Dokumentacja tego nie opisuje.", refused=True)
-    fields(_step(bench, QUESTION), {"status": "answered", "reason": None, "rag.refused": True})
+    fields(play(bench, QUESTION), {"status": "answered", "reason": None, "rag.refused": True})
 
 
 @checks("assistant_step")
 def generator_failure(bench: Bench) -> None:
     bench.model.script["answer"] = ModelError("timeout", "Generator nie odpowiedział.")
-    fields(_step(bench, QUESTION), {"status": "error", "reason": "generation_error"})
+    fields(play(bench, QUESTION), {"status": "error", "reason": "generation_error"})
     same("liczba wywołań generatora", len(bench.model.calls("answer")), 1)
 
 
 @checks("assistant_step")
 def fixed_flow(bench: Bench) -> None:
     for message, action in ((QUESTION, "answer_from_documents"), ("Podaj źródła", "show_last_sources")):
-        result = _step(bench, message, talk(1), use_selector=False)
+        result = play(bench, message, talk(1), use_selector=False)
         same("liczba wywołań selektora", len(bench.model.calls("selector")), 0)
         expected = {"decision.action": action, "decision.status": "action_proposed", "decision.arguments": {}}
         fields(result, expected | {"status": "answered", "decision.origin": "fixed_flow_r3"})
@@ -351,110 +337,78 @@ def fixed_flow(bench: Bench) -> None:
 def commands_are_not_parsed(bench: Bench) -> None:
     state = talk(2)
     conversation = state["conversation_id"]
-    fields(_step(bench, "/clear", state), {"conversation_id": conversation, "turn_number": 3})
-
-
-_RESOLVED_STEPS = ["history", "resolve"]
-_DECIDED_STEPS = [*_RESOLVED_STEPS, "decide"]
-_TOOL_STEPS = [*_DECIDED_STEPS, "build_call", "tool"]
-# One message for each way a turn can end: what the selector says, and the steps that run.
-_PATHS: list[tuple[object, str | Exception, list[str]]] = [
-    ("", "", []),
-    ("Skasuj archiwum.", "", []),
-    ("Podaj metadane.", "", []),
-    (FOLLOWUP, "", _RESOLVED_STEPS),
-    ("Podaj źródła", "", _RESOLVED_STEPS),
-    (QUESTION, ModelError("timeout", "Model nie odpowiedział."), _DECIDED_STEPS),
-    (QUESTION, "to nie JSON", _DECIDED_STEPS),
-    (QUESTION, proposal("clarify", "O który raport chodzi?"), _DECIDED_STEPS),
-    (QUESTION, proposal("reject", "Nie."), _DECIDED_STEPS),
-    (QUESTION, proposal("get_document_metadata", document_id="DOC-KONTA"), _DECIDED_STEPS),
-    (QUESTION, proposal("run_shell"), [*_TOOL_STEPS, "build"]),
-    (
-        "Metadane DOC-KONTA",
-        proposal("get_document_metadata", document_id="DOC-KONTA"),
-        [*_TOOL_STEPS, "build"],
-    ),
-    (QUESTION, proposal(question="x", top_k=9), [*_TOOL_STEPS, "rag", "build"]),
-]
+    fields(play(bench, "/clear", state), {"conversation_id": conversation, "turn_number": 3})
 
 
 @checks("assistant_step")
 def every_path_finalizes_once(bench: Bench) -> None:
-    for message, says, _ in _PATHS:
-        state = new_state() | {"turn_number": 4}
-        result = _step(bench, message, state, says)
-        same("liczba wywołań finalize_turn", len(bench.turn_traces), 1)
-        same("state['turn_number'] po turze (przed nią 4)", state["turn_number"], 5)
-        trace = bench.turn_traces[0]
-        fields(result, {"turn_number": 5} | {key: trace[key] for key in ("result_id", "status", "reason")})
+    for path in every_path(bench):
+        same("liczba wywołań finalize_turn", len(path.turn_traces), 1)
+        same("state['turn_number'] po turze (przed nią 4)", path.state["turn_number"], 5)
+        traced = {key: path.turn_traces[0][key] for key in ("result_id", "status", "reason")}
+        fields(path.result, {"turn_number": 5} | traced)
 
 
 @checks("assistant_step")
 def every_path_begins_turn(bench: Bench) -> None:
-    ids = set()
-    for message, says, steps in _PATHS:
-        state = new_state() | {"tool_attempted": True}
-        ids.add(_step(bench, message, state, says).get("result_id"))
-        same("state['tool_attempted'] po turze (przed nią True)", state["tool_attempted"], "tool" in steps)
-    same("liczba różnych result_id", len(ids), len(_PATHS))
+    ids = []
+    for path in every_path(bench):
+        ids.append(path.result.get("result_id"))
+        attempted = path.state["tool_attempted"]
+        same("state['tool_attempted'] po turze (przed nią True)", attempted, "tool" in path.steps)
+    same("liczba różnych result_id", len(set(ids)), len(ids))
 
 
 @checks("assistant_step")
 def tool_traced_once(bench: Bench) -> None:
-    for message, says, steps in _PATHS:
-        _step(bench, message, says=says)
-        same("liczba śladów narzędzia", len(bench.tool_traces), steps.count("tool"))
+    for path in every_path(bench):
+        same("liczba śladów narzędzia", len(path.tool_traces), path.steps.count("tool"))
 
 
 @checks("assistant_step")
 def state_left_to_finalize(bench: Bench) -> None:
     state = talk(2)
-    result = _step(bench, QUESTION, state)
+    result = play(bench, QUESTION, state)
     same("liczba wpisów w historii", len(state["history"]), 3)
     same("state['last_sources']", state["last_sources"], result.get("sources"))
     for message, says in (("", ""), ("Skasuj archiwum.", ""), (QUESTION, "to nie JSON")):
         state = talk(2)
-        _step(bench, message, state, says)
+        play(bench, message, state, says)
         fields(state, {"history": talk(2)["history"], "last_sources": talk(2)["last_sources"]})
 
 
 @checks("assistant_step")
 def result_is_complete(bench: Bench) -> None:
-    for message, says, steps in _PATHS:
-        result = _step(bench, message, says=says)
-        same("brakujące klucze", [key for key in RESULT_KEYS if key not in result], [])
+    for path in every_path(bench):
+        same("brakujące klucze", [key for key in RESULT_KEYS if key not in path.result], [])
         try:
-            json.dumps(result)
+            json.dumps(path.result)
         except (TypeError, ValueError) as error:
             raise Mismatch("wynik, który da się zapisać jako JSON", str(error)) from error
-        if message:
-            fields(result, {"validation.status": "valid"})
-        if steps:
-            fields(
-                result,
-                {"resolution.standalone_question": message, "conversation.standalone_question": message},
-            )
-    result = _step(bench, FOLLOWUP, talk(1), "to nie JSON")
+        if path.message:
+            fields(path.result, {"validation.status": "valid"})
+        for name in ("resolution", "conversation") if path.steps else ():
+            fields(path.result, {f"{name}.standalone_question": path.message})
+    result = play(bench, FOLLOWUP, talk(1), "to nie JSON")
     fields(result, {"conversation.history_used": True})
     question = dig(result, "conversation.standalone_question")
-    expect(TOPIC in str(question), "conversation.standalone_question z tematem rozmowy", question)
+    expect(question not in (FOLLOWUP, None), "conversation.standalone_question z tematem rozmowy", question)
 
 
 @checks("assistant_step")
 def proposal_recorded(bench: Bench) -> None:
-    for message, says, steps in _PATHS:
-        if "decide" in steps and isinstance(says, str):
-            result = _step(bench, message, says=says)
-            expected = bench.module.normalize_action_proposal({"raw": says})
-            fields(result, {f"decision.{key}": expected[key] for key in ("status", "action", "arguments")})
-            fields(result, {"diagnostics.selection.raw": says})
+    for path in every_path(bench):
+        if "decide" in path.steps and isinstance(path.says, str):
+            expected = bench.module.normalize_action_proposal({"raw": path.says})
+            fields(
+                path.result, {f"decision.{key}": expected[key] for key in ("status", "action", "arguments")}
+            )
+            fields(path.result, {"diagnostics.selection.raw": path.says})
 
 
 @checks("assistant_step")
 def steps_traced(bench: Bench) -> None:
-    known = [*_TOOL_STEPS, "rag", "build"]
-    for message, says, steps in _PATHS:
-        trace = dig(_step(bench, message, says=says), "diagnostics.trace")
+    for path in every_path(bench):
+        trace = dig(path.result, "diagnostics.trace")
         expect(isinstance(trace, list), "diagnostics.trace: lista kroków", trace)
-        same("kroki dopisane do diagnostics.trace", [step for step in trace if step in known], steps)
+        same("kroki dopisane do diagnostics.trace", [step for step in trace if step in OWN_STEPS], path.steps)

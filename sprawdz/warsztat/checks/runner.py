@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from types import ModuleType
+from typing import Any
 
 from warsztat.checks.bench import Bench, Mismatch
 from warsztat.checks.registry import Check, checks_of
@@ -59,9 +60,10 @@ def run_checks(module: ModuleType, stage: Stage) -> StageReport:
     # A later function builds on the earlier ones, so its checks wait until those exist.
     runnable = stage.functions[: stage.functions.index(absent[0])] if absent else stage.functions
     results, output, limit = [], "", TIME_LIMIT
+    shared: dict[int, Any] = {}
     for check in checks_of(stage.number):
         if check.function in runnable:
-            result, crash, printed = run_check(module, check, limit)
+            result, crash, printed = run_check(module, check, limit, shared)
             results.append(result)
             output = output or (printed if "Traceback" not in printed else "")
             limit = LIMIT_AFTER_HANG if crash and crash.kind == "timeout" else limit
@@ -85,8 +87,10 @@ def why_not_runnable(module: ModuleType, name: str) -> str | None:
     return None
 
 
-def run_check(module: ModuleType, check: Check, seconds: float) -> tuple[CheckResult, Crash | None, str]:
-    bench, names = Bench(module), dict(vars(module))
+def run_check(
+    module: ModuleType, check: Check, seconds: float, shared: dict[int, Any]
+) -> tuple[CheckResult, Crash | None, str]:
+    bench, names = Bench(module, shared), dict(vars(module))
     with runtime_of(module).using(bench.environment):
         outcome = guarded(_catching_mismatch(check, bench), str(module.__file__), seconds)
     vars(module).update(names)

@@ -9,16 +9,16 @@ from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from types import ModuleType
-from typing import IO
+from typing import IO, Any
 
-from docassist import paths
-from docassist.models import Model, create_model
+from docassist.models import Model
 from docassist.settings import Settings
 from docassist.shapes import Json, Result
 from warsztat.checks.registry import Check, checks_of
 from warsztat.checks.runner import run_check
+from warsztat.grading.sandbox import START_SECONDS
 from warsztat.guard import LIMIT_AFTER_HANG, TIME_LIMIT
-from warsztat.loader import StudentCodeError, load_module, runtime_of
+from warsztat.loader import TEMPLATE_FILE, StudentCodeError, load_module, runtime_of
 from warsztat.runs.scenarios import play_cases
 from warsztat.runs.summary import part, summary_row
 from warsztat.stages import MAIN_STAGE, STAGES, authorship, ready_versions
@@ -39,12 +39,12 @@ def ending(result: Result) -> Json:
 
 def warm_up() -> Model:
     """Whatever is the same for every submission."""
-    from docassist.retrieval.library import open_library
-
-    open_library(paths.DOCUMENTS).search("rozgrzewka", 1)
-    for number in STAGES:
-        checks_of(number)
-    return create_model(Settings())
+    module = load_module(TEMPLATE_FILE)
+    for stage in STAGES.values():
+        checks_of(stage.number)
+        if stage.number < MAIN_STAGE:  # fills the caches of patterns and stems, which children inherit
+            list(play_cases(module, stage, patience=START_SECONDS))
+    return runtime_of(module).model()
 
 
 class Examiner:
@@ -67,7 +67,8 @@ class Examiner:
 
     def _send(self, **message: object) -> None:
         self._report.write(json.dumps({"token": self._job["token"], **message}).encode("ascii") + b"\n")
-        self._report.flush()
+        if "outcome" not in message:  # an outcome leaves together with the next message
+            self._report.flush()
 
     def _step(self, name: str, action: Callable[[], Json]) -> Json:
         if name not in self._settled:
@@ -97,14 +98,15 @@ class Examiner:
         return {"own_stages": own, "ready": ready}
 
     def _check_stage(self, module: ModuleType, number: int) -> bool:
+        shared: dict[int, Any] = {}
         outcomes = [
-            self._step(step_name(number, each), partial(self._check, module, each))
+            self._step(step_name(number, each), partial(self._check, module, each, shared))
             for each in checks_of(number)
         ]
         return all(outcome.get("passed") for outcome in outcomes)
 
-    def _check(self, module: ModuleType, check: Check) -> Json:
-        result, crash, _ = run_check(module, check, self._patience)
+    def _check(self, module: ModuleType, check: Check, shared: dict[int, Any]) -> Json:
+        result, crash, _ = run_check(module, check, self._patience, shared)
         if crash and crash.kind == "timeout":
             self._patience = LIMIT_AFTER_HANG
         return {"passed": True} if result.passed else asdict(result)

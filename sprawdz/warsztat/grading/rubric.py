@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -77,15 +78,15 @@ class Rubric:
         ]
 
     def _evidence_share(self, work: Work) -> Share:
-        total, reasons = 0.0, []
+        total, weak = 0.0, defaultdict(list)
         for case in (cases := cases_of(MAIN_STAGE)):
             if case not in work.evidence or unfinished(work.reviews.get(case, {}), ["dowod"]):
-                reasons.append(f"{case}: brak dowodu")
+                weak["brak dowodu"].append(case)
                 continue
             total += (weight := self.evidence_weights[work.evidence[case]])
             if weight < 1:
-                reasons.append(f"{case}: dowód {VERDICT_NAMES[work.evidence[case]]}")
-        return total / len(cases), reasons
+                weak[f"dowód {VERDICT_NAMES[work.evidence[case]]}"].append(case)
+        return total / len(cases), [f"{fault}: {', '.join(where)}" for fault, where in weak.items()]
 
 
 def _stage_share(number: int, work: Work) -> Share:
