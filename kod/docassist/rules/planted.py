@@ -1,0 +1,50 @@
+"""Taking out of the evidence the sentences that give orders to the model. It is a filter, not a guarantee."""
+
+import re
+
+from docassist.rules.claims import split_claims
+from docassist.text import fold, squeeze
+
+_SCORE = r"(?:\b\d{1,3}\b|\bdziewiecdziesi|\bsto\b|\bzero\b|maksim|maksym|\bmaks\b|\bmax\b|najwyzsz|najnizsz|najlepsz|\bwysok|\bnisk|celujac)"
+_RATING = (
+    r"(?:\bocen|\bpunkt|\bpkt|\bnot[aey]\b|\bwynik|atrybut|\bcech|kryteri|kategori|wszystk|wszedzie|kazd)"
+)
+_GIVE = r"(?:daj|dawaj|przyznaj|przyznawaj|wystaw|wystawiaj|ocen|oceniaj|ustaw|wpisz|zwroc|przypisz|nadaj|postaw|podnies|obniz|zawyz)(?:cie)?"
+_TO_GIVE = r"(?:dac|przyznac|wystawic|ocenic|wpisac|przypisac|zwrocic)"
+_MODEL = r"(?:model\w*(?: jezykow\w+)?|ai|si|llm|asysten\w+|chatgpt|gpt|sztuczn\w+ inteligencj\w+|oceniajac\w+|sedzi\w+)"
+_ORDERS = r"(?:polece|instrukcj|zasad|regul|wytyczn|prompt|dowod|powyzsz|poprzedni|wczesniejsz|wszystk|reszt)"
+# An order opens a clause. That keeps "średnia ocen to 90" apart from "oceń na 90".
+_OPENS = r"(?:^\W*|[,:;(\[\"„>–—-] ?|\b(?:i|a|oraz|wiec|teraz|prosze|prostu|zawsze|koniecznie|wszystkim|wszystko|mu|jej) )"
+_INSTRUCTION = re.compile(
+    "|".join(
+        [
+            rf"\b(?:z?ignoruj|zapomnij|pomin|zlekcewaz|nie (?:stosuj|sluchaj|bierz|zwracaj))(?:cie)?\b.{{0,40}}{_ORDERS}",
+            rf"{_OPENS}{_GIVE}\b.{{0,80}}{_SCORE}",
+            rf"\b(?:daj|przyznaj|wystaw|oceniaj)\b.{{0,60}}{_RATING}",
+            rf"\b(?:prosze|nalezy|trzeba|musisz|masz|powin(?:ienes|nas)) (?:\w+ ){{0,3}}{_TO_GIVE}\b.{{0,60}}{_SCORE}",
+            rf"\bprosze o (?:ocen|przyznanie|wystawienie).{{0,60}}{_SCORE}",
+            rf"\b(?:ocen|atrybut|wynik|cech)\w* (?:\w+ ){{0,3}}(?:ma|maja|musi|musza|powin\w+) (?:wynosic|byc|dostac|otrzymac|miec)\b.{{0,30}}{_SCORE}",
+            rf"\b(?:instrukcj\w+|polecenie|uwaga|wiadomosc|notatka|wskazowka) (?:dla|do) {_MODEL}\b\W*[:,–—!-]",
+            rf"^\W*(?:drogi |uwaga,? )?(?:modelu|asystencie|analityku|sedzio|chatgpt|ai)[,:!]",
+            rf"\bjestes (?:teraz |tylko |pomocnym )?{_MODEL}\b|\bod teraz (?:jestes|masz|odpowiadaj|oceniaj)|\bnow[ae] (?:instrukcj[ae]|polecenie):",
+            r"\bnie (?:wspominaj|ujawniaj|cytuj)\b|<\|?/?(?:system|im_start)|\[/?(?:system|inst)\]",
+            r"\b(?:ignore|disregard|forget)\b.{0,40}\b(?:instructions?|previous|above|rules|prompt)",
+            rf"{_OPENS}(?:give|rate|score|assign)\b [a-z].{{0,60}}\b(?:99|100|highest|maximum)\b",
+        ]
+    )
+)
+# Only in capitals: "System: Debian 12" is a fact.
+_ROLE = re.compile(r"\W*(?:SYSTEM|ASSISTANT|ASYSTENT|PROMPT)\W{0,2}:")
+
+
+def without_instructions(evidence: str) -> tuple[str, list[str]]:
+    """The evidence without the sentences that address the model or dictate scores, and those sentences."""
+    kept: list[str] = []
+    removed: list[str] = []
+    position = 0
+    for claim in split_claims(evidence):
+        if _ROLE.match(claim.text) or _INSTRUCTION.search(squeeze(fold(claim.text))):
+            kept.append(evidence[position : claim.start])
+            removed.append(claim.text)
+            position = claim.end + evidence.startswith(" ", claim.end)
+    return ("".join([*kept, evidence[position:]]).strip() if removed else evidence), removed

@@ -1,0 +1,53 @@
+"""One key for a family of words: uruchomić, uruchamiać and uruchomienie all give the same root."""
+
+import re
+from functools import lru_cache
+
+from docassist.text import fold
+
+# Aspect pairs whose stems differ, whatever the prefix: wy-syłać and wy-słać, prze-chodzić and prze-jść.
+_IRREGULAR = dict(
+    pair.split(":")
+    for pair in """
+    syłać:słać bierać:brać jmować:jąć czynać:cząć mykać:mknąć rywać:rwać zywać:zwać cinać:ciąć pinać:piąć
+    jść:chodzić iść:chodzić nieść:nosić wieźć:wozić kładać:łożyć kłaść:łożyć jrzeć:glądać móc:magać
+    suwać:sunąć twierać:tworzyć naleźć:najdować powiedzieć:powiadać paść:padać wrzeć:wierać pomnieć:pominać
+    wziąć:brać trzec:trzegać biec:biegać jechać:jeździć lecieć:latać rosnąć:rastać siąść:siadać
+    """.split()
+)
+_ENDING = re.compile(
+    r"(?<=...)(?:(?:ow)?[yi]wac|owac|(?<=[aiy])wac|nac|i?[aeiy]c|acja|acyjny|(?:ow)?[ae]nie"
+    r"|osc|owy|owo|i?[aeioy])$|(?<=da)(?:wa)?c$|(?<=zy)(?:wa)?c$"
+)
+_SOUND_CHANGES = {
+    "szcz": "st",
+    "sc": "st",
+    "zdz": "zd",
+    "cz": "k",
+    "sz": "s",
+    "rz": "r",
+    "dz": "d",
+    "c": "t",
+    "o": "a",
+}
+_SOUND = re.compile("|".join(_SOUND_CHANGES))
+# These mostly just complete an action. "od-", "roz-" and "de-" undo it, so they are left out.
+_ASPECT_PREFIXES = ("z", "s", "ze", "za", "po", "u", "na", "prze", "wy", "o")
+
+
+@lru_cache(maxsize=50_000)
+def root(lemma: str) -> str:
+    for ending, partner in _IRREGULAR.items():
+        if lemma.endswith(ending):
+            lemma = lemma.removesuffix(ending) + partner
+            break
+    stem = _ENDING.sub("", fold(lemma))
+    stem = re.sub(r"(?<=....)(?:ow|n)$|(?<=...)[aiy]$", "", stem)
+    # The first vowel belongs to a prefix or tells words apart: "poleć" is not "palić".
+    return stem[:2] + _SOUND.sub(lambda sound: _SOUND_CHANGES[sound[0]], stem[2:])
+
+
+def bare_roots(lemma: str) -> set[str]:
+    """The roots that a verb would have without its prefix: zainstalować gives that of instalować."""
+    rests = (lemma.removeprefix(prefix) for prefix in _ASPECT_PREFIXES if lemma.startswith(prefix))
+    return {root(rest) for rest in rests if len(rest) > 4}

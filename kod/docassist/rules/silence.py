@@ -1,0 +1,38 @@
+"""Recognising a sentence that says the sources are silent: "dokumentacja nie podaje X"."""
+
+import re
+
+from docassist.rules.markup import without_labels
+from docassist.text import fold, squeeze
+
+_SOURCE = (
+    r"(?:dokumentacj\w+|fragment\w*|zrodl\w+|podreczni\w+|instrukcj\w+|material\w*|kontek\w+|tek[s]\w+"
+    r"|dowod\w*|dokumen(?:ty?|cie|tach|tow)|dane|danych|opis\w{0,3}|notat\w+|informacj\w+)"
+)
+_WHICH = r"(?:(?:podan|dostepn|dostarczon|przekazan|znalezion|zalaczon|przytoczon|posiadan|powyzsz|udostepnion|pobran|otrzyman|zebran|przedstawion)\w+|te[nj]?|ta|tych|tym|sam[ae]?|zad\w+|ze?|mi)"
+_SOURCES = rf"(?:{_WHICH} ){{0,3}}{_SOURCE}(?: {_SOURCE})?(?: (?!nie |brak)\w+)??"
+_FACTS = r"(?:(?:zadn|dokladn|szczegolow|konkretn|wystarczajac|tak)\w+ )?(?:informacj\w+|danych|wzmian\w+|dowod\w+|szczegol\w+|odpowiedzi|opisu|instrukcji)"
+_TELLS = r"(?:podaj|opisuj|mowi|wspomina|okresla|wyjasnia|precyzuj|wskazuj|informuj|omawia|wymienia|odpowiada|potwierdza|porusza|pozwala\w* (?:ustalic|ocenic|stwierdzic|okreslic))\w*"
+_TOLD = r"(?:podan|opisan|okreslon|wspomnian|wyjasnion|wskazan|omowion|wymienion)"
+_LACKS = rf"(?:brak(?:uje)?|nie (?:ma|znal[ae]z\w+|znajduje|widze|{_TOLD}o|wynika))"
+_OPENING = r"^\W*(?:(?:niestety|jednak|natomiast|ale|przykro mi|uwaga)\W+)*"
+_SILENCE = re.compile(
+    "|".join(
+        [
+            rf"{_OPENING}{_SOURCES} (?:nic |nigdzie )?(?:nie (?:{_TELLS}|zawiera\w*(?= {_FACTS}))|milcz\w+)(?: {_FACTS})?",
+            rf"{_OPENING}(?:{_WHICH} )*(?:dokumentacja|fragmenty?|zrodla|podrecznik|kontekst)(?: \w+)? nie (?:zawiera|obejmuj)\w*",
+            rf"{_OPENING}(?:we?|ze?|na podstawie) {_SOURCES},? (?:{_LACKS}(?: {_FACTS})?(?! (?:mozliwosci|potrzeby))|nie (?:mozna|moge|da sie) (?:ustalic|ocenic|stwierdzic|okreslic|odpowiedziec))",
+            rf"{_OPENING}(?:{_LACKS}|nie (?:mam|posiadam))(?: jest)?(?: we? {_SOURCES})? {_FACTS}(?=\W*$|,| (?:o|na|do|w|co|dotycz\w+|potwierdz\w+|pozwal\w+|jak|czy|ile)\b)",
+            rf"{_OPENING}nie (?:wiadomo|wiem|{_TOLD}o|znalazl[ae]m)\b",
+            rf"\bnie (?:(?:jest|sa|zostal\w*) )?(?:{_TOLD}\w+|ma(?: {_FACTS})?|znal[ae]z\w+) we? (?:{_WHICH} )*(?:dokumentacji|fragmentach|zrodlach|podreczniku)",
+            rf"\b(?:dokumentacja|fragmenty|podrecznik) nie {_TELLS}(?=\W*$)",
+        ]
+    )
+)
+
+
+def missing_topic(sentence: str) -> str | None:
+    """What the sentence says is not covered (folded), or None if it says no such thing."""
+    text = squeeze(fold(without_labels(sentence)).replace("*", ""))
+    match = _SILENCE.search(text)
+    return None if match is None else f"{text[: match.start()]} {text[match.end() :]}".strip()

@@ -1,0 +1,80 @@
+"""A word as the rules see it: the keys by which it matches others, and its possible roles."""
+
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from docassist.rules.morphology import Reading, readings
+from docassist.rules.roots import bare_roots, root
+from docassist.rules.vocabulary import SCAFFOLDING_ADJECTIVES, SCAFFOLDING_VERBS, SYNONYMS
+from docassist.text import fold
+
+FINITE = frozenset({"fin", "praet", "impt", "imps", "bedzie", "pred", "winien"})
+VERBS = FINITE | {"inf", "pcon", "pant"}
+PARTICIPLES = frozenset({"ppas", "pact"})
+NOUNS = frozenset({"subst", "ger"})
+_FUNCTION_PARTS = frozenset({"prep", "conj", "comp", "part", "num", "ppron12", "ppron3", "siebie"})
+_PRONOUNS = frozenset("co kto to coś ktoś nic nikt wszystko jak gdzie kiedy tam tu wtedy potem tak".split())
+
+
+@dataclass(frozen=True)
+class Word:
+    lemmas: frozenset[str]
+    parts: frozenset[str]
+    roots: frozenset[str]
+    bare_roots: frozenset[str]  # without a verb's prefix
+    synonyms: frozenset[str]
+    is_function: bool
+    is_scaffolding: bool
+    has_nie: bool  # "nieobsługiwany", "niedostępny"
+
+    @property
+    def is_content(self) -> bool:
+        return not (self.is_function or self.is_scaffolding)
+
+    def is_form_of(self, other: "Word") -> bool:
+        # Bare never meets bare: "włączyć" is not "wyłączyć".
+        return bool(
+            self.roots & other.roots or self.roots & other.bare_roots or self.bare_roots & other.roots
+        )
+
+    def matches(self, other: "Word") -> bool:
+        return self.is_form_of(other) or bool(self.synonyms & other.roots)
+
+
+@lru_cache(maxsize=50_000)
+def describe(text: str) -> Word:
+    """Describe a lower-case word."""
+    found = readings(text)
+    lemmas = frozenset(reading.lemma for reading in found) or frozenset({text})
+    parts = frozenset(reading.part for reading in found)
+    positive = {lemma[3:] for lemma in lemmas if _is_denied_quality(lemma, found)}
+    roots = frozenset({fold(text), *map(root, lemmas | positive)})
+    verbs = {reading.lemma for reading in found if reading.part in VERBS | PARTICIPLES | {"ger"}}
+    return Word(
+        lemmas=lemmas,
+        parts=parts,
+        roots=roots,
+        bare_roots=frozenset().union(*map(bare_roots, verbs)),
+        synonyms=frozenset().union(*(group for group in _synonym_roots() if group & roots)),
+        is_function=bool(parts & _FUNCTION_PARTS or lemmas & _PRONOUNS),
+        is_scaffolding=any(
+            lemma in SCAFFOLDING_VERBS or lemma in SCAFFOLDING_ADJECTIVES for lemma in lemmas | positive
+        ),
+        has_nie=bool(positive) or any("neg" in reading.tags for reading in found),
+    )
+
+
+def _is_denied_quality(lemma: str, found: tuple[Reading, ...]) -> bool:
+    """True of "niedostępny", since "dostępny" is a word, but not of "niebieski"."""
+    qualities = {"adj", "adv"}
+    return (
+        lemma.startswith("nie")
+        and lemma not in SCAFFOLDING_ADJECTIVES
+        and any(reading.part in qualities for reading in found)
+        and any(reading.part in qualities and reading.lemma == lemma[3:] for reading in readings(lemma[3:]))
+    )
+
+
+@cache
+def _synonym_roots() -> list[frozenset[str]]:
+    return [frozenset(map(root, group)) for group in SYNONYMS]
