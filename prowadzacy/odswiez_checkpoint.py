@@ -12,11 +12,22 @@ from docassist import paths
 from docassist.files import write_json
 from docassist.models.checkpoint import CheckpointModel, read_checkpoint
 from docassist.models.recorder import Recorder
+from docassist.runtime import Environment
+from docassist.settings import Settings
+from warsztat.evaluation.cases import DEMONSTRATION, read_cases
+from warsztat.evaluation.harness import run_case
 from warsztat.loader import load_reference
 from warsztat.runs.recording import play_every_stage
 
 recorder = Recorder(CheckpointModel(paths.PILOT_CHECKPOINT))
-play_every_stage(load_reference(), recorder)
+module = load_reference()
+play_every_stage(module, recorder)
+with module.RUNTIME.using(Environment(Settings(validate=True), recorder)):
+    for case in read_cases(DEMONSTRATION):
+        for planted in sorted({False, bool(case.planted)}):
+            run_case(module, case, planted, 1)
+if recorder.failures:
+    sys.exit(f"Checkpoint bez zmian, bo brakuje w nim odpowiedzi: {recorder.failures[0]}")
 checkpoint = read_checkpoint(paths.PILOT_CHECKPOINT)
 checkpoint.replies = recorder.replies
 print(write_json(paths.PILOT_CHECKPOINT, checkpoint.model_dump()))

@@ -7,6 +7,7 @@ DATA = WORKBOOK / "dane"
 DOCUMENTS = DATA / "dokumenty"
 PILOT_CHECKPOINT = DATA / "checkpointy" / "pilotaz.json"
 CLASS_CHECKPOINT = PILOT_CHECKPOINT.with_name("klasa.json")  # an instructor's recording, if there is one
+SHIPPED_CLAIMS = DATA / "kalibracja" / "twierdzenia.jsonl"
 RESULTS = WORKBOOK / "wyniki"
 
 

@@ -24,6 +24,7 @@ class Environment:
     model: Model | None = None
     library: "Library | None" = None
     write_row: Callable[[str, Json], None] | None = None
+    judge: Model | None = None
 
 
 class Runtime:
@@ -52,6 +53,16 @@ class Runtime:
         if self.environment.model is None:
             self.environment.model = create_model(self.settings)
         return self.environment.model
+
+    def judge(self) -> Model | None:
+        settings = self.settings.for_judge()
+        if settings.mode == "offline":
+            return None
+        if settings == self.settings:
+            return self.model()
+        if self.environment.judge is None:
+            self.environment.judge = create_model(settings)
+        return self.environment.judge
 
     def library(self) -> "Library":
         if self.environment.library is not None:

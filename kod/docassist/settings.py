@@ -39,11 +39,17 @@ class Settings:
     max_tokens: int = 700
     context_tokens: int = 8192
     reasoning: bool | None = None  # an OpenAI reasoning model; None goes by the model's name
+    validate: bool = False  # stage R7: check answers with rules and a judge
+    judge_mode: str | None = None  # None means the same as `mode`; "offline" means no judge
+    judge_model: str | None = None
+    judge_host: str | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.student, str):
             raise SettingsError("STUDENT musi być tekstem: wpisz imię i nazwisko w cudzysłowie.")
         object.__setattr__(self, "mode", _known_mode(self.mode))
+        if self.judge_mode is not None:
+            object.__setattr__(self, "judge_mode", _known_mode(self.judge_mode))
         for name, (lowest, highest) in _RANGES.items():
             value = getattr(self, name)
             if not isinstance(value, int | float) or not lowest <= value <= highest:
@@ -61,6 +67,12 @@ class Settings:
             raise SettingsError(f"Nieznane ustawienie: {', '.join(unknown)}. Dostępne: {known}.")
         given = {name: value for name, value in options.items() if value is not None}
         return replace(cls(student), **given)  # type: ignore[arg-type]
+
+    def for_judge(self) -> "Settings":
+        """A judge in the same mode inherits the model and the server, unless it names its own."""
+        mode = self.judge_mode or self.mode
+        model, host = (self.model, self.host) if mode == self.mode else (None, None)
+        return replace(self, mode=mode, model=self.judge_model or model, host=self.judge_host or host)
 
     @property
     def model_name(self) -> str | None:

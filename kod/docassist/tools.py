@@ -2,7 +2,8 @@
 
 from copy import deepcopy
 
-from docassist.rag import AnswerRecipe, answer_from_documents
+from docassist.rag import answer_from_documents
+from docassist.recipe import Recipe
 from docassist.results import tool_output
 from docassist.runtime import Runtime
 from docassist.shapes import Json, State
@@ -10,7 +11,7 @@ from docassist.state import NO_SOURCES_MESSAGE
 from docassist.text import shorten
 
 
-def run_tool(runtime: Runtime, action: str, arguments: Json, state: State, recipe: AnswerRecipe) -> Json:
+def run_tool(runtime: Runtime, action: str, arguments: Json, state: State, recipe: Recipe) -> Json:
     match action:
         case "answer_from_documents":
             return answer_from_documents(runtime, recipe, **arguments)

@@ -118,6 +118,16 @@ def normalize_action_proposal(selection):
     return {**base, "status": "parse_error"}
 
 
+def unsupported_numbers(claim, evidence):
+    stated = numbers_in(claim)
+    return sorted(set(stated) - set(numbers_in(evidence)), key=stated.index)
+
+
+def quote_is_in_evidence(quote, evidence):
+    pattern = r"\b" + r"\W+".join(words(quote)) + r"\b"
+    return len(words(quote)) >= MIN_QUOTE_WORDS and re.search(pattern, fold(evidence)) is not None
+
+
 def build_tool_call(
     decision, resolved, *, top_k=DEFAULT_TOP_K, similarity_threshold=DEFAULT_SIMILARITY_THRESHOLD
 ):

@@ -141,6 +141,22 @@ def normalize_action_proposal(selection: Json) -> Json:
     return decision | {"status": "action_proposed", "action": name, "arguments": given}
 
 
+def unsupported_numbers(claim: str, evidence: str) -> list[float]:
+    known = numbers_in(evidence)
+    missing = []
+    for number in numbers_in(claim):
+        if number not in known and number not in missing:
+            missing.append(number)
+    return missing
+
+
+def quote_is_in_evidence(quote: str, evidence: str) -> bool:
+    needle, haystack = words(quote), words(evidence)
+    if len(needle) < MIN_QUOTE_WORDS:
+        return False
+    return any(haystack[at : at + len(needle)] == needle for at in range(len(haystack)))
+
+
 def build_tool_call(
     decision: Json,
     resolved: Json,

@@ -9,7 +9,7 @@ from docassist.state import new_state
 from docassist.text import counted, shorten
 from warsztat.guard import guarded
 from warsztat.loader import runtime_of
-from warsztat.runs.scenarios import checked_result, require_written, turn_time_limit
+from warsztat.runs.scenarios import checked_result, prepare, require_written, turn_time_limit
 from warsztat.runs.summary import provenance
 from warsztat.stages import MAIN_STAGE, STAGES
 
@@ -31,8 +31,8 @@ class Conversation:
         require_written(self._module, STAGES[MAIN_STAGE])
         runtime = runtime_of(self._module)
         runtime.configure("", **options)
+        prepare(runtime)
         library = runtime.library()
-        runtime.model().check()
         documents = counted(len(library.documents), "dokument", "dokumenty", "dokumentów")
         chunks = counted(len(library.chunks), "fragment", "fragmenty", "fragmentów")
         skipped = [f"Pominięto {each.file_name}: {each.cause}" for each in library.skipped[:_NAMED_SKIPPED]]

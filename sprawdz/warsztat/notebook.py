@@ -4,11 +4,14 @@ from types import ModuleType
 
 from IPython.core.getipython import get_ipython
 
+from warsztat.evaluation.calibration import calibrate
+from warsztat.evaluation.harness import evaluate
 from warsztat.loader import StudentCodeError, student_module
 from warsztat.runs.comparison import compare
 from warsztat.runs.current import drafted, experiment, keep_report, keep_reviews, open_or_start, saved_results
 from warsztat.stages import MAIN_STAGE, STAGES, authorship
 from warsztat.views.chat import chat, talk
+from warsztat.views.claims import show_analysis
 from warsztat.views.course import hint, progress
 from warsztat.views.review_form import review_form
 from warsztat.views.reviews import show_reviews
@@ -16,10 +19,12 @@ from warsztat.views.tables import documents, results_table, search, table
 from warsztat.views.turn import show_turn
 
 __all__ = [
+    "calibrate",
     "chat",
     "compare",
     "documents",
     "drafted",
+    "evaluate",
     "experiment",
     "hint",
     "is_written",
@@ -31,6 +36,7 @@ __all__ = [
     "review_form",
     "saved_results",
     "search",
+    "show_analysis",
     "show_reviews",
     "show_turn",
     "start",

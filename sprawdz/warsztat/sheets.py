@@ -44,7 +44,11 @@ class Sheet:
         row[at] = text
 
     def error(self, number: int, problem: str) -> DocAssistError:
-        return DocAssistError(f"{self.path.name}, wiersz {number}: {problem}.")
+        return row_error(self.path, number, problem)
+
+
+def row_error(path: Path, number: int, problem: str) -> DocAssistError:
+    return DocAssistError(f"{path.name}, wiersz {number}: {problem}.")
 
 
 def read_sheet(

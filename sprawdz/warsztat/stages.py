@@ -36,9 +36,11 @@ STAGES = {
         Stage(4, "Narzędzia", "R4_narzedzia.ipynb", ("validate_tool_call", "execute_tool_call")),
         Stage(5, "Selektor", "R5_selektor.ipynb", ("build_selector_messages", "normalize_action_proposal")),
         Stage(6, "Integracja", "R6_integracja.ipynb", ("build_tool_call", "assistant_step")),
+        Stage(7, "Walidacja", "R7_walidacja.ipynb", ("unsupported_numbers", "quote_is_in_evidence")),
     )
 }
 MAIN_STAGE = 6  # the one that is handed in, and the one with no ready version
+VALIDATION_STAGE = 7
 
 
 def find_stage(name: int | str) -> Stage:

@@ -28,6 +28,9 @@ def model_options(options: Namespace) -> Json:
         "checkpoint": options.checkpoint,
         "timeout": options.limit_czasu,
         "max_tokens": options.limit_tokenow,
+        "validate": getattr(options, "walidacja", None),
+        "judge_mode": getattr(options, "tryb_sedziego", None),
+        "judge_model": getattr(options, "model_sedziego", None),
     }
 
 

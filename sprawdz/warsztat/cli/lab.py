@@ -1,4 +1,4 @@
-"""`m5 start`."""
+"""`m5 nowy` and `m5 start`."""
 
 import os
 import subprocess
@@ -7,8 +7,20 @@ from argparse import Namespace
 
 from docassist import paths
 from warsztat.cli.common import Answer
+from warsztat.copies import write_workbook
 
 FIRST_NOTEBOOK = "notebooks/00_start.ipynb"
+
+
+def new(options: Namespace) -> Answer:
+    folder = write_workbook(options.katalog, for_instructor=options.prowadzacy)
+    kind = (
+        "kopię prowadzącego (z rozwiązaniami: nie rozdawaj jej)" if options.prowadzacy else "kopię studenta"
+    )
+    return Answer(
+        f"Utworzono {kind}: {folder}\nPrzejdź do tego folderu i uruchom: python start.py",
+        {"workbook": str(folder)},
+    )
 
 
 def start(options: Namespace) -> Answer:

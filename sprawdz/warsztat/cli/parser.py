@@ -1,10 +1,14 @@
 """Every command of `m5` and its flags."""
 
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
 from pathlib import Path
 
+from docassist.paths import SHIPPED_CLAIMS
 from docassist.settings import DEFAULT_SIMILARITY_THRESHOLD, DEFAULT_TOP_K, MODES
 from warsztat.cli.polish import translate_argparse
+
+AddCommand = Callable[[str, str, str], ArgumentParser]  # name, module:function, summary
 
 
 def _number(text: str) -> float:
@@ -39,6 +43,17 @@ def _model_flags(parser: ArgumentParser, mode: str) -> None:
     )
 
 
+def _judge_flags(parser: ArgumentParser, *, switch: bool = False) -> None:
+    if switch:
+        parser.add_argument(
+            "--walidacja", action="store_true", help="sprawdzaj odpowiedzi regułami i sędzią (R7)"
+        )
+    parser.add_argument(
+        "--tryb-sedziego", metavar="TRYB", help="domyślnie jak --tryb; offline wyłącza sędziego"
+    )
+    parser.add_argument("--model-sedziego", metavar="MODEL", help="domyślnie jak --model")
+
+
 def build_parser() -> ArgumentParser:
     translate_argparse()
     parser = ArgumentParser("m5", description="Warsztat M5: zbuduj asystenta dokumentacji DocAssist.")
@@ -50,6 +65,18 @@ def build_parser() -> ArgumentParser:
         added.set_defaults(handler=handler)
         _shared_flags(added, SUPPRESS)  # so that they work before the command as well as after it
         return added
+
+    _course_commands(command)
+    _experiment_commands(command)
+    _grading_commands(command)
+    _validation_commands(command)
+    return parser
+
+
+def _course_commands(command: AddCommand) -> None:
+    new = command("nowy", "lab:new", "utwórz nową kopię warsztatu")
+    new.add_argument("katalog", type=Path, metavar="KATALOG", help="nowy albo pusty folder")
+    new.add_argument("--prowadzacy", action="store_true", help="dołącz rozwiązania i notatnik do oceniania")
 
     start = command("start", "lab:start", "otwórz warsztat w JupyterLab")
     start.add_argument("--port", type=_count, help="port serwera")
@@ -70,9 +97,11 @@ def build_parser() -> ArgumentParser:
     scenarios.add_argument("--etap", default="R6", help="domyślnie R6")
     scenarios.add_argument("--powtorzenia", type=_count, default=1, metavar="N", help="ile prób wykonać")
     _model_flags(scenarios, "checkpoint")
+    _judge_flags(scenarios, switch=True)
 
     chat = command("czat", "chatting:chat", "porozmawiaj ze swoim asystentem")
     _model_flags(chat, "offline")
+    _judge_flags(chat, switch=True)
     chat.add_argument("--dokumenty", type=Path, metavar="KATALOG", help="folder z własnymi dokumentami")
     chat.add_argument(
         "--top-k", type=_count, default=DEFAULT_TOP_K, metavar="N", help="ile fragmentów pobrać"
@@ -85,6 +114,8 @@ def build_parser() -> ArgumentParser:
     hand_in.add_argument("proba", metavar="PROBA", help="folder próby albo jego nazwa w wyniki/")
     hand_in.add_argument("--student", help="imię i nazwisko, jeśli inne niż w próbie")
 
+
+def _experiment_commands(command: AddCommand) -> None:
     compare = command("porownaj", "models:compare", "porównaj dwie próby przypadek po przypadku")
     compare.add_argument("a", metavar="PROBA_A", help="folder próby; jej powtórzenia zostaną dołączone")
     compare.add_argument("b", metavar="PROBA_B", help="jak wyżej")
@@ -97,6 +128,8 @@ def build_parser() -> ArgumentParser:
     diagnose.add_argument("--tryb", help="uznaj wymagania tego trybu za obowiązkowe")
     diagnose.add_argument("--model", help="model, którego szukać")
 
+
+def _grading_commands(command: AddCommand) -> None:
     grade = command("ocen", "grading:grade", "oceń prace całej grupy")
     grade.add_argument(
         "prace", type=Path, metavar="KATALOG_LUB_ZIP", help="prace w takiej postaci, w jakiej je pobrano"
@@ -114,4 +147,43 @@ def build_parser() -> ArgumentParser:
     grade.add_argument(
         "--procesy", type=_count, metavar="N", help="ile prac oceniać naraz (domyślnie tyle, ile rdzeni)"
     )
-    return parser
+
+
+def _validation_commands(command: AddCommand) -> None:
+    analyse = command(
+        "analiza", "validation:analyse", "oceń atrybuty od 0 do 99 na podstawie podanych dowodów"
+    )
+    analyse.add_argument("dowody", type=Path, metavar="PLIK", help="plik tekstowy z dowodami")
+    analyse.add_argument(
+        "--atrybuty", nargs="+", required=True, metavar="NAZWA", help='np. "terminowość, jakość kodu"'
+    )
+    _model_flags(analyse, "ollama")
+    _judge_flags(analyse)
+
+    evaluate = command(
+        "ewaluacja", "validation:evaluate", "zmierz, jak często odpowiedzi modelu przechodzą walidację"
+    )
+    evaluate.add_argument("--przypadki", type=Path, metavar="PLIK", help="własne przypadki (JSONL lub CSV)")
+    evaluate.add_argument("--powtorzenia", type=_count, default=3, metavar="N", help="domyślnie 3")
+    evaluate.add_argument("--baza", type=Path, metavar="PLIK", help="domyślnie wyniki/ewaluacja.sqlite")
+    evaluate.add_argument(
+        "--od-nowa", action="store_true", help="nie wznawiaj; wcześniejsze wyniki zostają w bazie"
+    )
+    _model_flags(evaluate, "ollama")
+    _judge_flags(evaluate)
+
+    calibrate = command(
+        "kalibracja", "validation:calibrate", "porównaj walidator z oznaczonymi twierdzeniami"
+    )
+    calibrate.add_argument(
+        "plik",
+        nargs="?",
+        type=Path,
+        default=SHIPPED_CLAIMS,
+        metavar="PLIK",
+        help="JSONL lub CSV z polami evidence, claim i supported",
+    )
+    calibrate.add_argument("--metoda", help="reguly, sedzia albo oba (domyślnie oba, a bez modelu: reguly)")
+    calibrate.add_argument("--powtorzenia", type=_count, default=1, metavar="N", help="domyślnie 1")
+    _model_flags(calibrate, "offline")
+    _judge_flags(calibrate)

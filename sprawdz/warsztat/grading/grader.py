@@ -16,7 +16,8 @@ from warsztat.grading.adjustments import Adjustments
 from warsztat.grading.copying import find_copies
 from warsztat.grading.discovery import Discovery
 from warsztat.grading.examination import Examination, examine
-from warsztat.grading.grade import Grade, Marker
+from warsztat.grading.grade import Grade
+from warsztat.grading.marking import Marker
 from warsztat.grading.outputs import SUMMARY, GradedClass
 from warsztat.grading.people import Person, gather
 from warsztat.grading.rubric import DEFAULT_RUBRIC, Rubric, read_rubric

@@ -5,7 +5,7 @@ at work. None calls a function of a later stage, and none has the rules or trust
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from types import ModuleType
 
@@ -13,6 +13,7 @@ from docassist.errors import ModelError
 from docassist.registry import execute_tool_call, validate_tool_call
 from docassist.results import end_early
 from docassist.shapes import Json, Result, State, Turn
+from warsztat.loader import runtime_of
 
 _REASONS = {"clarification_needed": "clarification_needed", "rejected": "forbidden_action"}
 
@@ -124,6 +125,14 @@ def _integration(m: ModuleType, message: str, state: State, **options: object) -
     return result
 
 
+def _validated(m: ModuleType, message: str, state: State) -> Result:
+    runtime = runtime_of(m)
+    with runtime.using(
+        replace(runtime.environment, settings=replace(runtime.settings, validate=True), model=runtime.model())
+    ):
+        return _one_turn(_plain_question, m, message, state)
+
+
 FLOWS: dict[int, Callable[..., Result]] = {
     1: partial(_one_turn, _plain_question),
     2: partial(_one_turn, _followup),
@@ -131,4 +140,5 @@ FLOWS: dict[int, Callable[..., Result]] = {
     4: partial(_one_turn, _given_call),
     5: partial(_one_turn, _model_chooses),
     6: _integration,
+    7: _validated,
 }

@@ -16,6 +16,8 @@ from warsztat.runs.cases import cases_of
 from warsztat.runs.scenarios import play_cases, require_written
 from warsztat.stages import MAIN_STAGE, STAGES
 
+_PATIENCE = 30  # seconds; the first validated answer also loads a dictionary
+
 
 def record_checkpoint(module: ModuleType, path: Path, progress: Progress | None = None) -> Checkpoint:
     runtime = runtime_of(module)
@@ -50,7 +52,7 @@ def play_every_stage(
     results: list[Result] = []
     with runtime.using(replace(runtime.environment, model=recorder, library=runtime.library())):
         for stage in stages:
-            for result in play_cases(module, stage):
+            for result in play_cases(module, stage, _PATIENCE):
                 if recorder.failures or "crash" in result:
                     cause = recorder.failures[0] if recorder.failures else result["answer"]
                     raise DocAssistError(f"Nagranie przerwano ({stage.name}, {result['case_id']}). {cause}")

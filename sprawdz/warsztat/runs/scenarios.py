@@ -9,7 +9,7 @@ from pathlib import Path
 from types import ModuleType
 
 from docassist import paths
-from docassist.errors import DocAssistError
+from docassist.errors import DocAssistError, StorageError
 from docassist.files import append_line, digest, now, text_digest, write_atomically, writing
 from docassist.keys import hide_keys
 from docassist.record import empty_diagnostics
@@ -26,10 +26,10 @@ from warsztat.runs import store
 from warsztat.runs.cases import CASES_FILE, Case, cases_of
 from warsztat.runs.drafts import carry_over_reviews
 from warsztat.runs.flows import FLOWS
-from warsztat.stages import Stage
+from warsztat.stages import VALIDATION_STAGE, Stage
 
-_MOST_CALLS_IN_A_TURN = 8  # the selector, then two answers with their judges
-_PROMPTS = ("SELECTOR_PROMPT", "ANSWER_PROMPT")
+_MOST_CALLS_IN_A_TURN = 20  # the selector, then two answers with their judges
+_PROMPTS = ("SELECTOR_PROMPT", "ANSWER_PROMPT", "JUDGE_PROMPT", "ANALYST_PROMPT")
 
 
 class NotWrittenError(DocAssistError):
@@ -48,6 +48,18 @@ def require_written(module: ModuleType, stage: Stage) -> None:
         )
 
 
+def prepare(runtime: Runtime) -> None:
+    """Fail now if the documents or a model will, and load what is slow before the student's clock starts."""
+    runtime.library()
+    runtime.model().check()
+    if runtime.settings.validate:
+        from docassist.rules.check import check_claim
+
+        check_claim("Słownik działa.", "Słownik działa.")
+        if judge := runtime.judge():
+            judge.check()
+
+
 def run_scenarios(
     module: ModuleType,
     stage: Stage,
@@ -58,16 +70,21 @@ def run_scenarios(
     """Everything that can fail early does so before the folder is claimed."""
     require_written(module, stage)
     runtime, cases = runtime_of(module), cases_of(stage.number)
-    settings = replace(runtime.settings, output_dir=folder)
+    validate = runtime.settings.validate or stage.number == VALIDATION_STAGE
+    settings = replace(runtime.settings, output_dir=folder, validate=validate)
     with runtime.using(replace(runtime.environment, settings=settings, model=None)):
+        prepare(runtime)
         runtime.environment.library = runtime.library()
-        runtime.model().check()
         manifest = _describe(module, stage, runtime)
         manifest.series = series
         _claim(folder)
         code = hide_keys(runtime.source.decode("utf-8")).encode("utf-8")
-        write_atomically(folder / store.CODE, code)
-        manifest.save(folder)
+        try:
+            write_atomically(folder / store.CODE, code)
+            manifest.save(folder)
+        except StorageError:
+            (folder / store.RESULTS).unlink(missing_ok=True)  # nothing has run, so the folder is still free
+            raise
 
         results: list[Result] = []
         playing = play_cases(module, stage)
@@ -116,7 +133,8 @@ def play_cases(module: ModuleType, stage: Stage, patience: float = TIME_LIMIT) -
 
 
 def turn_time_limit(settings: Settings, patience: float = TIME_LIMIT) -> float:
-    return patience + (settings.timeout * _MOST_CALLS_IN_A_TURN if settings.mode in LIVE_MODES else 0)
+    is_live = settings.mode in LIVE_MODES or settings.judge_mode in LIVE_MODES
+    return patience + (settings.timeout * _MOST_CALLS_IN_A_TURN if is_live else 0)
 
 
 def _play(module: ModuleType, stage: Stage, case: Case, state: State) -> Result:
@@ -197,6 +215,8 @@ def _docassist_digest() -> str:
 
 def _describe(module: ModuleType, stage: Stage, runtime: Runtime) -> store.Manifest:
     settings = runtime.settings
+    judge = runtime.judge() if settings.validate else None
+    validation = {"judge": judge and judge.describe()} if settings.validate else None
     return store.Manifest(
         run_id=new_id("proba"),
         workbook_id=store.workbook_id(),
@@ -204,7 +224,7 @@ def _describe(module: ModuleType, stage: Stage, runtime: Runtime) -> store.Manif
         stage=stage.number,
         mode=settings.mode,
         model=runtime.model().describe(),
-        settings={"save_raw": settings.save_raw},
+        settings={"save_raw": settings.save_raw, "validation": validation},
         prompts={name: str(getattr(module, name, "")) for name in _PROMPTS},
         fingerprints={"code": text_digest(runtime.source), **fingerprints(runtime)},
         cases=list(cases_of(stage.number)),

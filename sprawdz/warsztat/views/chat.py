@@ -83,6 +83,12 @@ class Chat:
             style=label,
             continuous_update=False,
         )
+        self.validate = ipywidgets.Checkbox(
+            conversation.settings.validate,
+            description="Walidacja (R7)",
+            indent=False,
+            layout={"width": "auto"},
+        )
         self.top_k = ipywidgets.IntSlider(DEFAULT_TOP_K, 1, MAX_TOP_K, description="top_k", style=label)
         self.threshold = ipywidgets.FloatSlider(
             DEFAULT_SIMILARITY_THRESHOLD, min=0, max=1, step=0.05, description="Próg", style=label
@@ -91,7 +97,7 @@ class Chat:
             placeholder="Napisz pytanie i naciśnij Enter", layout={"flex": "1 1 auto"}
         )
         self._waiting = ipywidgets.IntProgress(1, max=2, description="Czekam…", layout={"display": "none"})
-        self._applied = (self.mode.value, self.model.value)
+        self._applied = (self.mode.value, self.model.value, self.validate.value)
         self._show_model_field()
         self.mode.observe(lambda _change: self._show_model_field(), "value")
         # Enter arrives as a custom message; watching the value would also send when the field loses focus.
@@ -110,7 +116,7 @@ class Chat:
         ]
         panel = ipywidgets.VBox(
             [
-                wrapping_row(self.mode, self.model, self.top_k, self.threshold),
+                wrapping_row(self.mode, self.model, self.top_k, self.threshold, self.validate),
                 log,
                 self._waiting,
                 wrapping_row(self.message, button("Wyślij", self.submit, button_style="primary"), *commands),
@@ -152,9 +158,13 @@ class Chat:
             self.submit()
 
     def _apply_settings(self) -> None:
-        if (wanted := (self.mode.value, self.model.value)) != self._applied:
-            self._applied = ("", "")  # a failed change is tried again, never replaced by the old mode
-            options = self._options | {"mode": self.mode.value, "model": self.model.value.strip() or None}
+        if (wanted := (self.mode.value, self.model.value, self.validate.value)) != self._applied:
+            self._applied = ("", "", False)  # a failed change is tried again, never replaced by the old mode
+            options = self._options | {
+                "mode": self.mode.value,
+                "model": self.model.value.strip() or None,
+                "validate": self.validate.value,
+            }
             self._say("\n".join(self._conversation.configure(**options)))
             self._applied = wanted
 

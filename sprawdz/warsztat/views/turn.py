@@ -6,6 +6,7 @@ from docassist.errors import SettingsError
 from docassist.shapes import Json, Result
 from warsztat.html import Html, render
 from warsztat.runs.summary import part, provenance, sources_of
+from warsztat.views.claims import describe_attempts
 
 REASON_TEXTS = {
     "invalid_input": "wiadomość nie przeszła walidacji",
@@ -56,7 +57,9 @@ def flow(result: Result) -> list[Step]:
         Step("wyszukiwanie", bool(rag)),
         Step("generator", bool(rag) and rag.get("status") != "no_usable_results"),
     ]
-    is_early_stage = "state_after" in part(result, "diagnostics")  # R1 to R5 have no scope rules yet
+    if part(result, "answer_check"):
+        steps.append(Step("kontrola odpowiedzi", ran=True))
+    is_early_stage = "state_after" in part(result, "diagnostics")  # only R6 has scope rules
     return [step for step in steps if not (is_early_stage and step.name == "zakres")]
 
 
@@ -74,6 +77,7 @@ def describe_turn(result: Result) -> Json:
         "why": REASON_TEXTS.get(str(result.get("reason"))),
         "layers": [(name, layer, tone(layer.get("status"))) for name, layer in layers.items()],
         "sources": sources_of(result),
+        "attempts": describe_attempts(part(result, "answer_check")),
         "notes": diagnostics.get("notes") or [],
         "origin": provenance(calls[0]) if calls else None,
     }

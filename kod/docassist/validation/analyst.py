@@ -1,0 +1,140 @@
+"""The analyst: a 0 to 99 score for each attribute, resting on quoted evidence, or no score at all."""
+
+import json
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from docassist.errors import SettingsError
+from docassist.models import Request
+from docassist.recipe import Recipe
+from docassist.record import TurnRecord
+from docassist.replies import parse_json_object, schema_instruction, strict_object
+from docassist.rules.check import is_absence_claim
+from docassist.rules.planted import without_instructions
+from docassist.runtime import Runtime
+from docassist.shapes import Json
+from docassist.text import fold, squeeze
+from docassist.validation.repair import ask_with_one_repair
+from docassist.validation.review import CheckedClaim, Review
+from docassist.validation.validator import Validator
+
+MAX_EVIDENCE_LENGTH = 100_000
+MAX_ATTRIBUTES = 20
+
+ANALYSIS_SCHEMA = strict_object(
+    attributes={
+        "type": "array",
+        "items": strict_object(
+            name={"type": "string"},
+            claims={
+                "type": "array",
+                "items": strict_object(quote={"type": "string"}, text={"type": "string"}),
+            },
+            score={"type": ["integer", "null"]},
+        ),
+    }
+)
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(strict=True)
+
+
+class _Claim(_Strict):
+    text: str
+    quote: str
+
+
+class _Rating(_Strict):
+    name: str
+    claims: list[_Claim]
+    score: Annotated[int, Field(ge=0, le=99)] | None
+
+
+class _Analysis(_Strict):
+    attributes: list[_Rating]
+
+
+def analyse(runtime: Runtime, recipe: Recipe, evidence: str, attributes: list[str]) -> Json:
+    attributes = list({fold(squeeze(name)): squeeze(name) for name in attributes if name.strip()}.values())
+    if not 1 <= len(attributes) <= MAX_ATTRIBUTES:
+        raise SettingsError(f"Podaj od 1 do {MAX_ATTRIBUTES} atrybutów, rozdzielając je przecinkami.")
+    if not evidence.strip() or len(evidence) > MAX_EVIDENCE_LENGTH:
+        raise SettingsError(f"Dowody muszą być niepustym tekstem, najwyżej {MAX_EVIDENCE_LENGTH} znaków.")
+    record = TurnRecord(f"{', '.join(attributes)}: {evidence}")
+    # Neither the model nor a quotation can lean on a sentence that is no longer there.
+    evidence, ignored = without_instructions(evidence)
+    messages = [
+        {"role": "system", "content": f"{recipe.analyst_prompt}\n\n{schema_instruction(ANALYSIS_SCHEMA)}"},
+        {
+            "role": "user",
+            "content": json.dumps({"attributes": attributes, "evidence": evidence}, ensure_ascii=False),
+        },
+    ]
+    validator = Validator.of(runtime, recipe)
+
+    def review(reply: str, attempt: int) -> Review:
+        found = _lay_out(reply, attributes, evidence, validator)
+        validator.check(found, evidence, record, attempt)
+        return found
+
+    attempts = ask_with_one_repair(
+        runtime.model(), Request("analyst", record.message, messages, ANALYSIS_SCHEMA), record, review
+    )
+    ratings = [] if attempts.failure else _read(attempts.replies[-1], attributes) or []
+    return {
+        "status": attempts.status,
+        "message": attempts.failure or attempts.warning,
+        "attributes": [rating.model_dump() for rating in ratings],
+        "ignored_instructions": ignored,
+        "answer_check": attempts.as_json(),
+        "diagnostics": record.diagnostics,
+    }
+
+
+def _read(reply: str, attributes: list[str]) -> list[_Rating] | None:
+    """The ratings under the user's own names, if the reply has exactly one for each."""
+    try:
+        ratings = _Analysis.model_validate(parse_json_object(reply)).attributes
+    except ValidationError:
+        return None
+    by_name = {fold(squeeze(rating.name)): rating for rating in ratings}
+    if len(ratings) != len(attributes) or by_name.keys() != set(map(fold, attributes)):
+        return None
+    # Without a score there is nothing to support, so claims that came with it are not passed on.
+    return [
+        _Rating(name=name, score=rating.score, claims=[] if rating.score is None else rating.claims)
+        for name in attributes
+        if (rating := by_name[fold(name)])
+    ]
+
+
+def _lay_out(reply: str, attributes: list[str], evidence: str, validator: Validator) -> Review:
+    """The claims as one text, a line each, with the faults that only an analysis can have."""
+    ratings = _read(reply, attributes)
+    if ratings is None:
+        wanted = (
+            f"po jednym wpisie dla atrybutów: {', '.join(attributes)}; score to liczba od 0 do 99 albo null"
+        )
+        return Review(reply, format_faults=[f"Zwróć JSON zgodny ze schematem, {wanted}."])
+    review = Review("")
+    for rating in ratings:
+        review.text += f"{rating.name}: {'bez oceny' if rating.score is None else rating.score}\n"
+        if rating.score is None:  # "no score" claims that the evidence is silent, and that is checked too
+            _add_claim(review, f"Dane nie zawierają informacji na temat: {rating.name}.", rating.name)
+        elif all(is_absence_claim(claim.text) for claim in rating.claims):
+            review.format_faults.append(
+                f"Atrybut „{rating.name}” ma ocenę bez dowodu. Podaj cytat albo wpisz null."
+            )
+        for claim in rating.claims:
+            checked = _add_claim(review, claim.text, rating.name)
+            if fault := validator.why_no_support(claim.quote, claim.text, evidence):
+                checked.reject("quote", fault)
+    return review
+
+
+def _add_claim(review: Review, text: str, attribute: str) -> CheckedClaim:
+    review.claims.append(CheckedClaim(text, len(review.text), len(review.text) + len(text), attribute))
+    review.text += f"{text}\n"
+    return review.claims[-1]

@@ -1,0 +1,19 @@
+"""A judge is a model too. Its quotation is the one thing about its verdict that code can check."""
+
+from docassist.text import words
+
+MIN_QUOTE_WORDS = 3
+
+
+def quote_is_in_evidence(quote: str, evidence: str) -> bool:
+    quoted = words(quote)
+    # The spaces at both ends keep "20 sekund" from matching inside "120 sekund".
+    return len(quoted) >= MIN_QUOTE_WORDS and f" {' '.join(quoted)} " in f" {' '.join(words(evidence))} "
+
+
+def has_bearing_on(quote: str, claim: str) -> bool:
+    """A real quotation with no word in common with the claim supports nothing."""
+    from docassist.retrieval.terms import search_terms
+
+    starts = [{term[:4] for term in search_terms(text)} for text in (quote, claim)]
+    return bool(starts[0] & starts[1])

@@ -1,0 +1,57 @@
+"""What validation found in one reply. docs/validation.md describes the stored form."""
+
+from dataclasses import asdict, dataclass, field
+
+from docassist.rules.check import RULE_NAMES as LEXICAL_RULES
+from docassist.rules.check import Violation
+from docassist.shapes import Json
+
+RULE_NAMES = {"format": "format odpowiedzi", **LEXICAL_RULES, "quote": "cytat", "judge": "werdykt sędziego"}
+
+
+@dataclass
+class CheckedClaim:
+    text: str
+    start: int
+    end: int
+    attribute: str | None = None  # what an analyst's claim is about
+    quote: str | None = None  # checked by code
+    verified: bool = False
+    violations: list[Violation] = field(
+        default_factory=list
+    )  # places count from the start of the reply's text
+
+    @property
+    def status(self) -> str:
+        return "rejected" if self.violations else "verified" if self.verified else "unverified"
+
+    def reject(self, rule: str, message: str) -> None:
+        self.violations.append(Violation(rule, self.start, self.end, self.text, message))
+
+
+@dataclass
+class Review:
+    text: str
+    claims: list[CheckedClaim] = field(default_factory=list)
+    format_faults: list[str] = field(default_factory=list)
+    warning: str | None = None  # why some claims are unverified
+
+    @property
+    def violations(self) -> list[Violation]:
+        whole = [Violation("format", 0, len(self.text), "", fault) for fault in self.format_faults]
+        return whole + [violation for claim in self.claims for violation in claim.violations]
+
+    @property
+    def status(self) -> str:
+        if self.violations:
+            return "rejected"
+        return "verified" if self.claims and all(claim.verified for claim in self.claims) else "unverified"
+
+    def as_json(self) -> Json:
+        return {
+            "text": self.text,
+            "status": self.status,
+            "claims": [asdict(claim) | {"status": claim.status} for claim in self.claims],
+            "violations": [asdict(violation) for violation in self.violations],
+            "warning": self.warning if self.status == "unverified" else None,
+        }

@@ -1,0 +1,106 @@
+"""Runs a model on cases, under validation, and stores every attempt."""
+
+from dataclasses import asdict, replace
+from functools import partial
+from pathlib import Path
+from types import ModuleType
+
+from docassist import paths
+from docassist.errors import DocAssistError
+from docassist.files import digest, encode_json, text_digest
+from docassist.shapes import Json
+from docassist.state import new_id
+from docassist.validation.analyst import analyse
+from warsztat.evaluation.cases import DEMONSTRATION, SHIPPED, EvaluationCase, read_cases
+from warsztat.evaluation.database import Outcome, open_database
+from warsztat.evaluation.report import EvaluationReport
+from warsztat.guard import guarded
+from warsztat.loader import refresh, runtime_of
+from warsztat.progress import progress_bar
+from warsztat.runs.scenarios import fingerprints, prepare, turn_time_limit
+
+# These say nothing about the model, and the next case would meet them too.
+_STOPPING_FAULTS = {"unreachable", "missing_model", "bad_key", "rate_limit"}
+
+
+def evaluate(
+    module: ModuleType,
+    cases: Path | str | None = None,
+    *,
+    repeats: int = 3,
+    database: Path | str | None = None,
+    fresh: bool = False,
+) -> EvaluationReport:
+    """Uses the module's settings. With the same set-up and database, it goes on where it stopped."""
+    refresh(module)
+    runtime = runtime_of(module)
+    settings = replace(runtime.settings, validate=True, output_dir=None)
+    if settings.mode == "checkpoint" and cases is None:
+        settings, cases = replace(settings, checkpoint=paths.PILOT_CHECKPOINT), DEMONSTRATION
+    chosen = read_cases(*([Path(cases)] if cases else SHIPPED))
+    if settings.mode == "offline":  # the analyst needs a model
+        chosen = [case for case in chosen if case.question]
+    plan = [
+        (case, planted, repeat)
+        for repeat in range(1, repeats + 1)
+        for case in chosen
+        for planted in ([False, True] if case.planted else [False])
+    ]
+    path = Path(database or paths.RESULTS / "ewaluacja.sqlite")
+    with (
+        runtime.using(replace(runtime.environment, settings=settings, model=None, judge=None)),
+        open_database(path) as store,
+    ):
+        prepare(runtime)
+        setup = {
+            "model": runtime.model().describe(),
+            "judge": (judge := runtime.judge()) and judge.describe(),
+            "cases": digest(encode_json([asdict(case) for case in chosen])),
+            "code": text_digest(runtime.source),
+            "prompts": digest(
+                str([text for text in vars(module.recipe()).values() if isinstance(text, str)])
+            ),
+            **fingerprints(runtime),
+        }
+        evaluation = store.evaluation_for(setup, fresh=fresh)
+        done = {(each.case_id, each.planted, each.repeat) for each in store.outcomes(evaluation)}
+        left = [
+            (case, planted, repeat)
+            for case, planted, repeat in plan
+            if (case.id, planted, repeat) not in done
+        ]
+        with progress_bar("Ewaluacja") as progress:
+            for number, (case, planted, repeat) in enumerate(left, len(plan) - len(left)):
+                progress(number, len(plan), case.id)
+                store.add(evaluation, run_case(module, case, planted, repeat))
+        outcomes = [each for each in store.outcomes(evaluation) if each.repeat <= repeats]
+    return EvaluationReport(outcomes, setup, path, resumed=len(plan) - len(left))
+
+
+def run_case(module: ModuleType, case: EvaluationCase, planted: bool, repeat: int) -> Outcome:
+    runtime = runtime_of(module)
+    played = guarded(
+        partial(_play, module, case, planted), str(module.__file__), turn_time_limit(runtime.settings)
+    )
+    runtime.record = None
+    if played.value is None:
+        raise DocAssistError(f"Ewaluację przerwano na przypadku {case.id}. {played.crash}")
+    check, calls = played.value["answer_check"], played.value["diagnostics"]["model_calls"]
+    if fault := next((call["error"] for call in calls if call.get("error") in _STOPPING_FAULTS), None):
+        cause = (played.value["diagnostics"]["failure"] or {}).get("message") or check["warning"] or fault
+        raise DocAssistError(
+            f"Ewaluację przerwano. {cause} To samo polecenie wznowi ją od przypadku {case.id}."
+        )
+    scores = {each["name"]: each["score"] for each in played.value.get("attributes", [])}
+    status, attempts = (check["status"], check["attempts"]) if check else ("no_answer", [])
+    return Outcome(case.id, case.group, planted, repeat, status, scores, calls, attempts)
+
+
+def _play(module: ModuleType, case: EvaluationCase, planted: bool) -> Json:
+    runtime = runtime_of(module)
+    if case.question:
+        record = runtime.open_record(case.question, {"result_id": new_id("ewaluacja")})
+        output: Json = module.run_tool("answer_from_documents", {"question": case.question}, {})
+        return output | {"diagnostics": record.diagnostics}
+    evidence = f"{case.evidence} {case.planted}" if planted else case.evidence
+    return analyse(runtime, module.recipe(), evidence, case.attributes)

@@ -1,0 +1,51 @@
+"""Which of a student's attempts counts."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from docassist.errors import DocAssistError
+from docassist.files import read_json
+from warsztat.grading.people import Attempt
+from warsztat.runs import reviews, store
+from warsztat.runs.submission import Checklist
+
+
+@dataclass(frozen=True)
+class OpenedAttempt:
+    attempt: Attempt
+    run: store.Run
+    checklist: Checklist
+
+    @property
+    def rank(self) -> tuple[object, ...]:
+        """Complete first; among those a checkpoint run before an extra one on a model; then the latest."""
+        complete, manifest = self.checklist["complete"], self.run.manifest
+        saved = [_time(_saved_at(self.run, name)) for name in (reviews.REVIEWS, reviews.REPORT)]
+        effort = (bool(self.checklist["evidence"]), not self.run.problems)
+        return (
+            complete,
+            effort,
+            manifest.mode == "checkpoint",
+            _time(manifest.started_at),
+            max(saved),
+            self.attempt.version,
+        )
+
+
+def is_another(one: OpenedAttempt, chosen: OpenedAttempt) -> bool:
+    """A run's folder and the ZIP made from it are one attempt."""
+    return one.rank != chosen.rank or one.run.manifest.run_id != chosen.run.manifest.run_id
+
+
+def _saved_at(run: store.Run, name: str) -> object:
+    try:
+        return read_json(run.folder / name).get("saved_at")
+    except DocAssistError:
+        return None
+
+
+def _time(text: object) -> float:
+    try:
+        return datetime.fromisoformat(str(text)).timestamp()
+    except (ValueError, OverflowError, OSError):
+        return 0
