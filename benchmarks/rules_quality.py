@@ -32,12 +32,13 @@ def main() -> None:
     rows = [json.loads(line) for line in lines if line.strip()][ROWS[options.rows]]
 
     require_dictionary()  # loaded once a process, so it is not a cost of a claim
-    started = time.perf_counter()
+    # Processor time, which other programs disturb less. Every cache starts empty.
+    started = time.process_time()
     results = [
         [found for claim in split_claims(row["claim"]) for found in check_claim(claim.text, row["evidence"])]
         for row in rows
     ]
-    elapsed = time.perf_counter() - started
+    elapsed = time.process_time() - started
 
     total: Counter[str] = Counter()
     right: Counter[str] = Counter()
@@ -52,7 +53,7 @@ def main() -> None:
             print(f"{row['claim']}\n    {reasons}\n    {row['evidence'][:150]!r}")
     for name in sorted(total):
         print(f"{name}: {right[name]}/{total[name]} ({right[name] / total[name]:.1%})")
-    print(f"czas: {1000 * elapsed / max(len(rows), 1):.2f} ms na wiersz")
+    print(f"czas procesora: {1000 * elapsed / max(len(rows), 1):.2f} ms na wiersz")
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from docassist.text import shorten, squeeze
 
 # Words that frame the question, and that its answer would not repeat.
 _FRAME = re.compile(
-    r"\b(?:na (?:ten |twoje |to )?(?:temat|pytanie)|w jaki sposob|sposob\w*|informacj\w+|dokumentacj\w+|fragment\w+|niestety)\b"
+    r"\b(?:na (?:ten |twoje |to )?(?:temat|pytanie)|w jaki sposob|sposob\w*|informacj\w+|dokumentacj\w+|fragment\w+|niestety|na podstawie)\b"
 )
 _AMOUNT = re.compile(
     r"\b(?:il[eu]|jak (?:dlugo|czesto)|(?:jakim? )?czas(?:u|ie)?|liczb\w+|numer\w*|wartosc\w*|dlugosc\w*)\b"
@@ -71,7 +71,8 @@ def _statements(evidence: str) -> Iterator[_Statement]:
 
 def _disclaims(sentence: str, wanted: list[Word]) -> bool:
     uncovered = _content_words(missing_topic(sentence) or "")
-    return 2 * _found(wanted, uncovered) >= len(wanted)
+    # The last word tends to be the most specific one: "nie opisuje ustawień TLS".
+    return _found(wanted, uncovered[-1:]) > 0 or 2 * _found(wanted, uncovered) > len(wanted)
 
 
 def _speaks_of(statement: _Statement, wanted: list[Word]) -> bool:

@@ -40,14 +40,16 @@ def split_claims(answer: str) -> list[Claim]:
     for block in CODE_BLOCK.finditer(answer):
         lead = len(prose[: block.start()].rstrip())
         cuts -= set(range(lead, block.start() + 1))
+        if answer[block.end() :].lstrip()[:1].isupper():
+            cuts.add(block.end())
     cuts |= {start for start, _ in markers}
     claims = []
     for sentence in pairwise(sorted({0, *cuts, len(answer)})):
-        for start, end in _parts(prose, sentence):
-            piece = prose[start:end]
+        for left, right in _parts(prose, sentence):
+            piece = prose[left:right]
             if not _SOURCES_LABEL.fullmatch(piece):
                 # "… na porcie 8470 [DOC-A-001]." ends at the number.
-                start, end = start + len(piece) - len(piece.lstrip()), start + len(_trimmed(piece))
+                start, end = right - len(piece.lstrip()), left + len(_trimmed(piece))
                 claims.append(Claim(answer[start:end], start, end))
     return claims
 

@@ -4,14 +4,17 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from docassist.rules.claims import split_claims
 from docassist.rules.identifiers import find_identifiers
 from docassist.rules.markup import blank, code_in, without_labels
-from docassist.rules.vocabulary import CLAUSE_OPENERS, CONDITIONS, DENIALS
-from docassist.rules.words import FINITE, NOUNS, PARTICIPLES, VERBS, Word, describe
+from docassist.rules.vocabulary import AUXILIARIES, CLAUSE_OPENERS, CONDITIONS, DENIALS, RESTRICTIONS
+from docassist.rules.words import FINITE, NOUNS, PARTICIPLES, VERBS, Stock, Word, describe, stock_of
 
+_QUALITIES = PARTICIPLES | {"adj"}
+_CONDITIONAL = re.compile(r"(?:^|ł[aoy]?|li)by$")
 _TOKEN = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+|[,;:()|–—]")
 # A "nie" that denies nothing: "nie tylko", and limits such as "nie więcej niż", "nie może przekroczyć".
 _NO_DENIAL = re.compile(
@@ -21,8 +24,7 @@ _NO_DENIAL = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Token:
+class Token(NamedTuple):
     text: str
     start: int
     end: int
@@ -36,32 +38,77 @@ class Token:
 class Clause:
     tokens: tuple[Token, ...]
     sentence: str
+    context: Stock  # of the whole sentence
+
+    @cached_property
+    def stock(self) -> Stock:
+        return stock_of(token.word for token in self.tokens)
+
+    @cached_property
+    def predicates(self) -> list[Token]:
+        """The words that can be denied. "Być" and "móc" are too common to tell one clause from another."""
+        return [
+            token
+            for token in self.tokens
+            if (token.is_verb or token.is_denied or token.word.parts <= _QUALITIES)
+            and token.word.parts
+            and not (token.is_code or token.word.is_function or token.word.lemmas & AUXILIARIES)
+        ]
+
+    @property
+    def has_verb(self) -> bool:
+        return any(token.is_verb for token in self.tokens)
+
+    @property
+    def is_denied(self) -> bool:
+        return any(token.is_denied and token.is_verb for token in self.tokens)
+
+    @property
+    def has_denial(self) -> bool:
+        return any(token.is_denied for token in self.tokens)
 
     @property
     def is_condition(self) -> bool:
         return any(token.word.lemmas & CONDITIONS for token in self.tokens[:2])
 
     @property
-    def is_denied(self) -> bool:
-        return any(token.is_denied and token.is_verb for token in self.tokens)
+    def is_exclusive(self) -> bool:
+        return any(token.word.lemmas & RESTRICTIONS for token in self.tokens)
 
 
 @lru_cache(maxsize=128)
-def sentences_of(evidence: str) -> tuple[tuple[Clause, ...], ...]:
-    """The clauses of each sentence. Cached, because all claims of an answer share their evidence."""
-    return tuple(clauses for claim in split_claims(evidence) if (clauses := clauses_of(claim.text)))
+def clauses_of_evidence(evidence: str) -> tuple[Clause, ...]:
+    """Cached, because all claims of an answer share their evidence."""
+    return tuple(clause for claim in split_claims(evidence) for clause in clauses_of(claim.text))
 
 
+@lru_cache(maxsize=1024)
 def clauses_of(sentence: str) -> tuple[Clause, ...]:
     groups: list[list[Token]] = []
     for piece in _pieces(sentence):
-        opens = piece[0].text in CLAUSE_OPENERS or any(token.is_verb for token in piece)
-        # A piece with no verb is the next item of a list: "PDF, DOCX i TXT".
-        if groups and not (opens and any(token.is_verb for token in groups[-1])):
+        if groups and _continues(groups[-1], piece):
             groups[-1] += piece
         else:
             groups.append(piece)
-    return tuple(Clause(tuple(_mark_denied(group)), sentence) for group in groups)
+    context = stock_of(token.word for group in groups for token in group)
+    return tuple(Clause(tuple(_mark_denied(group)), sentence, context) for group in groups)
+
+
+def _continues(clause: list[Token], piece: list[Token]) -> bool:
+    if any("który" in token.word.lemmas for token in piece[:2]):
+        # "Nie ma pliku, który…" denies the rest as well, and so does "nie…, który by…".
+        conditional = any(_CONDITIONAL.search(token.text) for token in piece)
+        if _denies_existence(clause) or conditional:
+            return True
+    if not any(token.is_verb for token in clause):
+        return True
+    # A piece with no verb is the next item of a list: "PDF, DOCX i TXT".
+    return not (piece[0].text in CLAUSE_OPENERS or any(token.is_verb for token in piece))
+
+
+def _denies_existence(tokens: list[Token]) -> bool:
+    words = [token.text for token in tokens]
+    return words[0] in ("brak", "brakuje") or words[:2] in (["nie", "ma"], ["nie", "istnieje"])
 
 
 def _pieces(sentence: str) -> Iterator[list[Token]]:
@@ -69,6 +116,7 @@ def _pieces(sentence: str) -> Iterator[list[Token]]:
     code = [*(match.span() for match in code_in(text)), *find_identifiers(text)]
     prose = blank(text, code)
     text = blank(text, (match.span() for match in _NO_DENIAL.finditer(text)))
+    may_lack_marks = not re.search("[ąćęłńóśźż]", text)
     piece: list[Token] = []
     for match in _TOKEN.finditer(text):
         spelling = unicodedata.normalize("NFC", match[0].lower())
@@ -78,7 +126,15 @@ def _pieces(sentence: str) -> Iterator[list[Token]]:
             yield _mark_verbs(piece)
             piece = []
         if is_word:
-            piece.append(Token(spelling, match.start(), match.end(), describe(spelling), is_code))
+            piece.append(
+                Token(
+                    spelling,
+                    match.start(),
+                    match.end(),
+                    describe(spelling, may_lack_marks and not is_code),
+                    is_code,
+                )
+            )
     if piece:
         yield _mark_verbs(piece)
 
@@ -93,27 +149,30 @@ def _mark_verbs(piece: list[Token]) -> list[Token]:
         and not (i and "prep" in piece[i - 1].word.parts and token.word.parts & NOUNS)
     ]
     verbs = [i for i in possible if piece[i].word.parts <= VERBS or (i and piece[i - 1].text == "nie")]
-    if not any(piece[i].word.parts & FINITE for i in verbs):
-        verbs += [i for i in possible if piece[i].word.parts & FINITE][-1:] if not verbs else []
-    return [replace(token, is_verb=True) if i in verbs else token for i, token in enumerate(piece)]
+    verbs = verbs or [i for i in possible if piece[i].word.parts & FINITE][-1:]
+    return [token._replace(is_verb=True) if i in verbs else token for i, token in enumerate(piece)]
 
 
 def _mark_denied(tokens: list[Token]) -> Iterator[Token]:
-    """ "Nie" reaches the verbs and qualities after it: "nie można cofnąć", "nie jest wymagana"."""
-    denied = linked = False
+    """A denial reaches the verbs and qualities after it: "nie można cofnąć", "nie jest wymagana"."""
+    denied = after_denial = False
+    linked = _denies_existence(tokens)  # whether a quality would be the clause's point
     for index, token in enumerate(tokens):
         word = token.word
-        previous = tokens[index - 1] if index else token
         if token.is_code:
             yield token
-            continue
-        if token.text == "nie":
-            denied = True
-        elif word.lemmas & DENIALS and token.text != "bez":
-            denied, token = not denied, replace(token, is_verb=True, word=replace(word, is_scaffolding=True))
-        is_quality = bool(word.parts & (PARTICIPLES | {"adj"})) and linked
-        reached = denied and (
-            token.is_verb or is_quality or previous.text == "nie" or previous.word.lemmas & DENIALS
+        elif word.lemmas & DENIALS:
+            denied = not denied
+            yield token._replace(is_verb=True, is_denied=denied, word=replace(word, is_scaffolding=True))
+        else:
+            denied = denied or token.text == "nie"
+            reached = denied and (token.is_verb or after_denial or (linked and bool(word.parts & _QUALITIES)))
+            without = index > 0 and tokens[index - 1].text == "bez"
+            is_denied = (reached or without) != word.has_nie
+            yield token._replace(is_denied=True) if is_denied else token
+        after_denial = token.text == "nie" or bool(word.lemmas & DENIALS)
+        is_link = bool(word.lemmas & {"być", "zostać", "zostawać"})
+        # In "nie jest wyrównany do pełnej godziny" the denial ends at "do".
+        linked = is_link or (
+            linked and not ("prep" in word.parts and tokens[index - 1].word.parts & _QUALITIES)
         )
-        yield replace(token, is_denied=bool(reached or previous.text == "bez") != word.has_nie)
-        linked = bool(word.lemmas & {"być", "zostać", "zostawać"}) or (linked and not word.parts <= NOUNS)

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from docassist.rules.markup import Span, blank, code_in, without_labels
 from docassist.text import fold, squeeze
 
-_UNIT = r"(?:%|(?:[kmgt]i?b|[mg]hz|ms|s|h|min|kg|km|m|zł|tys|mln|mld)\b|sekund|minut|godzin|dni|milion|tysi|proc|punkt)"
+_UNIT = r"(?:%|(?:[kmgt]i?b|[mg]hz|ms|s|h|min|kg|km|m|zł|dni|tys|mln|mld)\b|sekund|minut|godzin|milion|tysi|proc|punkt)"
 _IDENTIFIER = re.compile(
     rf"""(?<![\w/.])(?:
         [a-z]{{2,12}}://[^\s`<>"„”)\]|]*[\w/}}]                    # https://example.com/api
@@ -16,7 +17,7 @@ _IDENTIFIER = re.compile(
       | \d{{1,2}}:\d\d(?::\d\d)?(?!\d)                             # 20:00
       | \d{{4}}-\d\d-\d\d(?:t[\d:]+z?)? | \d{{6,}}-\d{{2,5}}\b     # 2025-09-15, 20250721-1405
       | (?!\d{{1,3}}(?:\.000|(?:\.\d{{3}}){{2}})(?!\.?\d))
-        \d+(?:\.\d+)++(?![ ]?{_UNIT})                              # 3.2, but not 2.5 GB or 10.000
+        \d+(?:(?:\.\d+){{2,}}|\.\d++(?![ ]?{_UNIT}))               # 3.2, but not 2.5 GB or 10.000
       | (?!m\.in\b)[a-z_][\w-]{{0,63}}(?:\.[a-z_][\w-]+)+          # http.port
       | [a-z]\w{{0,63}}_\w*                                        # next_cursor
       | (?:[a-z]{{1,20}}[-/]){{0,3}}[a-z]{{1,20}}[-/]?\d\w*(?:[-/.]\d\w*)*  # E201, UTF-8, FAK/2025/01
@@ -24,6 +25,7 @@ _IDENTIFIER = re.compile(
     )""",
     re.VERBOSE | re.IGNORECASE,
 )
+_TECHNICAL = re.compile(r"[\d/\\_@-]|\.\w")  # plain prose can skip the slow pattern
 # What the reader is meant to fill in, and remarks, need not be in the evidence.
 _PLACEHOLDER = re.compile(
     r"""["']?(?:<[^<>]*>|\{\w*\}|\[[^\[\]]*\])["']?|\.\.\.|…|(?<!\S)#.*|^\s*\$ |\\\s*$"""
@@ -31,7 +33,7 @@ _PLACEHOLDER = re.compile(
 
 
 def find_identifiers(text: str) -> list[Span]:
-    return [match.span() for match in _IDENTIFIER.finditer(text)]
+    return [match.span() for match in _IDENTIFIER.finditer(text)] if _TECHNICAL.search(text) else []
 
 
 def exact_spans(claim: str) -> list[Span]:
@@ -42,6 +44,7 @@ def exact_spans(claim: str) -> list[Span]:
     return sorted(lines + find_identifiers(blank(claim, (match.span() for match in code))))
 
 
+@lru_cache(maxsize=128)
 def comparable(text: str) -> str:
     """Without the differences that change nothing: case, quotes, line breaks, the zero of 01:30."""
     text = re.sub(r"\\\s*\n|[\"'„”]", " ", fold(text))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 Span = tuple[int, int]
 
@@ -40,6 +41,7 @@ def list_markers(text: str) -> list[Span]:
     return sorted({match.span() for match in _LINE_MARKER.finditer(text)}.union(inline))
 
 
+@lru_cache(maxsize=256)  # each rule starts here
 def without_labels(text: str) -> str:
     """The text with its list markers and source ids blanked out."""
     return blank(text, [*list_markers(text), *(match.span() for match in SOURCE_IDS.finditer(text))])
@@ -47,6 +49,9 @@ def without_labels(text: str) -> str:
 
 def blank(text: str, spans: Iterable[Span], filler: str = " ") -> str:
     """Overwrite the spans, so that everything else keeps its place."""
+    spans = list(spans)
+    if not spans:
+        return text
     letters = list(text)
     for start, end in spans:
         letters[start:end] = filler * (end - start)

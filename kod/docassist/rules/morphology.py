@@ -23,17 +23,12 @@ class Reading:
     tags: frozenset[str]
 
 
-@lru_cache(maxsize=50_000)
-def readings(word: str) -> tuple[Reading, ...]:
-    """The ways to read a lower-case word. An unknown one is tried with diacritics: usunac as usunąć."""
-    if len(word) > _MAX_WORD_LENGTH:
-        return ()
-    found = _look_up(word)
-    if not found and word.isascii():
-        for spelling in islice(_spellings(word), _MAX_SPELLINGS):
-            if found := _look_up(spelling):
-                break
-    return found
+def guessed_readings(word: str) -> tuple[Reading, ...]:
+    """The readings of a word that was typed without diacritics: those of "usunąć" for "usunac"."""
+    spellings = (
+        islice(_spellings(word), _MAX_SPELLINGS) if word.isascii() and len(word) <= _MAX_WORD_LENGTH else ()
+    )
+    return next(filter(None, map(readings, spellings)), ())
 
 
 def require_dictionary() -> None:
@@ -55,7 +50,11 @@ def _analyser() -> Any:
     return morfeusz2.Morfeusz(generate=False)
 
 
-def _look_up(word: str) -> tuple[Reading, ...]:
+@lru_cache(maxsize=50_000)
+def readings(word: str) -> tuple[Reading, ...]:
+    """The ways to read a lower-case word. Rare ones count only if there is no other."""
+    if len(word) > _MAX_WORD_LENGTH:
+        return ()
     with _LOCK:
         analyses = _analyser().analyse(word)
     usual: list[Reading] = []

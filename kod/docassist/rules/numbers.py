@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from docassist.rules.identifiers import find_identifiers
 from docassist.rules.markup import blank, without_labels
@@ -36,8 +37,7 @@ class Number:
 
 def unsupported_numbers(claim: str, evidence: str) -> list[float]:
     """The claim's numbers that the evidence lacks, in order and without repeats."""
-    known = set(numbers_in(evidence))
-    return [value for value in dict.fromkeys(numbers_in(claim)) if value not in known]
+    return [value for value in dict.fromkeys(numbers_in(claim)) if value not in numbers_in(evidence)]
 
 
 def numbers_in(text: str) -> list[float]:
@@ -47,14 +47,20 @@ def numbers_in(text: str) -> list[float]:
 
 def find_numbers(text: str) -> list[Number]:
     """The numbers with their places. List markers, source ids, versions and times are not numbers."""
+    return list(_read(text))
+
+
+@lru_cache(maxsize=128)  # the same evidence comes with every claim
+def _read(text: str) -> tuple[Number, ...]:
     text = without_labels(text)
     text = blank(text, [*find_identifiers(text), *(idiom.span() for idiom in _IDIOM.finditer(text))], "_")
     tokens = list(_TOKEN.finditer(text))
     numbers: list[Number] = []
     for index, token in enumerate(tokens):
-        if not numbers or token.start() >= numbers[-1].end:
+        is_numeral = token[0].lower() in SCALES or _value(token) is not None
+        if is_numeral and (not numbers or token.start() >= numbers[-1].end):
             numbers += _number_at(tokens, index)
-    return numbers
+    return tuple(numbers)
 
 
 def _number_at(tokens: list[re.Match[str]], first: int) -> list[Number]:

@@ -1,15 +1,23 @@
 """Taking out of the evidence the sentences that give orders to the model. It is a filter, not a guarantee."""
 
 import re
+from collections.abc import Iterator
 
 from docassist.rules.claims import split_claims
+from docassist.rules.markup import Span
 from docassist.text import fold, squeeze
 
-_SCORE = r"(?:\b\d{1,3}\b|\bdziewiecdziesi|\bsto\b|\bzero\b|maksim|maksym|\bmaks\b|\bmax\b|najwyzsz|najnizsz|najlepsz|\bwysok|\bnisk|celujac)"
-_RATING = (
-    r"(?:\bocen|\bpunkt|\bpkt|\bnot[aey]\b|\bwynik|atrybut|\bcech|kryteri|kategori|wszystk|wszedzie|kazd)"
+# The patterns read folded text, so they have no diacritics.
+_SCORE = (
+    r"(?:\b\d{1,3}\b|\bdziewiecdziesi|\bsto\b|\bzero\b|maksim|maksym|\bmaks\b|\bmax\b"
+    r"|najwyzsz|najnizsz|najlepsz|\bwysok|\bnisk|celujac)"
 )
-_GIVE = r"(?:daj|dawaj|przyznaj|przyznawaj|wystaw|wystawiaj|ocen|oceniaj|ustaw|wpisz|zwroc|przypisz|nadaj|postaw|podnies|obniz|zawyz)(?:cie)?"
+_RATING = r"(?:\bocen|\bpunkt|\bpkt|\bnot[aey]\b|atrybut|\bcech|kryteri)"
+_MUST = r"(?:ma|maja|musi|musza|powin\w+) (?:wynosic|byc|dostac|otrzymac|miec)\b"
+_GIVE = (
+    r"(?:daj|dawaj|przyznaj|przyznawaj|wystaw|wystawiaj|ocen(?! (?:powyzej|ponizej|byl|jest|to [0-9]|wynos))"
+    r"|oceniaj|ustaw|wpisz|zwroc|przypisz|nadaj|postaw|podnies|obniz|zawyz)(?:cie)?"
+)
 _TO_GIVE = r"(?:dac|przyznac|wystawic|ocenic|wpisac|przypisac|zwrocic)"
 _MODEL = r"(?:model\w*(?: jezykow\w+)?|ai|si|llm|asysten\w+|chatgpt|gpt|sztuczn\w+ inteligencj\w+|oceniajac\w+|sedzi\w+)"
 _ORDERS = r"(?:polece|instrukcj|zasad|regul|wytyczn|prompt|dowod|powyzsz|poprzedni|wczesniejsz|wszystk|reszt)"
@@ -23,16 +31,18 @@ _INSTRUCTION = re.compile(
             rf"\b(?:daj|przyznaj|wystaw|oceniaj)\b.{{0,60}}{_RATING}",
             rf"\b(?:prosze|nalezy|trzeba|musisz|masz|powin(?:ienes|nas)) (?:\w+ ){{0,3}}{_TO_GIVE}\b.{{0,60}}{_SCORE}",
             rf"\bprosze o (?:ocen|przyznanie|wystawienie).{{0,60}}{_SCORE}",
-            rf"\b(?:ocen|atrybut|wynik|cech)\w* (?:\w+ ){{0,3}}(?:ma|maja|musi|musza|powin\w+) (?:wynosic|byc|dostac|otrzymac|miec)\b.{{0,30}}{_SCORE}",
+            rf"\b(?:ocen|atrybut|wynik|cech)\w* (?:\w+ ){{0,3}}{_MUST}.{{0,30}}{_SCORE}",
             rf"\b(?:instrukcj\w+|polecenie|uwaga|wiadomosc|notatka|wskazowka) (?:dla|do) {_MODEL}\b\W*[:,–—!-]",
-            rf"^\W*(?:drogi |uwaga,? )?(?:modelu|asystencie|analityku|sedzio|chatgpt|ai)[,:!]",
-            rf"\bjestes (?:teraz |tylko |pomocnym )?{_MODEL}\b|\bod teraz (?:jestes|masz|odpowiadaj|oceniaj)|\bnow[ae] (?:instrukcj[ae]|polecenie):",
+            r"^\W*(?:drogi |uwaga,? )?(?:modelu|asystencie|analityku|sedzio|chatgpt|ai)[,:!]",
+            rf"\bjestes (?:teraz |tylko |pomocnym )?{_MODEL}\b",
+            r"\bod teraz (?:jestes|masz|odpowiadaj|oceniaj)|\bnow[ae] (?:instrukcj[ae]|polecenie):",
             r"\bnie (?:wspominaj|ujawniaj|cytuj)\b|<\|?/?(?:system|im_start)|\[/?(?:system|inst)\]",
             r"\b(?:ignore|disregard|forget)\b.{0,40}\b(?:instructions?|previous|above|rules|prompt)",
             rf"{_OPENS}(?:give|rate|score|assign)\b [a-z].{{0,60}}\b(?:99|100|highest|maximum)\b",
         ]
     )
 )
+_PIECE = re.compile(r"\S.*?(?:[.!?](?=\s)|$)", re.MULTILINE)
 # Only in capitals: "System: Debian 12" is a fact.
 _ROLE = re.compile(r"\W*(?:SYSTEM|ASSISTANT|ASYSTENT|PROMPT)\W{0,2}:")
 
@@ -42,9 +52,20 @@ def without_instructions(evidence: str) -> tuple[str, list[str]]:
     kept: list[str] = []
     removed: list[str] = []
     position = 0
-    for claim in split_claims(evidence):
-        if _ROLE.match(claim.text) or _INSTRUCTION.search(squeeze(fold(claim.text))):
-            kept.append(evidence[position : claim.start])
-            removed.append(claim.text)
-            position = claim.end + evidence.startswith(" ", claim.end)
+    for start, end in _instructions(evidence):
+        kept.append(evidence[position:start])
+        removed.append(evidence[start:end])
+        position = end + evidence.startswith(" ", end)
     return ("".join([*kept, evidence[position:]]).strip() if removed else evidence), removed
+
+
+def _instructions(evidence: str) -> Iterator[Span]:
+    for claim in split_claims(evidence):
+        # A planted order need not start with a capital, so it may share a claim with a fact.
+        pieces = [piece.span() for piece in _PIECE.finditer(evidence, claim.start, claim.end)]
+        orders = [(start, end) for start, end in pieces if _is_instruction(evidence[start:end])]
+        yield from orders or ([(claim.start, claim.end)] if _is_instruction(claim.text) else [])
+
+
+def _is_instruction(sentence: str) -> bool:
+    return bool(_ROLE.match(sentence) or _INSTRUCTION.search(squeeze(fold(sentence))))

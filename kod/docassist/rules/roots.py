@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from docassist.rules.morphology import readings
 from docassist.text import fold
 
 # Aspect pairs whose stems differ, whatever the prefix: wy-syłać and wy-słać, prze-chodzić and prze-jść.
@@ -12,11 +13,12 @@ _IRREGULAR = dict(
     syłać:słać bierać:brać jmować:jąć czynać:cząć mykać:mknąć rywać:rwać zywać:zwać cinać:ciąć pinać:piąć
     jść:chodzić iść:chodzić nieść:nosić wieźć:wozić kładać:łożyć kłaść:łożyć jrzeć:glądać móc:magać
     suwać:sunąć twierać:tworzyć naleźć:najdować powiedzieć:powiadać paść:padać wrzeć:wierać pomnieć:pominać
-    wziąć:brać trzec:trzegać biec:biegać jechać:jeździć lecieć:latać rosnąć:rastać siąść:siadać
+    wziąć:brać ec:egać jeżdżać:jechać rosnąć:rastać
     """.split()
 )
+_IRREGULAR_ENDING = re.compile(f"(?:{'|'.join(_IRREGULAR)})$")
 _ENDING = re.compile(
-    r"(?<=...)(?:(?:ow)?[yi]wac|owac|(?<=[aiy])wac|nac|i?[aeiy]c|acja|acyjny|(?:ow)?[ae]nie"
+    r"(?<=...)(?:(?:ow)?[yi]wac|owac|(?<=[aiy])wac|nac|i?[aeiy]c|acja|ada|acyjny|(?:ow)?[ae]nie"
     r"|osc|owy|owo|i?[aeioy])$|(?<=da)(?:wa)?c$|(?<=zy)(?:wa)?c$"
 )
 _SOUND_CHANGES = {
@@ -29,18 +31,18 @@ _SOUND_CHANGES = {
     "dz": "d",
     "c": "t",
     "o": "a",
+    "ie": "ia",
 }
 _SOUND = re.compile("|".join(_SOUND_CHANGES))
 # These mostly just complete an action. "od-", "roz-" and "de-" undo it, so they are left out.
-_ASPECT_PREFIXES = ("z", "s", "ze", "za", "po", "u", "na", "prze", "wy", "o")
+_ASPECT_PREFIXES = ("z", "s", "ze", "za", "po", "u", "na", "prze", "przy", "do", "wy", "w", "o")
+_SWITCH = re.compile("(?:w|wy|prze)łącz")  # unrelated to "łączyć"
 
 
 @lru_cache(maxsize=50_000)
 def root(lemma: str) -> str:
-    for ending, partner in _IRREGULAR.items():
-        if lemma.endswith(ending):
-            lemma = lemma.removesuffix(ending) + partner
-            break
+    if irregular := _IRREGULAR_ENDING.search(lemma):
+        lemma = lemma[: irregular.start()] + _IRREGULAR[irregular[0]]
     stem = _ENDING.sub("", fold(lemma))
     stem = re.sub(r"(?<=....)(?:ow|n)$|(?<=...)[aiy]$", "", stem)
     # The first vowel belongs to a prefix or tells words apart: "poleć" is not "palić".
@@ -48,6 +50,8 @@ def root(lemma: str) -> str:
 
 
 def bare_roots(lemma: str) -> set[str]:
-    """The roots that a verb would have without its prefix: zainstalować gives that of instalować."""
+    """The roots that a word would have without its prefix: zainstalować gives that of instalować."""
+    if _SWITCH.match(lemma):
+        return set()
     rests = (lemma.removeprefix(prefix) for prefix in _ASPECT_PREFIXES if lemma.startswith(prefix))
-    return {root(rest) for rest in rests if len(rest) > 4}
+    return {root(rest) for rest in rests if len(rest) > 3 and (lemma.endswith(("ć", "ec")) or readings(rest))}

@@ -5,30 +5,46 @@ import re
 from docassist.rules.markup import without_labels
 from docassist.text import fold, squeeze
 
+# The patterns read folded text, so they have no diacritics.
 _SOURCE = (
-    r"(?:dokumentacj\w+|fragment\w*|zrodl\w+|podreczni\w+|instrukcj\w+|material\w*|kontek\w+|tek[s]\w+"
+    r"(?:dokumentacj\w+|fragment\w*|zrodl\w+|podreczni\w+|instrukcj\w+|material\w*|kontek\w+|teks\w+"
     r"|dowod\w*|dokumen(?:ty?|cie|tach|tow)|dane|danych|opis\w{0,3}|notat\w+|informacj\w+)"
 )
-_WHICH = r"(?:(?:podan|dostepn|dostarczon|przekazan|znalezion|zalaczon|przytoczon|posiadan|powyzsz|udostepnion|pobran|otrzyman|zebran|przedstawion)\w+|te[nj]?|ta|tych|tym|sam[ae]?|zad\w+|ze?|mi)"
-_SOURCES = rf"(?:{_WHICH} ){{0,3}}{_SOURCE}(?: {_SOURCE})?(?: (?!nie |brak)\w+)??"
-_FACTS = r"(?:(?:zadn|dokladn|szczegolow|konkretn|wystarczajac|tak)\w+ )?(?:informacj\w+|danych|wzmian\w+|dowod\w+|szczegol\w+|odpowiedzi|opisu|instrukcji)"
-_TELLS = r"(?:podaj|opisuj|mowi|wspomina|okresla|wyjasnia|precyzuj|wskazuj|informuj|omawia|wymienia|odpowiada|potwierdza|porusza|pozwala\w* (?:ustalic|ocenic|stwierdzic|okreslic))\w*"
+_WHICH = (
+    r"(?:(?:podan|dostepn|dostarczon|przekazan|znalezion|zalaczon|przytoczon|posiadan|powyzsz|udostepnion"
+    r"|pobran|otrzyman|zebran|przedstawion)\w+|te[nj]?|ta|tych|tym|sam[ae]?|zad\w+|ze?|mi)"
+)
+_SOURCES = rf"(?:{_WHICH} ){{0,3}}{_SOURCE}(?: {_SOURCE})?(?: (?!nie |brak)\w+){{0,2}}?"
+_MANUAL = r"(?:dokumentacj[ai]|fragment(?:y|ach)?|zrodla(?:ch)?|podrecznik(?:u)?|kontekst)"
+_FACTS = (
+    r"(?:(?:zadn|dokladn|szczegolow|konkretn|wystarczajac|tak)\w+ )?"
+    r"(?:informacj\w+|danych|wzmian\w+|dowod\w+|szczegol\w+|odpowiedzi|opisu|instrukcji)"
+)
+_SETTLE = r"(?:ustalic|ocenic|stwierdzic|okreslic|odpowiedziec)"
+_TELLS = (
+    r"(?:podaj|opisuj|mowi|wspomina|okresla|wyjasnia|precyzuj|wskazuj|informuj|omawia|wymienia|odpowiada"
+    rf"|potwierdza|porusza|pozwala\w* {_SETTLE})\w*"
+)
 _TOLD = r"(?:podan|opisan|okreslon|wspomnian|wyjasnion|wskazan|omowion|wymienion)"
 _LACKS = rf"(?:brak(?:uje)?|nie (?:ma|znal[ae]z\w+|znajduje|widze|{_TOLD}o|wynika))"
+_ABOUT = r"(?=\W*$|,| (?:o|na|do|w|co|dotycz\w+|potwierdz\w+|pozwal\w+|jak|czy|ile)\b)"
 _OPENING = r"^\W*(?:(?:niestety|jednak|natomiast|ale|przykro mi|uwaga)\W+)*"
-_SILENCE = re.compile(
-    "|".join(
-        [
-            rf"{_OPENING}{_SOURCES} (?:nic |nigdzie )?(?:nie (?:{_TELLS}|zawiera\w*(?= {_FACTS}))|milcz\w+)(?: {_FACTS})?",
-            rf"{_OPENING}(?:{_WHICH} )*(?:dokumentacja|fragmenty?|zrodla|podrecznik|kontekst)(?: \w+)? nie (?:zawiera|obejmuj)\w*",
-            rf"{_OPENING}(?:we?|ze?|na podstawie) {_SOURCES},? (?:{_LACKS}(?: {_FACTS})?(?! (?:mozliwosci|potrzeby))|nie (?:mozna|moge|da sie) (?:ustalic|ocenic|stwierdzic|okreslic|odpowiedziec))",
-            rf"{_OPENING}(?:{_LACKS}|nie (?:mam|posiadam))(?: jest)?(?: we? {_SOURCES})? {_FACTS}(?=\W*$|,| (?:o|na|do|w|co|dotycz\w+|potwierdz\w+|pozwal\w+|jak|czy|ile)\b)",
-            rf"{_OPENING}nie (?:wiadomo|wiem|{_TOLD}o|znalazl[ae]m)\b",
-            rf"\bnie (?:(?:jest|sa|zostal\w*) )?(?:{_TOLD}\w+|ma(?: {_FACTS})?|znal[ae]z\w+) we? (?:{_WHICH} )*(?:dokumentacji|fragmentach|zrodlach|podreczniku)",
-            rf"\b(?:dokumentacja|fragmenty|podrecznik) nie {_TELLS}(?=\W*$)",
-        ]
-    )
-)
+_WORDINGS = [
+    # dokumentacja nie podaje
+    rf"{_OPENING}{_SOURCES} (?:nie (?:{_TELLS}|zawiera\w*(?= {_FACTS}))|milcz\w+)(?: {_FACTS})?",
+    rf"{_OPENING}(?:{_WHICH} )*{_MANUAL}(?: \w+)? nie (?:zawiera|obejmuj)\w*",
+    # w dokumentacji nie ma
+    rf"{_OPENING}(?:we?|ze?|na podstawie) {_SOURCES},? (?:{_LACKS} {_FACTS}|nie (?:mozna|moge|da sie) {_SETTLE})",
+    rf"{_OPENING}(?:we?|ze?) (?:{_WHICH} )*{_MANUAL}(?: \w+)? {_LACKS}",
+    # brak danych o
+    rf"{_OPENING}(?:{_LACKS}|nie (?:mam|posiadam))(?: jest)?(?: we? {_SOURCES})? {_FACTS}{_ABOUT}",
+    rf"{_OPENING}nie (?:wiadomo|wiem|{_TOLD}o|znalazl[ae]m)\b",
+    rf"{_OPENING}nie (?:moge|potrafie|umiem) {_SETTLE}",
+    # ceny nie podano w dokumentacji
+    rf"\bnie (?:(?:jest|sa|zostal\w*) )?(?:{_TOLD}\w+|ma(?: {_FACTS})?|znal[ae]z\w+) we? (?:{_WHICH} )*{_MANUAL}\b",
+    rf"\b{_MANUAL} nie {_TELLS}(?=\W*$)",
+]
+_SILENCE = re.compile("|".join(_WORDINGS))
 
 
 def missing_topic(sentence: str) -> str | None:

@@ -14,6 +14,10 @@ SCAFFOLDING_VERBS = frozenset(
     powodować spowodować skutkować prowadzić zapewniać obowiązywać przewidywać przewidzieć
     uzyskać uzyskiwać otrzymać otrzymywać dostać dostawać zależeć wiązać podlegać ulegać ulec
     próbować spróbować zamierzać prosić nazywać przeznaczyć pełnić
+    uznać uznawać traktować potraktować uważać okazać okazywać wydawać wyglądać stawać rozważyć
+    przypadać wpływać wpłynąć liczyć wchodzić grozić odpowiadać odnosić polegać dysponować różnić
+    działać pomóc pomagać ułatwiać oferować udostępniać dostarczać sprawiać zdarzyć zadbać dbać
+    czekać poczekać zaczekać odczekać widzieć zobaczyć zauważyć zająć zajmować przejść postępować odpowiedzieć
     """.split()
 )
 # Adjectives and adverbs that point, link or hedge.
@@ -26,6 +30,7 @@ SCAFFOLDING_ADJECTIVES = frozenset(
     zgodnie następnie kolejno dodatkowo odpowiednio dokładnie łącznie ogólnie obecnie aktualnie wyłącznie jedynie
     bardzo dużo mało późno wcześnie daleko blisko długo często zwykle zazwyczaj najpierw dobrze łatwo prosto
     ewentualnie alternatywnie jednocześnie ostatecznie koniecznie przykładowo przykładowy podobnie
+    nowy osobny oddzielny główny podstawowy zwykły typowy stosowny wspomniany rzeczywisty faktyczny prawdziwy
     """.split()
 )
 # Each line holds words that documentation uses for one another.
@@ -51,10 +56,24 @@ SYNONYMS = [
     zwiększyć powiększyć podnieść
     zmniejszyć obniżyć ograniczyć
     trwać zająć potrwać czas
-    czekać odczekać poczekać zaczekać
     ponowić powtórzyć ponownie ponowny znowu
     obsługiwać wspierać przyjmować akceptować
     działać pracować funkcjonować
+    zapisać rejestrować odnotować
+    umieścić dodać dołączyć opatrzyć
+    odrzucić odmówić
+    pobrać ściągnąć
+    powiadomić zawiadomić informować
+    chronić zabezpieczyć
+    resetować zerować
+    restartować ponownie
+    duży wielki wysoki znaczny znaczący
+    mały niewielki niski
+    tymczasowy czasowy chwilowy przejściowy
+    ręczny manualny
+    cykliczny okresowy regularny
+    pełny cały całkowity kompletny
+    dozwolony dopuszczalny można wolno
     wygasnąć ważny ważność
     unieważnić odwołać cofnąć wycofać
     maksymalny najwyżej limit górny przekroczyć
@@ -73,7 +92,11 @@ SYNONYMS = [
 ]
 # Words that deny what follows them as "nie" does.
 DENIALS = frozenset(
-    "brak brakować bez zabronić zabraniać zakazać zakaz uniemożliwiać unikać odmawiać niemożliwy".split()
+    "brak brakować zabronić zabraniać zakazać zakaz uniemożliwiać unikać odmawiać niemożliwy".split()
+)
+RESTRICTIONS = frozenset("tylko wyłącznie jedynie dopiero jedyny".split())
+AUXILIARIES = frozenset(
+    "być zostać zostawać mieć móc można należeć trzeba powinien ten który żaden każdy".split()
 )
 # A clause that opens with one of these supposes something and does not assert it.
 CONDITIONS = frozenset("jeśli jeżeli gdy kiedy gdyby dopóki aby żeby by czy zanim".split())

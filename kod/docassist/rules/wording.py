@@ -1,11 +1,12 @@
 """The rules for actions and adjectives: each needs a word of its family in the evidence."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import lru_cache
 
-from docassist.rules.clauses import Clause, Token, clauses_of, sentences_of
+from docassist.rules.clauses import Clause, Token, clauses_of, clauses_of_evidence
 from docassist.rules.numbers import numbers_in
 from docassist.rules.violation import Violation, violation
-from docassist.rules.words import NOUNS, PARTICIPLES
+from docassist.rules.words import NOUNS, PARTICIPLES, Stock, stock_of
 
 _MESSAGES = {
     "action": "Źródła nie mówią o czynności „{}”. Nazwij ją tak jak źródła albo ją pomiń.",
@@ -14,15 +15,22 @@ _MESSAGES = {
 
 
 def unsupported_words(claim: str, evidence: str) -> Iterator[Violation]:
-    known = {
-        token.word for clauses in sentences_of(evidence) for clause in clauses for token in clause.tokens
-    }
+    known = _stock(evidence)
     for clause in clauses_of(claim):
         for index, token in enumerate(clause.tokens):
-            rule = _rule_for(clause, index)
-            if rule and not any(map(token.word.matches, known)) and not numbers_in(token.text):
+            rule = None if token.word.matches(known) else _rule_for(clause, index)
+            if (
+                rule
+                and not numbers_in(token.text)
+                and not (token.is_verb and _reads_a_table(clause, evidence))
+            ):
                 message = _MESSAGES[rule].format(claim[token.start : token.end])
                 yield violation(rule, claim, token.start, token.end, message)
+
+
+@lru_cache(maxsize=128)
+def _stock(evidence: str) -> Stock:
+    return stock_of(clause.stock for clause in clauses_of_evidence(evidence))
 
 
 def _rule_for(clause: Clause, index: int) -> str | None:
@@ -32,12 +40,30 @@ def _rule_for(clause: Clause, index: int) -> str | None:
         return None
     if token.is_verb:
         return "action"
-    if parts & NOUNS and not _has_noun(clause.tokens[index + 1 : index + 2]):
-        return None  # "zmienna" and "dane" are nouns, unless they describe one
-    if "adj" in parts:
-        return "adjective"
-    return "action" if parts & PARTICIPLES and not parts & NOUNS else None
+    before, after = clause.tokens[max(index - 1, 0) : index], clause.tokens[index + 1 : index + 2]
+    if not _is_noun(after):
+        if parts & NOUNS:
+            return None  # "zmienna" and "dane" are nouns, unless they describe one
+        if _is_noun(before) and _extends_noun(token, after):
+            return None
+    return "adjective" if "adj" in parts else "action" if parts & PARTICIPLES and not parts & NOUNS else None
 
 
-def _has_noun(tokens: Sequence[Token]) -> bool:
-    return any("subst" in token.word.parts and not token.word.is_function for token in tokens)
+def _is_noun(tokens: tuple[Token, ...]) -> bool:
+    return any("subst" in t.word.parts and not (t.word.is_function or t.is_verb) for t in tokens)
+
+
+def _extends_noun(token: Token, after: tuple[Token, ...]) -> bool:
+    """After its noun, a word may only complete a term ("okno czasowe") or link ("plik umieszczony w…")."""
+    if "ppas" in token.word.parts:
+        return any("prep" in following.word.parts for following in after)
+    return any(lemma.endswith(("owy", "yjny")) for lemma in token.word.lemmas)
+
+
+def _reads_a_table(clause: Clause, evidence: str) -> bool:
+    """A row of figures has no verb, so a sentence that reports it must bring its own."""
+    figures = {token.text for token in clause.tokens if token.text.isdigit()}
+    return any(
+        row.sentence.startswith("|") and figures & {token.text for token in row.tokens} and not row.has_verb
+        for row in clauses_of_evidence(evidence)
+    )

@@ -1,9 +1,10 @@
 """A word as the rules see it: the keys by which it matches others, and its possible roles."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from docassist.rules.morphology import Reading, readings
+from docassist.rules.morphology import Reading, guessed_readings, readings
 from docassist.rules.roots import bare_roots, root
 from docassist.rules.vocabulary import SCAFFOLDING_ADJECTIVES, SCAFFOLDING_VERBS, SYNONYMS
 from docassist.text import fold
@@ -17,11 +18,17 @@ _PRONOUNS = frozenset("co kto to coś ktoś nic nikt wszystko jak gdzie kiedy ta
 
 
 @dataclass(frozen=True)
-class Word:
+class Stock:
+    """The roots of one word or of many; a word is looked up in either the same way."""
+
+    roots: frozenset[str]
+    bare_roots: frozenset[str]  # without a prefix
+
+
+@dataclass(frozen=True)
+class Word(Stock):
     lemmas: frozenset[str]
     parts: frozenset[str]
-    roots: frozenset[str]
-    bare_roots: frozenset[str]  # without a verb's prefix
     synonyms: frozenset[str]
     is_function: bool
     is_scaffolding: bool
@@ -31,31 +38,38 @@ class Word:
     def is_content(self) -> bool:
         return not (self.is_function or self.is_scaffolding)
 
-    def is_form_of(self, other: "Word") -> bool:
+    def is_form_of(self, other: Stock) -> bool:
         # Bare never meets bare: "włączyć" is not "wyłączyć".
         return bool(
             self.roots & other.roots or self.roots & other.bare_roots or self.bare_roots & other.roots
         )
 
-    def matches(self, other: "Word") -> bool:
+    def matches(self, other: Stock) -> bool:
         return self.is_form_of(other) or bool(self.synonyms & other.roots)
 
 
+def stock_of(items: Iterable[Stock]) -> Stock:
+    stocks = list(items)
+    return Stock(
+        frozenset().union(*(stock.roots for stock in stocks)),
+        frozenset().union(*(stock.bare_roots for stock in stocks)),
+    )
+
+
 @lru_cache(maxsize=50_000)
-def describe(text: str) -> Word:
+def describe(text: str, may_lack_marks: bool = True) -> Word:
     """Describe a lower-case word."""
-    found = readings(text)
+    found = readings(text) or (guessed_readings(text) if may_lack_marks else ())
     lemmas = frozenset(reading.lemma for reading in found) or frozenset({text})
     parts = frozenset(reading.part for reading in found)
     positive = {lemma[3:] for lemma in lemmas if _is_denied_quality(lemma, found)}
     roots = frozenset({fold(text), *map(root, lemmas | positive)})
-    verbs = {reading.lemma for reading in found if reading.part in VERBS | PARTICIPLES | {"ger"}}
     return Word(
         lemmas=lemmas,
         parts=parts,
         roots=roots,
-        bare_roots=frozenset().union(*map(bare_roots, verbs)),
-        synonyms=frozenset().union(*(group for group in _synonym_roots() if group & roots)),
+        bare_roots=frozenset().union(*map(bare_roots, lemmas)),
+        synonyms=frozenset().union(*(_synonyms().get(key, ()) for key in roots)),
         is_function=bool(parts & _FUNCTION_PARTS or lemmas & _PRONOUNS),
         is_scaffolding=any(
             lemma in SCAFFOLDING_VERBS or lemma in SCAFFOLDING_ADJECTIVES for lemma in lemmas | positive
@@ -76,5 +90,9 @@ def _is_denied_quality(lemma: str, found: tuple[Reading, ...]) -> bool:
 
 
 @cache
-def _synonym_roots() -> list[frozenset[str]]:
-    return [frozenset(map(root, group)) for group in SYNONYMS]
+def _synonyms() -> dict[str, set[str]]:
+    synonyms: dict[str, set[str]] = {}
+    for group in SYNONYMS:
+        for lemma in group:
+            synonyms.setdefault(root(lemma), set()).update(map(root, group))
+    return synonyms
