@@ -133,10 +133,23 @@ def test_a_denial_is_not_a_claim_of_absence(claim):
 def test_word_families():
     same = "uruchomić:uruchamianie usuń:usuwane wyślij:wysyłać przywróć:przywracanie zablokowane:blokada"
     different = "włącz:wyłącz zablokuj:odblokuj szyfruj:odszyfruj zainstaluj:odinstaluj import:eksportuj"
+    different += " zaloguj:wyloguj"
     for pairs, expected in [(same, True), (different, False)]:
         for pair in pairs.split():
             left, right = map(describe, pair.split(":"))
             assert left.matches(right) == expected, pair
+
+
+@pytest.mark.usefixtures("chunks")
+def test_ranges_and_links_in_the_evidence():
+    evidence = "W godzinach 20:00-06:00 działa GET [/limits](https://example.com/docs)."
+    assert check_claim("Od 20:00 do 6:00 działa `GET /limits`.", evidence) == []
+
+
+def test_one_slight_word_is_left_to_the_judge(chunks):
+    evidence = evidence_of(chunks, "INSTR-001")
+    assert check_claim("Usługa otwiera wybrany indeks.", evidence) == []
+    assert check_claim("Indeks jest zaszyfrowany.", evidence)
 
 
 def test_every_sentence_of_the_documents_supports_itself(chunks):

@@ -15,7 +15,8 @@ from docassist.text import shorten, squeeze
 
 # Words that frame the question, and that its answer would not repeat.
 _FRAME = re.compile(
-    r"\b(?:na (?:ten |twoje |to )?(?:temat|pytanie)|w jaki sposob|sposob\w*|informacj\w+|dokumentacj\w+|fragment\w+|niestety|na podstawie)\b"
+    r"\b(?:na (?:ten |twoje |to )?(?:temat|pytanie)|w jaki sposob|sposob\w*"
+    r"|informacj\w+|dokumentacj\w+|fragment\w+|niestety|na podstawie)\b"
 )
 _AMOUNT = re.compile(
     r"\b(?:il[eu]|jak (?:dlugo|czesto)|(?:jakim? )?czas(?:u|ie)?|liczb\w+|numer\w*|wartosc\w*|dlugosc\w*)\b"

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from docassist.rules.claims import split_claims
 from docassist.rules.identifiers import find_identifiers
 from docassist.rules.markup import blank, code_in, without_labels
-from docassist.rules.vocabulary import AUXILIARIES, CLAUSE_OPENERS, CONDITIONS, DENIALS, RESTRICTIONS
+from docassist.rules.vocabulary import AUXILIARIES, CLAUSE_OPENERS, CONDITIONS, COPULAS, DENIALS, RESTRICTIONS
 from docassist.rules.words import FINITE, NOUNS, PARTICIPLES, VERBS, Stock, Word, describe, stock_of
 
 _QUALITIES = PARTICIPLES | {"adj"}
@@ -167,11 +167,11 @@ def _mark_denied(tokens: list[Token]) -> Iterator[Token]:
         else:
             denied = denied or token.text == "nie"
             reached = denied and (token.is_verb or after_denial or (linked and bool(word.parts & _QUALITIES)))
-            without = index > 0 and tokens[index - 1].text == "bez"
+            without = index > 0 and tokens[index - 1].text == "bez" and bool(word.parts & NOUNS)
             is_denied = (reached or without) != word.has_nie
             yield token._replace(is_denied=True) if is_denied else token
         after_denial = token.text == "nie" or bool(word.lemmas & DENIALS)
-        is_link = bool(word.lemmas & {"być", "zostać", "zostawać"})
+        is_link = bool(word.lemmas & COPULAS)
         # In "nie jest wyrównany do pełnej godziny" the denial ends at "do".
         linked = is_link or (
             linked and not ("prep" in word.parts and tokens[index - 1].word.parts & _QUALITIES)

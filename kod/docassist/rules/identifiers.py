@@ -47,6 +47,8 @@ def exact_spans(claim: str) -> list[Span]:
 @lru_cache(maxsize=128)
 def comparable(text: str) -> str:
     """Without the differences that change nothing: case, quotes, line breaks, the zero of 01:30."""
+    text = re.sub(r"\\(?=[{}<>_*])", "", text)  # Markdown escapes
+    text = re.sub(r"\[([^][\n]*)\](?=\()", r"\1 ", text)  # the text of a link
     text = re.sub(r"\\\s*\n|[\"'„”]", " ", fold(text))
     return squeeze(re.sub(r"\b0(?=\d:\d\d)", "", text))
 
@@ -57,7 +59,7 @@ def occurs(fragment: str, evidence: str) -> bool:
     whole = re.compile(r"(?<![^\W\dv])(?<!\d)(?<!\d[.:])" if wanted[:1].isalnum() else "")
     return not wanted or any(
         whole.match(evidence, match.start())
-        for match in re.finditer(re.escape(wanted) + r"(?!\w|[.-]\w)", evidence)
+        for match in re.finditer(re.escape(wanted) + r"(?!\w|\.\w|-[^\W\d]|(?<!:\d\d)(?<!\.\d)-\d)", evidence)
     )
 
 

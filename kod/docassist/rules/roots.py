@@ -36,6 +36,9 @@ _SOUND_CHANGES = {
 _SOUND = re.compile("|".join(_SOUND_CHANGES))
 # These mostly just complete an action. "od-", "roz-" and "de-" undo it, so they are left out.
 _ASPECT_PREFIXES = ("z", "s", "ze", "za", "po", "u", "na", "prze", "przy", "do", "wy", "w", "o")
+# Prefixes with no direction in them, so that "zalogować" stays apart from "wylogować".
+_PLAIN_PREFIX = re.compile("^(?:prze(?!łącz)|pod|po|za|ze|na|[zsu]|o(?!d))")
+_DERIVED = re.compile("(?<=...)(?:[aiy]sty|aty|ski|i?any|alny|[iy]czny|liwy|[nń]y|ek|k[ao]|ik|arz|acz|ca)$")
 _SWITCH = re.compile("(?:w|wy|prze)łącz")  # unrelated to "łączyć"
 
 
@@ -49,9 +52,20 @@ def root(lemma: str) -> str:
     return stem[:2] + _SOUND.sub(lambda sound: _SOUND_CHANGES[sound[0]], stem[2:])
 
 
+@lru_cache(maxsize=50_000)
 def bare_roots(lemma: str) -> set[str]:
     """The roots that a word would have without its prefix: zainstalować gives that of instalować."""
     if _SWITCH.match(lemma):
         return set()
     rests = (lemma.removeprefix(prefix) for prefix in _ASPECT_PREFIXES if lemma.startswith(prefix))
     return {root(rest) for rest in rests if len(rest) > 3 and (lemma.endswith(("ć", "ec")) or readings(rest))}
+
+
+@lru_cache(maxsize=50_000)
+def stems(lemma: str) -> set[str]:
+    """Looser keys, shared by derived words: kontrola and kontrolny, utrata and stracić."""
+    found = {lemma, _DERIVED.sub("", lemma)}
+    if lemma.endswith("ć") or len(lemma) > 5:
+        rests = {_PLAIN_PREFIX.sub("", word) for word in found}
+        found |= {rest for rest in rests if len(rest) > 4 and (lemma.endswith("ć") or readings(rest))}
+    return {key for word in found if len(key := root(word).replace("g", "z")) > 2}

@@ -24,7 +24,7 @@ SCAFFOLDING_VERBS = frozenset(
 SCAFFOLDING_ADJECTIVES = frozenset(
     """
     ten tamten taki który jaki jakiś któryś każdy żaden wszystek wszelki sam swój mój twój nasz wasz własny inny
-    pewien pewny niektóry jeden oba cały dany następujący poniższy powyższy kolejny następny dalszy pozostały
+    pewien pewny niektóry jeden oba cały dany następujący poniższy powyższy kolejny następny daleki bliski późny wczesny pozostały
     odpowiedni właściwy konkretny określony poszczególny zgodny możliwy konieczny potrzebny niezbędny dostępny
     dodatkowy ogólny łączny równy jedyny dokładny obecny aktualny bieżący różny dowolny pojedynczy ostatni
     zgodnie następnie kolejno dodatkowo odpowiednio dokładnie łącznie ogólnie obecnie aktualnie wyłącznie jedynie
@@ -94,6 +94,8 @@ SYNONYMS = [
 DENIALS = frozenset(
     "brak brakować zabronić zabraniać zakazać zakaz uniemożliwiać unikać odmawiać niemożliwy".split()
 )
+COPULAS = frozenset("być zostać zostawać".split())
+VAGUE_ADJECTIVES = frozenset("duży mały wielki niewielki spory drobny liczny".split())
 RESTRICTIONS = frozenset("tylko wyłącznie jedynie dopiero jedyny".split())
 AUXILIARIES = frozenset(
     "być zostać zostawać mieć móc można należeć trzeba powinien ten który żaden każdy".split()

@@ -6,6 +6,7 @@ from functools import lru_cache
 from docassist.rules.clauses import Clause, Token, clauses_of, clauses_of_evidence
 from docassist.rules.numbers import numbers_in
 from docassist.rules.violation import Violation, violation
+from docassist.rules.vocabulary import COPULAS, VAGUE_ADJECTIVES
 from docassist.rules.words import NOUNS, PARTICIPLES, Stock, stock_of
 
 _MESSAGES = {
@@ -16,16 +17,29 @@ _MESSAGES = {
 
 def unsupported_words(claim: str, evidence: str) -> Iterator[Violation]:
     known = _stock(evidence)
-    for clause in clauses_of(claim):
-        for index, token in enumerate(clause.tokens):
-            rule = None if token.word.matches(known) else _rule_for(clause, index)
-            if (
-                rule
-                and not numbers_in(token.text)
-                and not (token.is_verb and _reads_a_table(clause, evidence))
-            ):
-                message = _MESSAGES[rule].format(claim[token.start : token.end])
-                yield violation(rule, claim, token.start, token.end, message)
+    found = [
+        (rule, clause, index)
+        for clause in clauses_of(claim)
+        for index, token in enumerate(clause.tokens)
+        if (rule := _rule_for(clause, index))
+        and not (token.word.matches(known) or numbers_in(token.text))
+        and not (token.is_verb and _reads_a_table(clause, evidence))
+    ]
+    if len(found) == 1 and _is_slight(*found[0][1:]):
+        return
+    for rule, clause, index in found:
+        token = clause.tokens[index]
+        message = _MESSAGES[rule].format(claim[token.start : token.end])
+        yield violation(rule, claim, token.start, token.end, message)
+
+
+def _is_slight(clause: Clause, index: int) -> bool:
+    """A paraphrase often adds one such word ("wybrany tryb", "duży plik"), so it is left to the judge."""
+    token = clause.tokens[index]
+    is_the_point = token.is_verb or any(
+        t.word.lemmas & COPULAS for t in clause.tokens[max(index - 3, 0) : index]
+    )
+    return not is_the_point and bool(token.word.parts & PARTICIPLES or token.word.lemmas & VAGUE_ADJECTIVES)
 
 
 @lru_cache(maxsize=128)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from docassist.rules.morphology import Reading, guessed_readings, readings
-from docassist.rules.roots import bare_roots, root
+from docassist.rules.roots import bare_roots, root, stems
 from docassist.rules.vocabulary import SCAFFOLDING_ADJECTIVES, SCAFFOLDING_VERBS, SYNONYMS
 from docassist.text import fold
 
@@ -23,6 +23,7 @@ class Stock:
 
     roots: frozenset[str]
     bare_roots: frozenset[str]  # without a prefix
+    stems: frozenset[str]
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Word(Stock):
         )
 
     def matches(self, other: Stock) -> bool:
-        return self.is_form_of(other) or bool(self.synonyms & other.roots)
+        return self.is_form_of(other) or bool(self.stems & other.stems or self.synonyms & other.roots)
 
 
 def stock_of(items: Iterable[Stock]) -> Stock:
@@ -53,6 +54,7 @@ def stock_of(items: Iterable[Stock]) -> Stock:
     return Stock(
         frozenset().union(*(stock.roots for stock in stocks)),
         frozenset().union(*(stock.bare_roots for stock in stocks)),
+        frozenset().union(*(stock.stems for stock in stocks)),
     )
 
 
@@ -69,6 +71,7 @@ def describe(text: str, may_lack_marks: bool = True) -> Word:
         parts=parts,
         roots=roots,
         bare_roots=frozenset().union(*map(bare_roots, lemmas)),
+        stems=frozenset().union(*map(stems, lemmas)),
         synonyms=frozenset().union(*(_synonyms().get(key, ()) for key in roots)),
         is_function=bool(parts & _FUNCTION_PARTS or lemmas & _PRONOUNS),
         is_scaffolding=any(
