@@ -11,7 +11,7 @@ from docassist.rules.numbers import numbers_in
 from docassist.rules.silence import missing_topic
 from docassist.rules.violation import Violation, violation
 from docassist.rules.words import Word
-from docassist.text import shorten, squeeze
+from docassist.text import fold, shorten, squeeze
 
 # Words that frame the question, and that its answer would not repeat.
 _FRAME = re.compile(
@@ -32,7 +32,7 @@ class _Statement:
 
 
 def false_absence(claim: str, topic: str, evidence: str) -> Iterator[Violation]:
-    wanted = _content_words(_AMOUNT.sub(" ", _FRAME.sub(" ", topic)))
+    wanted = _content_words(_as_spelled(_AMOUNT.sub(" ", _FRAME.sub(" ", topic)), claim))
     if not wanted:
         return
     statements = list(_statements(evidence))
@@ -45,6 +45,12 @@ def false_absence(claim: str, topic: str, evidence: str) -> Iterator[Violation]:
             )
             yield violation("absence", claim, 0, len(claim), message)
             return
+
+
+def _as_spelled(folded: str, sentence: str) -> str:
+    """Give the words their diacritics back: the dictionary takes a bare "sa" for a noun."""
+    spellings = {fold(word): word for word in re.findall(r"\w+", sentence)}
+    return re.sub(r"\w+", lambda word: spellings.get(word[0], word[0]), folded)
 
 
 def _statements(evidence: str) -> Iterator[_Statement]:
@@ -71,7 +77,7 @@ def _statements(evidence: str) -> Iterator[_Statement]:
 
 
 def _disclaims(sentence: str, wanted: list[Word]) -> bool:
-    uncovered = _content_words(missing_topic(sentence) or "")
+    uncovered = _content_words(_as_spelled(missing_topic(sentence) or "", sentence))
     # The last word tends to be the most specific one: "nie opisuje ustawień TLS".
     return _found(wanted, uncovered[-1:]) > 0 or 2 * _found(wanted, uncovered) > len(wanted)
 

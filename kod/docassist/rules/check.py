@@ -54,7 +54,10 @@ def _wrong_numbers(claim: str, evidence: str, unsupported_numbers: NumberRule) -
 
 def _is_article(number: numbers.Number, claim: str, evidence: str) -> bool:
     """In "w jednej sesji" nothing is counted, unless the evidence gives another number of sessions."""
-    if number.value != 1 or not claim[number.start : number.end].lower().startswith(("jed", "pierwsz")):
+    spelling = claim[number.start : number.end].lower()
+    if number.value == 2 and spelling.startswith("drug") and 1 in numbers.numbers_in(claim[: number.start]):
+        return True  # "jeden…, a drugi…" only tells two things apart
+    if number.value != 1 or not spelling.startswith(("jed", "pierwsz")):
         return False
     counted = [describe(word) for word in words(claim[number.end :])[:1]]
     others = [words(evidence[other.end : other.end + 40])[:1] for other in numbers.find_numbers(evidence)]

@@ -13,7 +13,7 @@ _IRREGULAR = dict(
     syłać:słać bierać:brać jmować:jąć czynać:cząć mykać:mknąć rywać:rwać zywać:zwać cinać:ciąć pinać:piąć
     jść:chodzić iść:chodzić nieść:nosić wieźć:wozić kładać:łożyć kłaść:łożyć jrzeć:glądać móc:magać
     suwać:sunąć twierać:tworzyć naleźć:najdować powiedzieć:powiadać paść:padać wrzeć:wierać pomnieć:pominać
-    wziąć:brać ec:egać jeżdżać:jechać rosnąć:rastać
+    wziąć:brać ec:egać jeżdżać:jechać rosnąć:rastać latywać:lecieć latać:lecieć jeździć:jechać pływać:płynąć
     """.split()
 )
 _IRREGULAR_ENDING = re.compile(f"(?:{'|'.join(_IRREGULAR)})$")

@@ -9,7 +9,7 @@ SCAFFOLDING_VERBS = frozenset(
     wykonać wykonywać robić zrobić dokonać dokonywać przeprowadzić przeprowadzać realizować zrealizować
     wpisać wpisywać wywołać wywoływać podać podawać wskazać wskazywać określić określać
     wynosić wynieść oznaczać znaczyć stanowić dotyczyć odbywać następować nastąpić dziać
-    znajdować znaleźć istnieć występować wystąpić pojawiać pojawić zawierać obejmować składać
+    znajdować znaleźć przebywać istnieć występować wystąpić pojawiać pojawić zawierać obejmować składać
     mówić opisywać opisać wynikać informować pamiętać zalecać polecać radzić wiedzieć dowiedzieć
     powodować spowodować skutkować prowadzić zapewniać obowiązywać przewidywać przewidzieć
     uzyskać uzyskiwać otrzymać otrzymywać dostać dostawać zależeć wiązać podlegać ulegać ulec

@@ -36,9 +36,9 @@ def unsupported_words(claim: str, evidence: str) -> Iterator[Violation]:
 def _is_slight(clause: Clause, index: int) -> bool:
     """A paraphrase often adds one such word ("wybrany tryb", "duży plik"), so it is left to the judge."""
     token = clause.tokens[index]
-    is_the_point = token.is_verb or any(
-        t.word.lemmas & COPULAS for t in clause.tokens[max(index - 3, 0) : index]
-    )
+    before = {lemma for each in clause.tokens[max(index - 3, 0) : index] for lemma in each.word.lemmas}
+    # "Plik, który jest wybrany" says no more than "wybrany plik".
+    is_the_point = token.is_verb or (bool(before & COPULAS) and "który" not in before)
     return not is_the_point and bool(token.word.parts & PARTICIPLES or token.word.lemmas & VAGUE_ADJECTIVES)
 
 
