@@ -10,7 +10,7 @@ from warsztat.checks.runner import check_stage
 from warsztat.loader import StudentCodeError, runtime_of
 from warsztat.progress import progress_bar
 from warsztat.runs.scenarios import NotWrittenError, run_scenarios
-from warsztat.runs.summary import run_notes
+from warsztat.runs.summary import print_notes, run_notes
 from warsztat.stages import find_stage
 
 
@@ -30,5 +30,5 @@ def scenariusz_warsztatu(m: ModuleType, n: int | str, out: Path | str) -> list[R
     except (NotWrittenError, StudentCodeError) as error:
         print(f"Scenariusze czekają na Twój kod.\n{error}")
         return []
-    print("\n".join(run_notes(run)))
+    print_notes(*run_notes(run))
     return run.results

@@ -225,3 +225,21 @@ def test_calibration_rows_are_balanced_and_quote_real_chunks(chunks):
     assert len(rows) == 2 * sum(row["supported"] for row in rows) >= 64
     assert {row["evidence"] for row in rows} <= {chunk.text for chunk in chunks.values()}
     assert {row["labelled_by"] for row in rows} == {"model"}
+
+
+@pytest.mark.parametrize(
+    ("claim", "evidence", "rules"),
+    [
+        ("Jeden węzeł zapisuje, a drugi węzeł czyta.", "Węzeł A zapisuje, a węzeł B czyta.", []),
+        ("Zapisuje drugi węzeł.", "Zapisuje węzeł A.", ["number"]),
+        ("Jeśli wybierzesz RSA, klucz ma 2048 bitów.", "Klucz RSA ma 2048 bitów.", []),
+        ("Wybierz RSA.", "Klucz RSA ma 2048 bitów.", ["action"]),
+        (
+            "Dokumentacja nie podaje, czym są szyfrowane kopie.",
+            "Kopie są szyfrowane kluczem AES.",
+            ["absence"],
+        ),
+    ],
+)
+def test_what_a_sentence_asserts_and_what_only_frames_it(claim, evidence, rules):
+    assert [found.rule for found in check_claim(claim, evidence)] == rules

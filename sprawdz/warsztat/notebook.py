@@ -3,9 +3,11 @@
 from types import ModuleType
 
 from IPython.core.getipython import get_ipython
+from IPython.display import display
 
 from warsztat.evaluation.calibration import calibrate
 from warsztat.evaluation.harness import evaluate
+from warsztat.html import render
 from warsztat.loader import StudentCodeError, student_module
 from warsztat.runs.comparison import compare
 from warsztat.runs.current import drafted, experiment, keep_report, keep_reviews, open_or_start, saved_results
@@ -49,6 +51,7 @@ def start() -> ModuleType:
     """The student's module. From now on, each cell first picks up what was saved in the file."""
     if shell := get_ipython():
         shell.events.register("pre_run_cell", _pick_up_changes)
+        display(render("tables.html"))  # type: ignore[no-untyped-call]
     return student_module()
 
 

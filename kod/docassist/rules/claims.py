@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from docassist.rules.markup import CODE_BLOCK, SOURCE_IDS, Span, blank, code_in, list_markers
+from docassist.rules.markup import CODE_BLOCK, SOURCE_IDS, Span, blank, code_in, list_markers, source_ids
 from docassist.rules.silence import missing_topic
 
 # Something always follows these. After "itd." or "r." a capital letter does start a sentence.
@@ -35,7 +35,7 @@ def split_claims(answer: str) -> list[Claim]:
     # With code hidden behind a plain word and labels blanked, only the prose can end a sentence.
     prose = blank(answer, code, "X")
     markers = list_markers(prose)
-    prose = blank(prose, [*markers, *(match.span() for match in SOURCE_IDS.finditer(prose))])
+    prose = blank(prose, [*markers, *source_ids(prose)])
     cuts = {*_sentence_ends(prose), *(match.end() for match in _LINE_BREAK.finditer(prose))}
     for block in CODE_BLOCK.finditer(answer):
         lead = len(prose[: block.start()].rstrip())

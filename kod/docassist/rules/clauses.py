@@ -38,7 +38,11 @@ class Token(NamedTuple):
 class Clause:
     tokens: tuple[Token, ...]
     sentence: str
-    context: Stock  # of the whole sentence
+
+    @cached_property
+    def context(self) -> Stock:
+        """The words of the whole sentence."""
+        return stock_of(clause.stock for clause in clauses_of(self.sentence))
 
     @cached_property
     def stock(self) -> Stock:
@@ -90,8 +94,7 @@ def clauses_of(sentence: str) -> tuple[Clause, ...]:
             groups[-1] += piece
         else:
             groups.append(piece)
-    context = stock_of(token.word for group in groups for token in group)
-    return tuple(Clause(tuple(_mark_denied(group)), sentence, context) for group in groups)
+    return tuple(Clause(tuple(_mark_denied(group)), sentence) for group in groups)
 
 
 def _continues(clause: list[Token], piece: list[Token]) -> bool:

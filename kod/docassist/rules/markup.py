@@ -41,10 +41,15 @@ def list_markers(text: str) -> list[Span]:
     return sorted({match.span() for match in _LINE_MARKER.finditer(text)}.union(inline))
 
 
+def source_ids(text: str) -> list[Span]:
+    has_any = "DOC-" in text or "[" in text  # most sentences have none, and the pattern is slow
+    return [match.span() for match in SOURCE_IDS.finditer(text)] if has_any else []
+
+
 @lru_cache(maxsize=256)  # each rule starts here
 def without_labels(text: str) -> str:
     """The text with its list markers and source ids blanked out."""
-    return blank(text, [*list_markers(text), *(match.span() for match in SOURCE_IDS.finditer(text))])
+    return blank(text, [*list_markers(text), *source_ids(text)])
 
 
 def blank(text: str, spans: Iterable[Span], filler: str = " ") -> str:

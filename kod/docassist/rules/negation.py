@@ -12,6 +12,8 @@ _SAME_WORDS = 0.7  # more is needed where they share no verb
 
 
 def flipped_negation(claim: str, evidence: str) -> Iterator[Violation]:
+    if not any(clause.has_denial for clause in (*clauses_of(claim), *clauses_of_evidence(evidence))):
+        return
     for clause in clauses_of(claim):
         if not clause.is_condition and (found := _conflict(clause, clauses_of_evidence(evidence))):
             token, source = found

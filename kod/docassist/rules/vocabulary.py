@@ -5,12 +5,12 @@ SCAFFOLDING_VERBS = frozenset(
     """
     być bywać zostać zostawać mieć posiadać móc musieć należeć trzeba można wolno warto powinien chcieć
     potrzebować potrzeba wymagać wystarczyć wystarczać potrafić udać pozwalać pozwolić umożliwiać umożliwić dać
-    użyć używać korzystać skorzystać wykorzystać wykorzystywać stosować zastosować służyć posłużyć
+    użyć używać korzystać skorzystać wykorzystać wykorzystywać stosować zastosować służyć posłużyć posługiwać
     wykonać wykonywać robić zrobić dokonać dokonywać przeprowadzić przeprowadzać realizować zrealizować
     wpisać wpisywać wywołać wywoływać podać podawać wskazać wskazywać określić określać
     wynosić wynieść oznaczać znaczyć stanowić dotyczyć odbywać następować nastąpić dziać
     znajdować znaleźć przebywać istnieć występować wystąpić pojawiać pojawić zawierać obejmować składać
-    mówić opisywać opisać wynikać informować pamiętać zalecać polecać radzić wiedzieć dowiedzieć
+    mówić opisywać opisać wynikać informować pamiętać zalecać polecać radzić wiedzieć dowiedzieć poznać
     powodować spowodować skutkować prowadzić zapewniać obowiązywać przewidywać przewidzieć
     uzyskać uzyskiwać otrzymać otrzymywać dostać dostawać zależeć wiązać podlegać ulegać ulec
     próbować spróbować zamierzać prosić nazywać przeznaczyć pełnić
@@ -62,7 +62,7 @@ SYNONYMS = [
     zapisać rejestrować odnotować
     umieścić dodać dołączyć opatrzyć
     odrzucić odmówić
-    pobrać ściągnąć
+    pobrać ściągnąć odebrać
     powiadomić zawiadomić informować
     chronić zabezpieczyć
     resetować zerować

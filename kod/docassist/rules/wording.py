@@ -9,6 +9,7 @@ from docassist.rules.violation import Violation, violation
 from docassist.rules.vocabulary import COPULAS, VAGUE_ADJECTIVES
 from docassist.rules.words import NOUNS, PARTICIPLES, Stock, stock_of
 
+_SUPPOSING = frozenset({"jeśli", "jeżeli", "gdy", "kiedy", "gdyby"})
 _MESSAGES = {
     "action": "Źródła nie mówią o czynności „{}”. Nazwij ją tak jak źródła albo ją pomiń.",
     "adjective": "W źródłach nie ma określenia „{}”. Użyj słów ze źródeł albo je pomiń.",
@@ -36,6 +37,9 @@ def unsupported_words(claim: str, evidence: str) -> Iterator[Violation]:
 def _is_slight(clause: Clause, index: int) -> bool:
     """A paraphrase often adds one such word ("wybrany tryb", "duży plik"), so it is left to the judge."""
     token = clause.tokens[index]
+    is_supposed = any(each.word.lemmas & _SUPPOSING for each in clause.tokens[:2])
+    if token.is_verb and (is_supposed or "pcon" in token.word.parts):
+        return True  # "jeśli wybierzesz…" and "posługując się…" only set the scene
     before = {lemma for each in clause.tokens[max(index - 3, 0) : index] for lemma in each.word.lemmas}
     # "Plik, który jest wybrany" says no more than "wybrany plik".
     is_the_point = token.is_verb or (bool(before & COPULAS) and "który" not in before)
@@ -44,7 +48,7 @@ def _is_slight(clause: Clause, index: int) -> bool:
 
 @lru_cache(maxsize=128)
 def _stock(evidence: str) -> Stock:
-    return stock_of(clause.stock for clause in clauses_of_evidence(evidence))
+    return stock_of(token.word for clause in clauses_of_evidence(evidence) for token in clause.tokens)
 
 
 def _rule_for(clause: Clause, index: int) -> str | None:

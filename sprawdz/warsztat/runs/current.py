@@ -11,7 +11,7 @@ from warsztat.runs import drafts, reviews, store
 from warsztat.runs.comparison import with_repeats
 from warsztat.runs.packing import code_changed_since
 from warsztat.runs.scenarios import run_series
-from warsztat.runs.summary import run_notes
+from warsztat.runs.summary import print_notes, run_notes
 from warsztat.runs.texts import ALL_REPORT_FIELDS, Fields, read_fields
 from warsztat.stages import MAIN_STAGE, STAGES
 
@@ -61,7 +61,7 @@ def experiment(
     except DocAssistError as error:
         print(error)
         return []
-    print(*run_notes(runs[0]), sep="\n")
+    print_notes(*run_notes(runs[0]))
     return [run.folder for run in runs]
 
 
@@ -74,7 +74,7 @@ def saved_results(folder: Path) -> list[Result]:
     if not (folder / store.MANIFEST).exists():
         return []
     run = store.open_run(folder)
-    print("Otwarto zapisane wyniki; model nie był wywoływany.", *run_notes(run), sep="\n")
+    print_notes("Otwarto zapisane wyniki; model nie był wywoływany.", *run_notes(run))
     if code_changed_since(run):
         print("Uwaga: plik kod/moj_m5.py zmienił się po tej próbie, więc to wyniki wcześniejszego kodu.")
     print("Aby uruchomić scenariusze od nowa, np. w innym trybie, ustaw NOWA_PROBA = True.")

@@ -1,5 +1,7 @@
 """Results in a few words: one row a case, and where the replies came from."""
 
+import textwrap
+
 from docassist.shapes import Json, Result
 from warsztat.runs.drafts import read_draft
 from warsztat.runs.store import Run
@@ -45,6 +47,14 @@ def provenance(model: Json) -> str:
         case "offline", _:
             return "Tryb offline: bez modelu językowego, odpowiedzi są cytatami z dokumentów."
     return f"Odpowiada model {model.get('model')} (tryb {model.get('origin')})."
+
+
+def print_notes(*notes: str) -> None:
+    """Wrapped here, because JupyterLab breaks a long line in the middle of a word."""
+    for note in notes:
+        print(
+            textwrap.fill(note, 100, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
+        )
 
 
 def run_notes(run: Run) -> list[str]:
