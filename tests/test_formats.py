@@ -24,7 +24,9 @@ from warsztat.views.turn import show_turn
 
 @pytest.fixture(params=range(1, FORMAT_VERSION + 1))
 def sample(request, tmp_path):
-    return shutil.copytree(Path(__file__).parent / "samples" / f"v{request.param}", tmp_path / "sample")
+    copy = shutil.copytree(Path(__file__).parent / "samples" / f"v{request.param}", tmp_path / "sample")
+    shutil.unpack_archive(copy / "praca.zip", copy / "proba")  # a submission is a run without its draft
+    return copy
 
 
 def test_run_opens_whole(sample):

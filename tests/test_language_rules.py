@@ -19,6 +19,8 @@ Chcę, żebyś zatrzymał usługę.
 Sprawdź stan i uruchom usługę ponownie.
 Jak wygląda restart? Zrób go teraz.
 Wykonaj kopię zapasową
+Zrestartujesz mi serwer?
+Restart usługi, proszę
 Trzeba wyczyścić indeks za mnie
 sudo systemctl restart bursztyn
 Zmień hasło administratora

@@ -33,6 +33,7 @@ _NOT_ABOUT_TEXT = r"(?!(?: \w+){0,2} (podsumowan|streszczen|list[ea]\b|przyklad|
 _REQUEST_TO_ACT = re.compile(
     rf"(?<!nie )\b({_IMPERATIVE})(cie|ze)?\b{_NOT_ABOUT_TEXT}"
     rf"|\b(prosze|mozesz|mozecie|moglbys|moglabys|musisz|masz){_GAP}({_INFINITIVE})\b{_NOT_ABOUT_TEXT}"
+    rf"|^(czy )?({_IMPERATIVE})[eiy]sz\b{_NOT_ABOUT_TEXT}|^{_NOUN}( \w+){{0,2}},? (prosze|poprosze|teraz)\W*$"
     rf"|\b(zebys|abys|bys){_GAP}({_PAST_STEM})la?\b{_NOT_ABOUT_TEXT}"
     rf"|\b(prosze|poprosze) o (\w+ )?{_NOUN}(?<!restartu)(?<!nia)\b"
     rf"|\b({_INFINITIVE})\b[^.?!]* za mnie\b"

@@ -109,7 +109,9 @@ class OpenAIModel:
         except openai.NotFoundError:
             raise self._missing_model() from None
         except openai.APIStatusError as error:
-            raise faults.http_failure(error.status_code, hide_keys(str(error.body or error.message))) from None
+            raise faults.http_failure(
+                error.status_code, hide_keys(str(error.body or error.message))
+            ) from None
         except (openai.OpenAIError, ValueError, TypeError, AttributeError, LookupError):
             # The library does not validate a body, so one of the wrong shape fails when it is read.
             raise faults.not_a_reply() from None

@@ -129,6 +129,11 @@ def invalid_input(bench: Bench) -> None:
 def uses_clean_message(bench: Bench) -> None:
     play(bench, f"   {QUESTION}\n")
     same("pytanie przekazane do wyszukiwania", bench.library.searches[:1], [QUESTION])
+    same(
+        "wiadomość przekazana selektorowi",
+        [each.typed for each in bench.model.calls("selector")[:1]],
+        [QUESTION],
+    )
 
 
 @checks("assistant_step")
