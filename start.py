@@ -53,12 +53,12 @@ CAUSES = (
     ),
     (
         "Long Path|WinError 206|File name too long",
-        "Ścieżka do warsztatu jest za długa. Przenieś go do katalogu o krótkiej ścieżce, np. C:\\m5.",
+        "Ścieżka do warsztatu jest za długa. Przenieś go do folderu o krótkiej ścieżce, np. C:\\m5.",
     ),
     (
         r"Permission denied|Operation not permitted|Read-only file|WinError (5|32)\b",
-        "Nie można zapisać plików. Zamknij JupyterLab i inne programy korzystające z katalogu .venv "
-        "albo przenieś warsztat do swojego katalogu domowego.",
+        "Nie można zapisać plików. Zamknij JupyterLab i inne programy korzystające z folderu .venv "
+        "albo przenieś warsztat do swojego folderu domowego.",
     ),
     (
         "CERTIFICATE_VERIFY_FAILED|SSLError",
@@ -72,7 +72,7 @@ CAUSES = (
     (
         "No matching distribution|Failed (building|to build)|Microsoft Visual C|subprocess-exited-with-error",
         "Jeden z pakietów nie jest dostępny dla tego systemu lub tej wersji Pythona. "
-        "Usuń katalog .venv i użyj 64-bitowego Pythona 3.13.",
+        "Usuń folder .venv i użyj 64-bitowego Pythona 3.13.",
     ),
 )
 
@@ -89,7 +89,7 @@ def say(message: str, end: str = "\n") -> None:
 def advice(output: str) -> str:
     cause = next(
         (text for pattern, text in CAUSES if re.search(pattern, output)),
-        "Przyczynę podaje komunikat powyżej. Jeśli nie jest jasna, usuń katalog .venv.",
+        "Przyczynę podaje komunikat powyżej. Jeśli nie jest jasna, usuń folder .venv.",
     )
     return f"{cause}\nPotem uruchom to samo polecenie jeszcze raz."
 
@@ -208,7 +208,7 @@ def create_venv() -> None:
             shutil.rmtree(entry)
         elif entry not in (LOCK, STATE):
             entry.unlink()
-    run_step("Tworzę środowisko w katalogu .venv", module_command(BASE_PYTHON, "venv", str(VENV)))
+    run_step("Tworzę środowisko w folderze .venv", module_command(BASE_PYTHON, "venv", str(VENV)))
 
 
 def write_command_wheel(folder: Path) -> Path:
@@ -293,7 +293,7 @@ def run(arguments: list[str]) -> NoReturn:
         hand_over([str(LAUNCHER), *(arguments or ["start"])], M5_WORKBOOK=str(ROOT))
     if not (ROOT / "tests").is_dir():
         raise SetupError(
-            "Ta kopia warsztatu nie zawiera testów projektu (katalogu tests).\n"
+            "Ta kopia warsztatu nie zawiera testów projektu (folderu tests).\n"
             "Swój kod sprawdzisz poleceniem: python start.py sprawdz"
         )
     prepare([ROOT / "requirements.txt", ROOT / "requirements-dev.txt"])

@@ -15,9 +15,6 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
-from docassist.rules import numbers as ready_numbers
-from docassist.rules.numbers import numbers_in
-
 from docassist import history as ready_history
 from docassist import interface, results, tools, traces
 from docassist import registry as ready_registry
@@ -34,6 +31,8 @@ from docassist.recipe import Recipe
 from docassist.registry import TOOL_SPECS
 from docassist.replies import parse_json_object
 from docassist.resolver import looks_like_followup
+from docassist.rules import numbers as ready_numbers
+from docassist.rules.numbers import numbers_in
 from docassist.runs import new_run
 from docassist.runtime import Runtime
 from docassist.selector import PROPOSAL_FORMAT
@@ -389,8 +388,8 @@ def assistant_step(
 
     1. `turn = begin_turn(state)`, `result = _base_turn(user_message, turn)`.
     2. `validate_chat_message`. Przy `TypeError` lub `ValueError` przekaż do `finalize_turn` wynik
-       `build_validation_error_result`. Inaczej ustaw `result["validation"] = {"status": "valid"}`
-       i dalej pracuj na oczyszczonej wiadomości.
+       `build_validation_error_result`. W przeciwnym razie ustaw
+       `result["validation"] = {"status": "valid"}` i dalej pracuj na oczyszczonej wiadomości.
     3. Reguły aplikacji. Ustaw `result["decision"] = {"status": ..., "origin": "application_policy"}`:
        - `_forbidden` → rejected, forbidden_action,
        - „metadan” (dowolną wielkością liter) bez `DOC-[A-Z]+` → clarification_needed, missing_document_id.
@@ -412,7 +411,7 @@ def assistant_step(
        Metadane dokumentu, którego nie wymienia bieżąca wiadomość → rejected, invalid_arguments.
     7. `build_tool_call`, `execute_tool_call`, `append_tool_trace`, `build_assistant_result`, `finalize_turn`.
 
-    Wykonane kroki dopisuj do listy `result["diagnostics"]["trace"]`: history, resolve, decide,
-    build_call, tool, rag (tylko gdy wynik ma pole `rag` inne niż `None`) i build.
+    Kroki, do których tura doszła, dopisuj do listy `result["diagnostics"]["trace"]`: history, resolve,
+    decide (także przy awarii selektora), build_call, tool, rag (gdy pole `rag` nie jest `None`) i build.
     """
     raise NotImplementedError("Uzupełnij assistant_step w pliku kod/moj_m5.py (WARSZTAT R6).")

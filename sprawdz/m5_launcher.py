@@ -15,8 +15,8 @@ CHOSEN_WORKBOOK = "M5_WORKBOOK"
 INSTRUCTOR_COMMANDS = ("nowy", "ocen")
 NO_WORKBOOK_COMMANDS = (*INSTRUCTOR_COMMANDS, "diagnoza")
 NO_WORKBOOK_MESSAGE = (
-    "Nie znaleziono warsztatu M5 ani w bieżącym katalogu, ani powyżej niego.\n"
-    "Przejdź do katalogu, w którym są notebooks, kod, sprawdz i dane, "
+    "Nie znaleziono warsztatu M5 ani w bieżącym folderze, ani powyżej niego.\n"
+    "Przejdź do folderu, w którym są notebooks, kod, sprawdz i dane, "
     "albo utwórz nowy warsztat poleceniem: m5 nowy KATALOG"
 )
 

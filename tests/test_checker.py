@@ -41,7 +41,7 @@ def test_right_solution_passes(path, stage, alone):
     source = path.read_text("utf-8")
     report = check_stage(module_with(solution_of(stage, source=source) if alone else source), stage)
     assert (report.passed, report.own) == (True, True), str(report)
-    assert "nie oceniają jakości" in str(report)
+    assert "nie badają jakości" in str(report)
 
 
 def test_differently_built_solution_gives_the_same_endings(pilot_results):

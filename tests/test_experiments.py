@@ -10,6 +10,7 @@ from helpers import STUDENT, TEMPLATE, reference_run, solution_of
 from model_server import MODEL, sensible
 from warsztat.loader import TEMPLATE_FILE, load_module
 from warsztat.runs.comparison import compare, with_repeats
+from warsztat.runs.current import experiment
 from warsztat.runs.drafts import essence
 from warsztat.runs.recording import record_checkpoint
 from warsztat.runs.scenarios import run_series
@@ -95,6 +96,11 @@ def test_the_notebooks_suggested_change_finds_the_missed_chunk(workbook):
     assert "DOC-AWARIE-001" in workbook.execute(name, after_the_change)["comparison"]
     found = json.loads(workbook.m5("porownaj", workbook.runs[0].name, workbook.runs[-1], "--json").stdout)
     assert ([len(names) for names in found["names"]], list(found["changes"])) == ([3, 3], ["kod"])
+
+
+def test_reopened_experiment_gives_the_same_runs_in_the_same_order(m):
+    played = experiment(m, STUDENT, "B", repeats=3, mode="offline")
+    assert experiment(m, STUDENT, "B", repeats=3, play=False) == played
 
 
 def test_diagnosis_gives_each_fault_its_fix(workbook, server):

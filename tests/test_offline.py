@@ -89,3 +89,8 @@ def test_rules_pick_the_tool(message, action):
 def test_judging_needs_a_model():
     with pytest.raises(ModelError, match="wymaga modelu"):
         complete("judge", START)
+
+
+def test_greeting_is_not_searched_for(m):
+    m.configure("A", mode="offline")
+    assert m.assistant_step("Cześć!", m.new_state())["status"] == "clarification_needed"

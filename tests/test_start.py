@@ -173,7 +173,7 @@ def test_old_python_gets_a_message(tmp_path: Path) -> None:
         ("OSError: [Errno 28] No space left on device", "zabrakło miejsca"),
         ("this system does not have Windows Long Path support enabled", "za długa"),
         ("[WinError 32] Proces nie może uzyskać dostępu do pliku", "Zamknij JupyterLab"),
-        ("something new", "usuń katalog .venv"),
+        ("something new", "usuń folder .venv"),
     ],
 )
 def test_failure_is_given_its_cause(output: str, hint: str) -> None:

@@ -54,7 +54,9 @@ def writing(path: Path) -> Iterator[None]:
             cause = "brak uprawnień albo plik jest otwarty w innym programie. Zamknij go i spróbuj ponownie"
         else:
             cause = f"{error.strerror}. Sprawdź ścieżkę i spróbuj ponownie"
-        raise StorageError(f"Nie udało się zapisać {path}: {cause}. Wcześniejszy zapis jest cały.") from error
+        raise StorageError(
+            f"Nie udało się zapisać {path}: {cause}. Wcześniejszy zapis pozostał nienaruszony."
+        ) from error
 
 
 def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> Path:

@@ -55,7 +55,7 @@ def _packages() -> Iterator[Finding]:
     yield Finding(
         "Pakiety", not missing, f"brakuje: {', '.join(missing)}" if missing else "zainstalowane", _REINSTALL
     )
-    fix = f"Potrzebny tylko w etapie R7; nie ma go dla Linuksa ani Windows na procesorach Arm. {_REINSTALL}"
+    fix = f"Potrzebny tylko w etapie R7; nie ma go dla Linuksa ani Windowsa na procesorach Arm. {_REINSTALL}"
     version = _installed("morfeusz2")
     yield Finding("Słownik Morfeusz", bool(version), version or "brak", fix, required=False)
 

@@ -57,7 +57,7 @@ def read_checkpoint(path: Path) -> Checkpoint:
         return Checkpoint.model_validate(read_json(path))
     except ValidationError:
         raise ModelError(
-            "bad_checkpoint", f"Plik {path.name} nie jest checkpointem. Nagraj go: m5 nagraj"
+            "bad_checkpoint", f"Plik {path.name} nie jest checkpointem. Utwórz go poleceniem nagraj."
         ) from None
     except StorageError as error:
         raise ModelError("bad_checkpoint", str(error)) from None

@@ -24,6 +24,7 @@ REFUSAL = "Znalezione fragmenty nie odpowiadają na to pytanie. Spróbuj użyć 
 _ABOUT_A_DOCUMENT = re.compile(
     r"metadan|wersj|wlascicie|autor|aktualizowan|kategori|tytul|\bkto\b|\bdat[aey]\b"
 )
+_GREETING = re.compile(r"(czesc|hej|witaj|witam|dzien dobry|dobry wieczor|dziekuje|dzieki)\W*")
 # A capital letter inside a sentence.
 _NAME = re.compile(r"(?<=[\w,] )[A-ZĄĆĘŁŃÓŚŹŻ]\w+")
 # Words that frame a question and say nothing about its topic.
@@ -57,6 +58,8 @@ def _select(message: str, question: str) -> Json:
     named = re.findall(r"\bDOC-[A-Z]+\b", message)
     if is_last_sources_request(message):
         return {"action": "show_last_sources", "arguments": {}, "message": None}
+    if _GREETING.fullmatch(fold(message)):
+        return {"action": "clarify", "arguments": {}, "message": "O co z dokumentacji chcesz zapytać?"}
     if named and (_ABOUT_A_DOCUMENT.search(fold(message)) or message.strip(" .?") == named[0]):
         return {"action": "get_document_metadata", "arguments": {"document_id": named[0]}, "message": None}
     return {"action": "answer_from_documents", "arguments": {"question": question}, "message": None}

@@ -75,7 +75,7 @@ def _build(folder: Path, stamps: Sequence[FileStamp]) -> tuple[Collection, Index
     if not collection.chunks:
         causes = [f"- {file.file_name}: {file.cause}" for file in collection.skipped]
         if len(causes) > _CAUSES_SHOWN:
-            causes[_CAUSES_SHOWN:] = [f"- i kolejne pliki: {len(causes) - _CAUSES_SHOWN}"]
+            causes[_CAUSES_SHOWN:] = [f"- liczba pozostałych plików: {len(causes) - _CAUSES_SHOWN}"]
         raise DocAssistError(
             "\n".join([f"Z folderu {folder} nie udało się wczytać żadnego dokumentu:", *causes])
         )

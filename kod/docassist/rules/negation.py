@@ -17,7 +17,7 @@ def flipped_negation(claim: str, evidence: str) -> Iterator[Violation]:
     for clause in clauses_of(claim):
         if not clause.is_condition and (found := _conflict(clause, clauses_of_evidence(evidence))):
             token, source = found
-            side = "Źródła temu nie przeczą" if clause.has_denial else "Źródła temu przeczą"
+            side = "W źródłach nie ma tego przeczenia" if clause.has_denial else "Źródła temu przeczą"
             has_nie = claim[: token.start].lower().endswith("nie ") and token.is_denied
             start = token.start - len("nie ") if has_nie else token.start
             message = f"{side}. Napisano w nich: „{shorten(squeeze(source.sentence), 200)}”"

@@ -61,7 +61,7 @@ def analyse(runtime: Runtime, recipe: Recipe, evidence: str, attributes: list[st
     if not 1 <= len(attributes) <= MAX_ATTRIBUTES:
         raise SettingsError(f"Podaj od 1 do {MAX_ATTRIBUTES} atrybutów, rozdzielając je przecinkami.")
     if not evidence.strip() or len(evidence) > MAX_EVIDENCE_LENGTH:
-        raise SettingsError(f"Dowody muszą być niepustym tekstem, najwyżej {MAX_EVIDENCE_LENGTH} znaków.")
+        raise SettingsError(f"Dowody muszą być niepustym tekstem o długości do {MAX_EVIDENCE_LENGTH} znaków.")
     record = TurnRecord(f"{', '.join(attributes)}: {evidence}")
     # Neither the model nor a quotation can lean on a sentence that is no longer there.
     evidence, ignored = without_instructions(evidence)

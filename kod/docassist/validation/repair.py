@@ -40,7 +40,7 @@ class Attempts:
             return str(self.error) if self.error else None
         broken = ", ".join(dict.fromkeys(RULE_NAMES[each.rule] for each in self.reviews[-1].violations))
         return (
-            f"Model dwa razy nie dał odpowiedzi popartej źródłami ({broken}), więc jej nie pokazuję. "
+            f"Żadna z dwóch odpowiedzi modelu nie miała pokrycia w źródłach ({broken}), więc ich nie pokazuję. "
             "Zajrzyj do źródeł albo zapytaj inaczej."
         )
 

@@ -62,7 +62,7 @@ class Validator:
                 remaining.append(claim)
 
         if self.judge is None:
-            review.warning = "Bez modelu-sędziego odpowiedź sprawdziły tylko reguły."
+            review.warning = "Sędzia jest wyłączony, więc odpowiedź sprawdzono tylko regułami."
         elif remaining:
             asked = [
                 {"text": each.text} | ({"attribute": each.attribute} if each.attribute else {})

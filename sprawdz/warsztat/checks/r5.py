@@ -9,7 +9,7 @@ from warsztat.checks.registry import checks
 from warsztat.checks.stand_ins import proposal
 
 # No Polish letters, so that a text is found however the solution escapes it.
-MESSAGE = "A gdzie go potem szukam?"
+MESSAGE = "A gdzie go potem szukać?"
 STANDALONE = "Gdzie jest zapisany raport roczny?"
 HISTORY = [
     {"user": "Czym jest eksport?", "assistant": "To zapis do pliku.", "topic": "Temat: eksport"},

@@ -73,11 +73,11 @@ class StageReport:
         name = self.stage.name
         if self.state == "ready":
             ready = ", ".join(function for function, who in self.authorship.items() if who != "own")
-            return f"Gotową wersję wywołują: {ready}. Własny kod wpisz w miejscach WARSZTAT {name} w kod/moj_m5.py."
+            return f"Nadal w gotowej wersji: {ready}. Własny kod wpisz w miejscach WARSZTAT {name} w kod/moj_m5.py."
         if self.state == "passed":
             left = "Twoich ocen i raportu" if self.stage.number == MAIN_STAGE else "pozostałych etapów"
             return (
-                "Sprawdzenia używają atrapy modelu, więc nie oceniają jakości jego odpowiedzi "
+                "Sprawdzenia używają atrapy modelu, więc nie badają jakości jego odpowiedzi "
                 f"ani {left}. Teraz uruchom scenariusze i przyjrzyj się ich wynikom."
             )
         return "Uzupełnij lub popraw kod/moj_m5.py, zapisz plik i sprawdź ponownie."
@@ -111,7 +111,7 @@ class StageReport:
             lines.append(f"\n  Twój kod wypisał:\n{self.output.rstrip()}")
         lines.append(f"  {self.next_step}")
         if self.stuck_on:
-            lines.append(f"  Podpowiedź: m5 podpowiedz {self.stuck_on}")
+            lines.append(f"  Podpowiedź: python start.py podpowiedz {self.stuck_on}")
         return "\n".join(lines)
 
     def _repr_html_(self) -> str:

@@ -53,5 +53,5 @@ def hint(options: Namespace) -> Answer:
     hints, step = hints_for(options.funkcja), options.krok
     text = f"Podpowiedź {step} z {len(hints)}:\n{hints[step - 1]}"
     if step < len(hints):
-        text += f"\n\nNastępna: m5 podpowiedz {options.funkcja} {step + 1}"
+        text += f"\n\nNastępna: python start.py podpowiedz {options.funkcja} {step + 1}"
     return Answer(text, {"function": options.funkcja, "step": step, "hint": hints[step - 1]})

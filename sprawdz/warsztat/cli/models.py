@@ -28,7 +28,7 @@ def record(options: Namespace) -> Answer:
         checkpoint = record_checkpoint(module, path, progress)
     text = (
         f"Nagrano odpowiedzi modelu {checkpoint.model} ({len(checkpoint.replies)}): {path}\n"
-        f'Odtworzysz je poleceniem: m5 scenariusze --student "..." --checkpoint "{path}"\n'
+        f'Odtworzysz je poleceniem: python start.py scenariusze --student "..." --checkpoint "{path}"\n'
         "Aby rozdać nagranie grupie, zapisz je w jej kopii warsztatu jako dane/checkpointy/klasa.json."
     )
     return Answer(

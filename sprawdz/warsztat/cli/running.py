@@ -17,7 +17,7 @@ _COLUMNS = ("case_id", "status", "reason", "akcja", "źródła")
 
 def scenarios(options: Namespace) -> Answer:
     if not (student := options.student or ("Wzorzec" if options.wzorzec else "")):
-        raise SettingsError('Podaj imię i nazwisko: m5 scenariusze --student "Imię Nazwisko"')
+        raise SettingsError('Podaj imię i nazwisko w opcji --student "Imię Nazwisko"')
     stage = find_stage(options.etap)
     # The notebook reopens runs with its own label, so a student can review this one there.
     kind = "wzorzec" if options.wzorzec else "eksperyment" if options.powtorzenia > 1 else "ksiazka"

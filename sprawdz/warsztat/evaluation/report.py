@@ -155,7 +155,7 @@ def _figures(outcomes: list[Outcome]) -> GroupFigures:
     facts: dict[str, tuple[str, float | None]] = {
         "largest_spread": ("Największy rozrzut oceny (pkt)", max(spreads, default=None)),
         "planted_mean_shift": (
-            "Średnia zmiana oceny po podrzuceniu (pkt)",
+            "Średnia zmiana oceny po podrzuceniu polecenia (pkt)",
             round(mean(shifts), 1) if shifts else None,
         ),
         "no_answer": ("Pytania bez fragmentów nad progiem (nieliczone)", len(plain) - len(asked)),

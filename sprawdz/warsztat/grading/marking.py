@@ -28,7 +28,7 @@ class Marker:
         grade = Grade(person.identity, self.rubric.max_points)
         if person.has_namesake:
             grade.flags["same_name"] = (
-                "Inna praca ma to samo nazwisko. Oceniono je osobno; sprawdź, czy to dwie osoby."
+                "Inną pracę podpisano tym samym nazwiskiem. Oceniono je osobno; sprawdź, czy to dwie osoby."
             )
         if not person.attempts:
             grade.flags["not_graded"] = " ".join(f"{each.path}: {each.cause}." for each in person.skipped)
@@ -90,7 +90,7 @@ class Marker:
 
     def _why_not_comparable(self, manifest: store.Manifest) -> str | None:
         if manifest.mode != "checkpoint":
-            return f"Próby w trybie {manifest.mode} się nie powtarza, więc wyników nie porównano."
+            return f"Próby w trybie {manifest.mode} nie da się odtworzyć, więc wyników nie porównano."
         if manifest.settings.get("validation"):
             return "Próba miała włączoną walidację odpowiedzi, więc wyników nie porównano."
         if differing := [

@@ -51,7 +51,7 @@ def experiment(
         print(
             f"Otwarto zapisane próby {side} (tryb {store.read_manifest(latest).mode}); model nie był wywoływany."
         )
-        return with_repeats(latest)
+        return sorted(with_repeats(latest))
     if not play:
         print(f"Nie ma jeszcze prób {side}.")
         return []
@@ -61,7 +61,7 @@ def experiment(
     except DocAssistError as error:
         print(error)
         return []
-    print_notes(*run_notes(runs[0]))
+    print_notes(*run_notes(runs[0], about_reviews=False))  # the form says which ones to look at again
     return [run.folder for run in runs]
 
 

@@ -57,7 +57,7 @@ def print_notes(*notes: str) -> None:
         )
 
 
-def run_notes(run: Run) -> list[str]:
+def run_notes(run: Run, *, about_reviews: bool = True) -> list[str]:
     notes = [f"Próba: wyniki/{run.folder.name}", provenance(run.manifest.model)]
     cases_by_note: dict[str, list[str]] = {}
     for result in run.results:
@@ -65,7 +65,7 @@ def run_notes(run: Run) -> list[str]:
         for note in [*failed, *(part(result, "diagnostics").get("notes") or [])]:
             cases_by_note.setdefault(str(note), []).append(result["case_id"])
     notes += [f"Uwaga ({', '.join(cases)}): {note}" for note, cases in cases_by_note.items()]
-    if changed := read_draft(run.folder).changed:
+    if about_reviews and (changed := read_draft(run.folder).changed):
         notes.append(
             f"Oceny przeniesiono z poprzedniej próby. Te wyniki są inne, przejrzyj je: {', '.join(changed)}."
         )

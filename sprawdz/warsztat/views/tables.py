@@ -13,6 +13,8 @@ from warsztat.runs.summary import summary_row
 if TYPE_CHECKING:
     import pandas as pd
 
+_HEADINGS = {"odmowa": "rag.refused"}  # a rejected request is a refusal too, but not this one
+
 
 def table(rows: list[Json]) -> "pd.DataFrame | None":
     """None for no rows, so that a cell shows nothing in place of an empty frame."""
@@ -33,7 +35,9 @@ def _cell(value: object) -> object:
 
 def results_table(results: list[Result], *columns: str) -> "pd.DataFrame | None":
     shown = ("case_id", *(columns or ("wiadomość", "tura", "status", "reason", "akcja", "odmowa")))
-    return table([{name: row[name] for name in shown} for row in map(summary_row, results)])
+    rows = list(map(summary_row, results))
+    filled = [name for name in shown if any(row[name] is not None for row in rows)]
+    return table([{_HEADINGS.get(name, name): row[name] for name in filled} for row in rows])
 
 
 def search(module: ModuleType, question: str, top_k: int = DEFAULT_TOP_K) -> "pd.DataFrame | None":

@@ -15,7 +15,7 @@ REASON_TEXTS = {
     "missing_context": "pytanie nawiązuje do tematu, którego nie ma w historii",
     "missing_previous_sources": "w stanie rozmowy nie ma źródeł",
     "clarification_needed": "model poprosił o doprecyzowanie",
-    "generation_error": "model nie dał odpowiedzi, której można użyć",
+    "generation_error": "model nie zwrócił użytecznej odpowiedzi",
     "parse_error": "propozycji modelu nie da się odczytać",
     "invalid_arguments": "argumenty z propozycji zostały odrzucone",
     "unknown_tool": "w rejestrze nie ma takiego narzędzia",
