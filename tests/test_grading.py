@@ -6,10 +6,11 @@ import zipfile
 import openpyxl
 import pytest
 
-from classroom import SOLUTION, edit_manifest, lay_out, moodle, reseal, submit, unzipped, zipped
+from classroom import SOLUTION, doing, edit_manifest, lay_out, moodle, reseal, submit, unzipped, zipped
 from docassist import paths
 from docassist.errors import DocAssistError
 from helpers import TEMPLATE, module_with, reference_run
+from warsztat.grading.copying import find_copies
 from warsztat.grading.grader import grade_class
 from warsztat.grading.rubric import read_rubric
 from warsztat.runs.packing import pack
@@ -272,3 +273,76 @@ def test_instructors_notebook(workbook, small_class):
     assert "Co dalej" in workbook.execute("../prowadzacy/ocenianie.ipynb")["grade"]
     small_class.rename(workbook.root / "prace")
     assert "19.74" in workbook.execute("../prowadzacy/ocenianie.ipynb")["table"]
+
+
+def test_plain_folders_lose_nobody(tmp_path):
+    def from_own_computer(student):
+        folder = submit(student).parent
+        edit_manifest(folder, lambda manifest: manifest.update(workbook_id=student))
+        return pack(folder).path
+
+    original = submit("Autor Pracy")
+    entries = {
+        "autor/p.zip": original,
+        "inny/p.zip": original,
+        "grupa/Ola/Wersja 1/p.zip": from_own_computer("Ola Pierwsza"),
+        "grupa/Ewa/Wersja 1/p.zip": from_own_computer("Ewa Druga"),
+        "g1/Anna Ta Sama/M5/Version 1/p.zip": submit("Anna Ta Sama"),
+        "g2/Anna Ta Sama/M5/Version 1/p.zip": submit("Anna Ta Sama", words_of="inna"),
+        "g2/Anna Ta Sama/M5/Version 2/p.zip": b"PK",
+        "wyniki/zepsuty.zip": b"PK",
+    }
+    grades = grade_class(lay_out(tmp_path / "prace", entries), tmp_path / "o").grades
+    assert [(grade.identity.name, list(grade.flags)) for grade in grades] == [
+        ("Anna Ta Sama", ["same_name"]),
+        ("Anna Ta Sama", ["same_name", "unreadable_attempt"]),
+        ("Autor Pracy", ["several_attempts"]),
+        ("Ewa Druga", []),
+        ("Ola Pierwsza", []),
+        ("wyniki/zepsuty.zip", ["not_graded"]),
+    ]
+    assert all(path in grades[2].flags["several_attempts"] for path in ("autor/p.zip", "inny/p.zip"))
+
+
+def test_code_that_worked_at_home_is_not_accused(tmp_path):
+    codes = {
+        "Brak Modułu": doing("import moja_pomoc"),
+        "Brak Pliku": doing("open('wyniki/debug.log', 'ab').close()"),
+        "Wolny Kod": doing("import time; time.sleep(2.5)", "'TLS' in str(user_message)"),
+    }
+    entries = {f"{name}.zip": submit(name, swap_code=code) for name, code in codes.items()}
+    grades = grade_class(lay_out(tmp_path / "prace", entries), tmp_path / "o").grades
+    assert [(grade.points, list(grade.flags)) for grade in grades] == [(None, ["not_graded"])] * 2 + [
+        (20, ["not_comparable"])
+    ]
+
+
+def test_instructors_edits_never_go_wrong_silently(small_class, tmp_path):
+    output, worksheet = tmp_path / "o", tmp_path / "arkusz.csv"
+    worksheet.write_text("Identifier,Grade,Maximum Grade\nParticipant 123,,10\nParticipant 6,,10\n", "utf-8")
+    grade_class(small_class, output, moodle=worksheet)
+    clean = (output / "korekty.csv").read_text("utf-8-sig")
+    (output / "korekty.csv").write_text(clean.replace("Wzorowa;;", 'Wzorowa;;"Świetnie'), "utf-8")
+    with pytest.raises(DocAssistError, match="wiersz 2: niedomknięty"):
+        grade_class(small_class, output)
+
+    (output / "korekty.csv").write_text(clean.replace("Pdf;;", "Pdf;12;"), "utf-8")
+    lay_out(small_class, {moodle("Tylko Pdf", 6): submit("Tylko Pdf")})
+    said = str(grade_class(small_class, output))
+    assert all(
+        warning in said for warning in ("dała się teraz ocenić", "poza skalę", "z poprzedniego oceniania")
+    )
+    (output / "moodle.csv").write_text("moje", "utf-8")
+    grade_class(small_class, output, moodle=worksheet)
+    assert [path.read_text("utf-8") for path in output.glob("*_zmienione_*")] == ["moje"]
+
+
+def test_stock_phrases_are_not_copying():
+    terse = {
+        f"tura_{n}": {
+            "obserwacja": f"Przypadek tura_{n} kończy się statusem answered.",
+            "wniosek": "Wszystko działa zgodnie z planem.",
+        }
+        for n in range(11)
+    }
+    assert find_copies({"a": terse, "b": terse}) == {}

@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from docassist import paths
-from helpers import REFERENCE, STUDENT, TEMPLATE, finish
+from helpers import STUDENT, finish
 from warsztat.evaluation.database import open_database
 from warsztat.runs import drafts, store
 from warsztat.runs.packing import pack
@@ -44,6 +44,10 @@ def kill(event, arguments, seen=[]):
                 os.kill(os.getpid(), signal.SIGKILL)
 sys.addaudithook(kill)
 """
+DIE = "os.kill(os.getpid(), signal.SIGKILL)"
+FILL_UP = (
+    "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, [os.path.getsize(arguments[0]) + 99] * 2)"
+)
 FULL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({size}, {size}))\n"
 WRITES = {
     "szkic.json": "save_review(OUT, wyniki, oceny)",
@@ -104,7 +108,7 @@ def test_disk_full_while_saving(saved, name):
         (KILL.format(name="functional_tests.jsonl", nth=4), 3),
         (KILL.format(name="slady_tur.jsonl", nth=6), 5),
         (KILL.format(name="manifest.json", nth=2), 11),
-        (FULL_DISK.format(size=len(TEMPLATE.encode()) + len(REFERENCE.encode()) + 99), 5),
+        (KILL.format(name="functional_tests.jsonl", nth=6).replace(DIE, FILL_UP), 5),
     ],
     ids=["results", "trace", "seal", "full disk"],
 )

@@ -1,4 +1,5 @@
 import json
+import unicodedata
 
 import pytest
 
@@ -197,3 +198,8 @@ def test_analysis_from_the_command_line(workbook):
     assert all(
         line in done.stdout for line in ("terminowość: 88", "dokumentacja: bez oceny", "Nie są nagraniem")
     )
+
+
+def test_decomposed_letters_read_the_same(m):
+    found, _ = review(m, unicodedata.normalize("NFD", "Zespół oddał piętnaście wydań."))
+    assert [each.rule for each in found.violations] == ["number"]

@@ -122,7 +122,9 @@ def read_json(path: Path) -> Json:
 
 def check_version(version: object, path: Path) -> None:
     if not isinstance(version, int):
-        raise StorageError(f"Plik {path.name} nie pochodzi z warsztatu M5: brakuje pola format_version.")
+        raise StorageError(
+            f"Plik {path.name} nie pochodzi z warsztatu M5: pole format_version musi być liczbą całkowitą."
+        )
     if version > FORMAT_VERSION:
         raise StorageError(
             f"Plik {path.name} zapisała nowsza wersja warsztatu (format {version}, a ta wersja zna "

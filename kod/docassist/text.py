@@ -12,6 +12,11 @@ def fold(text: str) -> str:
     return _COMBINING_MARKS.sub("", unicodedata.normalize("NFKD", text.casefold())).replace("ł", "l")
 
 
+def composed(text: str) -> str:
+    """macOS and some PDF files store "ś" as two characters; a dictionary knows only the single one."""
+    return unicodedata.normalize("NFC", text)
+
+
 def words(text: str) -> list[str]:
     """The folded words of a text."""
     return re.findall(r"\w+", fold(text))

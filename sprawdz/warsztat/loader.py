@@ -1,6 +1,8 @@
 """The one loader of a student's file: always compiled afresh, keeping the configuration."""
 
 import sys
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec
 from pathlib import Path
 from types import ModuleType
 
@@ -35,7 +37,7 @@ def runtime_of(module: ModuleType) -> Runtime:
 
 def load_module(path: Path = STUDENT_FILE, source: bytes | None = None) -> ModuleType:
     """A new module with its own configuration. Given `source`, it runs that and never follows the file."""
-    module = ModuleType("moj_m5")
+    module = module_from_spec(ModuleSpec("moj_m5", SourceFileLoader("moj_m5", str(path)), origin=str(path)))
     module.__file__ = str(path)
     _execute(module, _read(path) if source is None else source)
     vars(module)["__follows_file__"] = source is None

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -70,6 +71,7 @@ def read_sheet(
         for at, row in enumerate(rows[:_HEADER_WITHIN]):
             columns = _find_columns(row, {**required, **optional})
             if required.keys() <= columns.keys():
+                _require_closed_quotes(path, text, separator, at)
                 return Sheet(path, rows, at, columns, separator)
             closest = max(closest, columns, key=len)
     missing = "; ".join(
@@ -78,6 +80,20 @@ def read_sheet(
     raise DocAssistError(
         f"W pliku {path.name} nie ma kolumny: {missing}. {advice or 'Popraw wiersz nagłówka.'}"
     )
+
+
+def _require_closed_quotes(path: Path, text: str, separator: str, header_at: int) -> None:
+    """An open quotation mark would silently swallow the rows below it."""
+    reader = csv.reader(io.StringIO(text), delimiter=separator, strict=True)
+    for number in itertools.count(1):
+        try:
+            if next(reader, None) is None:
+                return
+        except csv.Error:
+            if number > header_at:  # a title may hold anything
+                raise row_error(
+                    path, number, 'niedomknięty cudzysłów. Usuń znak " z początku komórki'
+                ) from None
 
 
 def _find_columns(row: list[str], wanted: Mapping[str, Sequence[str]]) -> dict[str, int]:

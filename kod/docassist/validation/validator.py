@@ -7,7 +7,7 @@ from docassist.record import TurnRecord
 from docassist.rules.check import check_claim, is_absence_claim
 from docassist.rules.claims import split_claims
 from docassist.runtime import Runtime
-from docassist.text import shorten
+from docassist.text import composed, shorten
 from docassist.validation.judge import Judge, Verdict
 from docassist.validation.quotes import has_bearing_on
 from docassist.validation.review import CheckedClaim, Review
@@ -30,6 +30,7 @@ class Validator:
     def review_text(
         self, text: str, evidence: str, record: TurnRecord, attempt: int = 1, *, is_refusal: bool = False
     ) -> Review:
+        text = composed(text)
         review = Review(
             text, [CheckedClaim(claim.text, claim.start, claim.end) for claim in split_claims(text)]
         )
@@ -45,7 +46,7 @@ class Validator:
         if len(review.claims) > MAX_CLAIMS:
             review.format_faults.append(f"Odpowiedź ma ponad {MAX_CLAIMS} zdań. Skróć ją.")
             return
-        remaining = []
+        evidence, remaining = composed(evidence), []
         for claim in review.claims:
             # "Zapytaj inaczej" in a refusal is advice, which nothing could be quoted for.
             is_advice = is_refusal and not is_absence_claim(claim.text)

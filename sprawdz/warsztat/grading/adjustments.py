@@ -35,14 +35,24 @@ class Adjustments:
             by_key[key] = (points, row["comment"])
         return cls(sheet, by_key)
 
-    def apply(self, grades: list[Grade]) -> list[str]:
-        """Returns a warning for each correction whose student is not in this class."""
+    def apply(self, grades: list[Grade], ungraded_before: set[str]) -> list[str]:
+        """Returns warnings about corrections that fit nobody, or may no longer mean what they did."""
+        warnings = []
         unused = dict(self.by_key)
         for grade in grades:
             grade.extra_points, grade.comment = unused.pop(grade.identity.key.strip().casefold(), (None, ""))
             if grade.extra_points is not None:
                 grade.flags["adjusted"] = f"Punkty od prowadzącego: {polish_number(grade.extra_points)}."
-        return [
+                name = grade.identity.name
+                if grade.scores and grade.identity.key in ungraded_before:
+                    warnings.append(
+                        f"{name}: praca dała się teraz ocenić, a ręczne punkty doszły do automatycznych."
+                    )
+                if not 0 <= (grade.points or 0) <= grade.max_points:
+                    warnings.append(
+                        f"{name}: z korektą wynik wykracza poza skalę; Moodle dostanie wartość skrajną."
+                    )
+        return warnings + [
             f"Korekta z kluczem „{key}” nie pasuje do żadnej pracy; została w pliku {FILE_NAME}."
             for key, correction in unused.items()
             if correction != (None, "")

@@ -34,7 +34,8 @@ class OpenedAttempt:
 
 def is_another(one: OpenedAttempt, chosen: OpenedAttempt) -> bool:
     """A run's folder and the ZIP made from it are one attempt."""
-    return one.rank != chosen.rank or one.run.manifest.run_id != chosen.run.manifest.run_id
+    outer, inner = sorted((one.attempt.found.place, chosen.attempt.found.place), key=len)
+    return inner[:-1] != outer or one.rank != chosen.rank
 
 
 def _saved_at(run: store.Run, name: str) -> object:

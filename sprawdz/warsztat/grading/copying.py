@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from docassist.shapes import STATUSES
 from docassist.text import words
 from warsztat.runs.texts import Fields
 
@@ -11,7 +12,8 @@ _OWN_WORDS_FIELDS = ("obserwacja", "wniosek")  # good evidence is the same for e
 _SIMILAR = 0.6
 _SUSPICIOUS = 17
 # A short sentence about the same result can coincide, or come from the handbook, so it weighs little.
-_WEIGHTS = ((20, _SUSPICIOUS), (9, 6), (4, 1))
+_SHORT = 9
+_WEIGHTS = ((20, _SUSPICIOUS), (_SHORT, 6), (4, 1))
 _MOST_COMPARED = 25  # for one phrase or one text, which keeps a large class linear
 
 
@@ -27,9 +29,15 @@ def find_copies(reviews: Mapping[str, Mapping[str, Fields]]) -> dict[str, dict[s
     index: dict[tuple[str, ...], list[_Cluster]] = defaultdict(list)
     clusters_of: dict[str, list[_Cluster]] = defaultdict(list)
     for student, cases in reviews.items():
+        stock_phrases = set()
         for case_id, review in cases.items():
             for name in _OWN_WORDS_FIELDS:
-                cluster = _cluster(case_id, review.get(name, ""), index)
+                said = _own_words(review.get(name, ""))
+                if said in stock_phrases:  # "działa poprawnie" eleven times is one coincidence, not eleven
+                    continue
+                if len(said) < _SHORT:
+                    stock_phrases.add(said)
+                cluster = _cluster(case_id, said, index)
                 if cluster and student not in cluster.students[-1:]:
                     cluster.students.append(student)
                     clusters_of[student].append(cluster)
@@ -48,8 +56,14 @@ def find_copies(reviews: Mapping[str, Mapping[str, Fields]]) -> dict[str, dict[s
     return copies
 
 
-def _cluster(case_id: str, text: str, index: dict[tuple[str, ...], list[_Cluster]]) -> _Cluster | None:
-    said = words(text)[:300]
+def _own_words(text: str) -> tuple[str, ...]:
+    """Without case ids, statuses and other names that everyone takes from the same results."""
+    return tuple(word for word in words(text)[:300] if "_" not in word and word not in STATUSES)
+
+
+def _cluster(
+    case_id: str, said: tuple[str, ...], index: dict[tuple[str, ...], list[_Cluster]]
+) -> _Cluster | None:
     weight = next((weight for length, weight in _WEIGHTS if len(said) >= length), 0)
     if not weight:
         return None

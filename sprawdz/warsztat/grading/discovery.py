@@ -42,6 +42,7 @@ class Discovery:
     scratch: Path
     runs: list[FoundRun] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
+    workbooks: set[Place] = field(default_factory=set)
 
     def search(self, source: Path, leave_out: Path) -> None:
         if source.is_dir():
@@ -62,6 +63,7 @@ class Discovery:
         workbooks = {
             place[:-1] for place, files in folders.items() if place[-1] == "kod" and store.CODE in files
         }
+        self.workbooks |= workbooks
         runs = {place for place, files in folders.items() if _RUN_MARKS & files.keys()}
         for place, files in folders.items():
             if place in runs:

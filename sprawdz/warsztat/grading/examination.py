@@ -2,6 +2,7 @@
 
 import json
 import queue
+import re
 import secrets
 import threading
 import time
@@ -43,6 +44,21 @@ class Examination:
     def endings(self) -> Json | None:
         endings = self.settled.get(SCENARIOS, {}).get("endings")
         return endings if isinstance(endings, dict) else None
+
+    @property
+    def scenarios_timed_out(self) -> bool:
+        outcome = self.settled.get(SCENARIOS, {})
+        return bool(outcome.get("timed_out")) or outcome.get("error") == _HUNG
+
+    @property
+    def missing_from_surroundings(self) -> str | None:
+        """Code that worked at home can fail on an ordinary question here only for want of a module or a file."""
+        failure = self.load_error or str(self.settled.get(f"R{MAIN_STAGE}:answers_question", {}).get("got"))
+        return (
+            failure
+            if re.search("wyjątek (ModuleNotFound|FileNotFound|Permission|OS)Error", failure)
+            else None
+        )
 
     @property
     def stages(self) -> dict[int, list[CheckResult]]:
@@ -114,7 +130,7 @@ def _next(messages: "queue.SimpleQueue[Json | None]", channel: Channel, seconds:
         with suppress(psutil.Error):
             # On Windows a virtual environment's python.exe only starts the real one, so children count too.
             family = [channel.process, *channel.process.children(recursive=True)] if channel.process else []
-            if sum(each.memory_info().rss for each in family) > 1.5 * MAX_MEMORY:
+            if sum(each.memory_info().rss for each in family) > MAX_MEMORY:
                 return None
     raise TimeoutError
 

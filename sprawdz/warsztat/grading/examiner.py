@@ -116,5 +116,6 @@ class Examiner:
         environment = replace(runtime.environment, settings=Settings(), model=self._model, library=None)
         with runtime.using(environment):
             environment.library = runtime.library()
-            played = play_cases(module, STAGES[MAIN_STAGE], self._patience)
-            return {"endings": {result["case_id"]: ending(result) for result in played}}
+            played = list(play_cases(module, STAGES[MAIN_STAGE]))
+        timed_out = any(part(result, "crash").get("kind") == "timeout" for result in played)
+        return {"endings": {result["case_id"]: ending(result) for result in played}, "timed_out": timed_out}

@@ -12,6 +12,7 @@ from warsztat.runs.texts import Fields
 FLAG_NAMES = {
     "incomplete": "praca niekompletna",
     "several_attempts": "kilka prób",
+    "unreadable_attempt": "inna próba nieczytelna",
     "identity_differs": "inne nazwisko w pracy",
     "same_name": "to samo nazwisko ma ktoś inny",
     "results_not_reproduced": "kod daje inne wyniki",

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from docassist import paths
 from docassist.errors import DocAssistError
-from docassist.files import read_json, writing
+from docassist.files import writing
 from docassist.runtime import Runtime
 from warsztat.grading import moodle as worksheets
 from warsztat.grading.adjustments import Adjustments
@@ -18,7 +18,7 @@ from warsztat.grading.discovery import Discovery
 from warsztat.grading.examination import Examination, examine
 from warsztat.grading.grade import Grade
 from warsztat.grading.marking import Marker
-from warsztat.grading.outputs import SUMMARY, GradedClass
+from warsztat.grading.outputs import SUMMARY, GradedClass, previous_summary
 from warsztat.grading.people import Person, gather
 from warsztat.grading.rubric import DEFAULT_RUBRIC, Rubric, read_rubric
 from warsztat.grading.sandbox import Sandbox, best_isolation
@@ -61,18 +61,21 @@ def grade_class(
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
     corrections = Adjustments.read(folder)  # again, since it may have been edited meanwhile
-    graded.warnings += corrections.apply(grades)
+    ungraded = {
+        each["key"] for each in previous_summary(folder)["students"] if each["automatic_points"] is None
+    }
+    graded.warnings += corrections.apply(grades, ungraded)
     corrections.add_new_students(grades)
-    if worksheet:
-        graded.warnings += worksheets.fill_worksheet(worksheet, grades, folder)
-    graded.write()
+    filled, without_row = worksheets.fill_worksheet(worksheet, grades) if worksheet else (None, [])
+    graded.warnings += without_row
+    graded.write(filled)
     return graded
 
 
 def _check_output_folder(source: Path, folder: Path) -> None:
     if folder == source or folder.is_file() or folder.is_relative_to(paths.DATA):
         raise DocAssistError(f"Oceny nie mogą trafić do {folder}. Podaj w opcji --wynik osobny folder.")
-    if (folder / SUMMARY).exists() and "students" not in read_json(folder / SUMMARY):
+    if "students" not in previous_summary(folder):
         raise DocAssistError(
             f"W folderze {folder} jest inny plik {SUMMARY}. Podaj w opcji --wynik osobny folder."
         )

@@ -33,6 +33,8 @@ class Marker:
         if not person.attempts:
             grade.flags["not_graded"] = " ".join(f"{each.path}: {each.cause}." for each in person.skipped)
             return grade
+        if unreadable := [f"{each.path}: {each.cause}." for each in person.skipped if each.is_attempt]:
+            grade.flags["unreadable_attempt"] = f"Nie oceniono: {' '.join(unreadable)}"
         try:
             self._mark_attempts(grade, person.attempts)
         except Exception as error:  # files of any shape arrive here, and one must not stop the class
@@ -63,10 +65,14 @@ class Marker:
         code = (run.folder / store.CODE).read_bytes()
         obstacle = self._why_not_comparable(run.manifest)
         found = self.examine(code, obstacle is None)
+        if need := found.missing_from_surroundings:
+            raise DocAssistError(
+                f"Kod potrzebuje pakietu lub pliku spoza oddanej pracy. Oceń go ręcznie. {need}"
+            )
         if error := found.load_error:
-            if "ModuleNotFoundError" in error:
-                raise DocAssistError(f"Kod wymaga pakietu, którego tu nie ma. {error}")
             grade.flags["code_does_not_load"] = error
+        if found.scenarios_timed_out:
+            obstacle = "Powtórzenie scenariuszy trwało zbyt długo, więc wyników nie porównano."
         if obstacle:
             grade.flags["not_comparable"] = obstacle
         elif differing := [

@@ -5,7 +5,6 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from docassist.files import write_atomically
 from warsztat.grading.grade import Grade
 from warsztat.sheets import Sheet, encode_csv, parse_number, polish_number, read_sheet
 
@@ -37,28 +36,30 @@ def _participant(row: Mapping[str, str]) -> str | None:
     return digits[1] if (digits := re.search(r"(\d+)$", row["id"])) else None
 
 
-def fill_worksheet(sheet: Sheet, grades: list[Grade], folder: Path) -> list[str]:
-    """Returns a warning for each grade that has no row. An ungraded student's row stays as it was."""
-    unplaced = {grade.identity.key: grade for grade in grades if grade.points is not None}
+def fill_worksheet(sheet: Sheet, grades: list[Grade]) -> tuple[bytes, list[str]]:
+    """The filled copy, and a warning for each grade that has no row. An ungraded student's grade stays as it was."""
+    unplaced = {grade.identity.key: grade for grade in grades if grade.points is not None or grade.comment}
     is_polish = sheet.rows[sheet.header_at][sheet.columns["grade"]].strip().casefold() == "ocena"
     for number, row in list(sheet.records()):
-        if grade := unplaced.pop(f"moodle-{_participant(row)}", None):
-            share = min(1, max(0, (grade.points or 0) / grade.max_points))
+        if not (grade := unplaced.pop(f"moodle-{_participant(row)}", None)):
+            continue
+        if grade.points is not None:
+            share = min(1, max(0, grade.points / grade.max_points))
             has_comma = "," in row["maximum"] or (is_polish and "." not in row["maximum"])
             value = f"{share * (parse_number(row['maximum']) or 0):.2f}"
             sheet.put(number, "grade", value.replace(".", ",") if has_comma else value)
-            if "comment" in row:
-                written_in_moodle = row["comment"].partition(_OUR_PART)[0]
-                sheet.put(number, "comment", f"{written_in_moodle.strip()} {_comment(grade)}".strip())
-    write_atomically(folder / FILE_NAME, encode_csv(sheet.rows, sheet.separator))
-    return [
+        if "comment" in row:
+            written_in_moodle = row["comment"].partition(_OUR_PART)[0]
+            sheet.put(number, "comment", f"{written_in_moodle.strip()} {_comment(grade)}".strip())
+    missing = [
         f"Arkusz Moodle nie ma wiersza dla: {grade.identity.name} ({key})." for key, grade in unplaced.items()
     ]
+    return encode_csv(sheet.rows, sheet.separator), missing
 
 
 def _comment(grade: Grade) -> str:
     parts = [
         f"{each.title} {polish_number(each.points)}/{polish_number(each.max_points)}" for each in grade.scores
     ]
-    text = f"{_OUR_PART} {'; '.join(parts) or 'ocena prowadzącego'}. {grade.comment}"
+    text = f"{_OUR_PART} {'; '.join(parts) or 'bez oceny automatycznej'}. {grade.comment}"
     return html.escape(text.strip(), quote=False)  # Moodle shows this cell as HTML

@@ -1,15 +1,13 @@
 """A graded class and the files that it is written to."""
 
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from docassist.errors import StorageError
 from docassist.files import FORMAT_VERSION, digest, now, read_json, write_atomically, write_json, writing
 from docassist.shapes import Json
 from docassist.text import slug
-from warsztat.grading import adjustments, spreadsheets
+from warsztat.grading import adjustments, moodle, spreadsheets
 from warsztat.grading.discovery import Skipped
 from warsztat.grading.grade import FLAG_NAMES, Grade
 from warsztat.grading.rubric import Rubric
@@ -64,12 +62,17 @@ class GradedClass:
             "digests": self.digests,
         }
 
-    def write(self) -> None:
+    def write(self, worksheet: bytes | None) -> None:
         rows = spreadsheets.class_rows(self.grades, self.rubric)
-        for name, content in (
-            ("oceny.csv", spreadsheets.as_csv(rows)),
-            ("oceny.xlsx", spreadsheets.as_xlsx(rows)),
-        ):
+        tables = {"oceny.csv": spreadsheets.as_csv(rows), "oceny.xlsx": spreadsheets.as_xlsx(rows)}
+        self.digests = dict(previous_summary(self.folder).get("digests", {}))
+        if worksheet:
+            tables[moodle.FILE_NAME] = worksheet
+        elif (self.folder / moodle.FILE_NAME).exists():
+            self.warnings.append(
+                f"Plik {moodle.FILE_NAME} pochodzi z poprzedniego oceniania. Odświeży go opcja --moodle."
+            )
+        for name, content in tables.items():
             self._keep_if_edited(self.folder / name)
             write_atomically(self.folder / name, content)
             self.digests[name] = digest(content)
@@ -96,15 +99,16 @@ class GradedClass:
 
     def _keep_if_edited(self, path: Path) -> None:
         """Notes typed straight into a generated table must not vanish with the next grading."""
-        written = None
-        with suppress(StorageError):
-            written = read_json(self.folder / SUMMARY).get("digests", {}).get(path.name)
-        if path.is_file() and digest(content := path.read_bytes()) != written:
+        if path.is_file() and digest(content := path.read_bytes()) != self.digests.get(path.name):
             copy = write_atomically(path.with_stem(f"{path.stem}_zmienione_{digest(content)[:6]}"), content)
             self.warnings.append(
                 f"Plik {path.name} zmieniono ręcznie, więc zachowano go jako {copy.name}. "
                 f"Do ocen wliczają się tylko wpisy z {adjustments.FILE_NAME}."
             )
+
+
+def previous_summary(folder: Path) -> Json:
+    return read_json(folder / SUMMARY) if (folder / SUMMARY).exists() else {"students": []}
 
 
 def feedback_path(grade: Grade) -> str:

@@ -1,7 +1,7 @@
 """Whose each run is. The LMS's word counts where the path has one; otherwise the submission's."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -53,33 +53,64 @@ def name_key(name: str) -> str:
     return "-".join(sorted(words(name.replace("_", " "))))
 
 
-def lms_identity(place: Place) -> Identity | None:
-    """The outermost match wins: folders deeper down were named by the student."""
-    for at, part in enumerate(place):
-        if moodle := _MOODLE.match(part):
-            return Identity(f"moodle-{moodle[2]}", moodle[1], moodle[2])
-        if at >= 2 and _TEAMS_VERSION.fullmatch(part):
-            return Identity(f"teams-{place[at - 2]}", place[at - 2])
-    return None
+def _teams_folder(place: Place) -> Place | None:
+    """The student's folder in student/assignment/Version N. The first part of a place is the input's own name."""
+    return next(
+        (place[: at - 1] for at, part in enumerate(place) if at >= 3 and _TEAMS_VERSION.fullmatch(part)), None
+    )
+
+
+def _teams_identities(places: list[Place], attempts: list[Attempt]) -> dict[Place, Identity]:
+    authors = defaultdict(list)
+    for attempt in attempts:
+        if attempt.signed:
+            authors[_teams_folder(attempt.found.place)].append(
+                (name_key(attempt.signed), attempt.manifest.workbook_id)
+            )
+    folders = {
+        folder
+        for folder in map(_teams_folder, places)
+        # With several names from several workbooks, none of them its own, it is no student's folder.
+        if folder and not _is_shared(folder, authors[folder])
+    }
+    names = Counter(folder[-1] for folder in folders)
+    return {
+        folder: Identity(f"teams-{'/'.join(folder[1:]) if names[folder[-1]] > 1 else folder[-1]}", folder[-1])
+        for folder in folders
+    }
+
+
+def _is_shared(folder: Place, authors: list[tuple[str, str]]) -> bool:
+    names, workbooks = ({author[part] for author in authors} for part in (0, 1))
+    return len(names) > 1 and len(workbooks) > 1 and name_key(folder[-1]) not in names
+
+
+def _lms_identity(place: Place, teams: dict[Place, Identity]) -> Identity | None:
+    if moodle := next(filter(None, map(_MOODLE.match, place)), None):
+        return Identity(f"moodle-{moodle[2]}", moodle[1], moodle[2])
+    return teams.get(_teams_folder(place) or ())
 
 
 def gather(discovery: Discovery) -> list[Person]:
     attempts = [attempt for found in discovery.runs if (attempt := _read_attempt(found, discovery.skipped))]
     signed_in = {attempt.manifest.workbook_id: attempt.signed for attempt in attempts if attempt.signed}
+    teams = _teams_identities(
+        [run.place for run in discovery.runs] + [each.place for each in discovery.skipped], attempts
+    )
     people: dict[str, Person] = {}
     for attempt in attempts:
         workbook = attempt.manifest.workbook_id
         name = attempt.signed or signed_in.get(workbook, "")
-        identity = lms_identity(attempt.found.place) or Identity(
+        identity = _lms_identity(attempt.found.place, teams) or Identity(
             f"{name_key(name) or 'bez-nazwiska'}-{''.join(words(workbook))[-6:]}", name or attempt.path
         )
         people.setdefault(identity.key, Person(identity)).attempts.append(attempt)
 
-    surroundings = {_unit(attempt.found.place) for attempt in attempts}
+    surroundings = {_unit(attempt.found.place, discovery) for attempt in attempts}
     for skipped in discovery.skipped:
-        owner = lms_identity(skipped.place)
-        if owner is None and skipped.is_attempt and _unit(skipped.place) not in surroundings:
-            unit = _unit(skipped.place)
+        owner = _lms_identity(skipped.place, teams)
+        if owner is None and skipped.is_attempt and _unit(skipped.place, discovery) not in surroundings:
+            unit = _unit(skipped.place, discovery)
             owner = Identity(f"plik-{'/'.join(unit[1:] or unit)}", "/".join(unit[1:] or unit))
         if owner:
             people.setdefault(owner.key, Person(owner)).skipped.append(skipped)
@@ -90,9 +121,9 @@ def gather(discovery: Discovery) -> list[Person]:
     return sorted(people.values(), key=lambda person: (words(person.identity.name), person.identity.key))
 
 
-def _unit(place: Place) -> Place:
+def _unit(place: Place, discovery: Discovery) -> Place:
     """What one student sent: the workbook around a run, or else the run itself."""
-    return place[: place.index("wyniki")] if "wyniki" in place[1:] else place
+    return next((place[:end] for end in range(len(place)) if place[:end] in discovery.workbooks), place)
 
 
 def _read_attempt(found: FoundRun, skipped: list[Skipped]) -> Attempt | None:

@@ -106,6 +106,7 @@ class Sandbox:
             self.close()
 
     def _forked(self) -> Iterator[Channel]:
+        assert sys.platform != "win32"
         control = self._control or self._start_warm_parent()
         ours, theirs = socket.socketpair()
         with ours, ours.makefile("wb") as job:

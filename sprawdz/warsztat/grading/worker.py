@@ -19,7 +19,7 @@ from typing import IO
 from docassist.models import Model
 from warsztat.grading.examiner import Examiner, warm_up
 
-MAX_MEMORY = 512_000_000  # on top of what the checker itself takes
+MAX_MEMORY = 750_000_000  # with the checker's own share
 MAX_FILE_SIZE = 10_000_000
 _MAX_PROCESSES = 64
 _PR_SET_DUMPABLE = 4
@@ -52,7 +52,7 @@ if sys.platform == "linux":
     def _serve(control: socket.socket, model: Model, *, owns_namespace: bool) -> None:
         ctypes.CDLL(None).prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)  # a child may not trace this process
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # as process 1, it then ignores a child's signals
-        scratch, footprint = Path.cwd(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+        scratch = Path.cwd()
         gc.freeze()
         control.send(b".")
         while descriptors := socket.recv_fds(control, 1, 1)[1]:
@@ -60,7 +60,7 @@ if sys.platform == "linux":
             if (child := os.fork()) == 0:
                 try:
                     control.close()
-                    _confine(home, footprint, limit_processes=owns_namespace)
+                    _confine(home, limit_processes=owns_namespace)
                     channel = socket.socket(fileno=descriptors[0])
                     _examine(channel.makefile("rb"), channel.makefile("wb"), model)
                 finally:
@@ -71,12 +71,12 @@ if sys.platform == "linux":
             _empty(scratch)
             control.send(b".")
 
-    def _confine(home: str, footprint: int, *, limit_processes: bool) -> None:
+    def _confine(home: str, *, limit_processes: bool) -> None:
         os.setsid()
         os.chdir(home)
         tempfile.tempdir = home
         limits = {
-            resource.RLIMIT_DATA: 2 * footprint + MAX_MEMORY,
+            resource.RLIMIT_DATA: MAX_MEMORY,
             resource.RLIMIT_FSIZE: MAX_FILE_SIZE,
             resource.RLIMIT_CORE: 0,
         }
