@@ -20,7 +20,9 @@ def save_review(out: Path | str, wyniki: list[Result], oceny: object) -> Path | 
     def save() -> Path:
         run = store.open_run(out)
         typed = reviews.read_reviews(oceny, run)
-        if {result.get("result_id") for result in wyniki} - {result["result_id"] for result in run.results}:
+        if {result.get("result_id") for result in wyniki or []} - {
+            result["result_id"] for result in run.results
+        }:
             drafts.keep(run.folder, typed)
             raise reviews.NotSavedError("ocen", ["zmienna wyniki pochodzi z innej próby niż OUT"])
         return reviews.save_reviews(run, typed)

@@ -103,3 +103,9 @@ def test_modules_share_no_configuration_and_omitted_keywords_reset(m, tmp_path):
 def test_bad_setting_is_named(m, options):
     with pytest.raises(SettingsError, match=r"olama|timeout|tryb"):
         m.configure("A", **options)
+
+
+def test_output_folder_is_created(m, tmp_path):
+    m.configure("A", output_dir=tmp_path / "nowy")
+    m.assistant_step(START, m.new_state())
+    assert len(read_rows(tmp_path / "nowy/slady_tur.jsonl")) == 1

@@ -1,7 +1,7 @@
 """What one loaded `moj_m5` works with: its settings, model, documents and the turn in progress."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -39,6 +39,9 @@ class Runtime:
 
     def configure(self, student: str, **options: object) -> None:
         self.environment = Environment(Settings.from_options(student, **options))
+        if folder := self.settings.output_dir:
+            with suppress(OSError):  # the first write will name the cause
+                folder.mkdir(exist_ok=True)
 
     @contextmanager
     def using(self, environment: Environment) -> Iterator[None]:
