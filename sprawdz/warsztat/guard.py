@@ -6,6 +6,7 @@ import io
 import signal
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
@@ -22,6 +23,7 @@ TIME_LIMIT = 2.0
 # A check takes milliseconds. Once one has hung, the rest get less patience, so the report still comes quickly.
 LIMIT_AFTER_HANG = 0.1
 _FLOOD = 100_000  # characters printed in one call
+_LEAST_WAIT = 0.5
 _KEPT_OUTPUT = 1500
 _REPEAT = 0.005  # a bare `except:` swallows one interruption, so they keep coming
 
@@ -108,6 +110,7 @@ class _Deadline:
     def __init__(self, seconds: float) -> None:
         self.armed = self.expired = False
         self._seconds = seconds
+        self._started, self._used = time.monotonic(), time.process_time()
         self._undo: Callable[[], None] | None = None
 
     def start(self) -> None:
@@ -131,15 +134,23 @@ class _Deadline:
         if self._undo:
             self._undo()
 
+    def _is_due(self) -> bool:
+        """A short limit counts work done, so that a busy computer does not fail innocent code."""
+        worked, waited = time.process_time() - self._used, time.monotonic() - self._started
+        return self.armed and (worked >= self._seconds or waited >= max(self._seconds, _LEAST_WAIT))
+
     def _on_alarm(self, _number: int, _frame: FrameType | None) -> None:
-        if self.armed:
+        if self._is_due():
             self.expired = True
             raise TimedOut
 
     def _watch(self, thread_id: int, finished: threading.Event) -> None:
         pause = self._seconds
         while not finished.wait(pause) and self.armed:
-            self.expired, pause = True, _REPEAT
+            pause = _REPEAT
+            if not self._is_due():
+                continue
+            self.expired = True
             ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread_id), ctypes.py_object(TimedOut))
 
 

@@ -23,7 +23,7 @@ from warsztat.stages import MAIN_STAGE, STAGES
 TOTAL_SECONDS = 30
 # Beyond the limits that the checker keeps by itself; these catch code that cannot be interrupted.
 _STEP_SECONDS = {LOAD: 12.0, SCENARIOS: 6.0}
-_CHECK_SECONDS, _CHECK_SECONDS_AFTER_HANG = 3.0, 0.4
+_CHECK_SECONDS, _CHECK_SECONDS_AFTER_HANG = 3.0, 0.7
 _MAX_REPORT = 5_000_000
 _DIED = "Kod zakończył proces w trakcie sprawdzenia (np. przez os._exit albo z braku pamięci)."
 _HUNG = "Kod działał zbyt długo i został zatrzymany."
