@@ -78,6 +78,15 @@ def _is_ready(value: object, name: str) -> bool:
     )
 
 
+def stages_with_own_code(module: ModuleType) -> list[int]:
+    """The stages that have a ready version, in which the student has replaced at least one function."""
+    return [
+        number
+        for number, stage in STAGES.items()
+        if number != MAIN_STAGE and any(authorship(module, name) != "ready" for name in stage.functions)
+    ]
+
+
 def first_line(module: ModuleType, name: str) -> int | None:
     code = getattr(getattr(module, name, None), "__code__", None)
     return code.co_firstlineno if code and code.co_filename == module.__file__ else None

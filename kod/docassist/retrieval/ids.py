@@ -2,11 +2,10 @@
 
 import hashlib
 import re
-import unicodedata
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
-from docassist.text import fold
+from docassist.text import composed, fold
 
 _NAMED_AFTER_ID = re.compile(r"DOC-[A-Z]+\.md")
 _NAME_LETTERS = 16
@@ -33,6 +32,6 @@ def _own_id(name: str) -> str:
         return stem
     letters = re.sub("[^a-z]", "", fold(stem).removeprefix("doc-"))[:_NAME_LETTERS]
     # macOS may store "ó" as two characters; the id must survive a copy to another system.
-    code = hashlib.sha256(unicodedata.normalize("NFC", name).encode("utf-8", "backslashreplace")).digest()
+    code = hashlib.sha256(composed(name).encode("utf-8", "backslashreplace")).digest()
     suffix = "".join(_CONSONANTS[byte % len(_CONSONANTS)] for byte in code[:_CODE_LETTERS])
     return f"DOC-{letters.upper() or 'PLIK'}{suffix}"

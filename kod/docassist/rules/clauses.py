@@ -1,7 +1,6 @@
 """Cutting a sentence into clauses, and marking which of its words are denied."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -12,6 +11,7 @@ from docassist.rules.identifiers import find_identifiers
 from docassist.rules.markup import blank, code_in, without_labels
 from docassist.rules.vocabulary import AUXILIARIES, CLAUSE_OPENERS, CONDITIONS, COPULAS, DENIALS, RESTRICTIONS
 from docassist.rules.words import FINITE, NOUNS, PARTICIPLES, VERBS, Stock, Word, describe, stock_of
+from docassist.text import composed
 
 _QUALITIES = PARTICIPLES | {"adj"}
 _CONDITIONAL = re.compile(r"(?:^|ł[aoy]?|li)by$")
@@ -122,7 +122,7 @@ def _pieces(sentence: str) -> Iterator[list[Token]]:
     may_lack_marks = not re.search("[ąćęłńóśźż]", text)
     piece: list[Token] = []
     for match in _TOKEN.finditer(text):
-        spelling = unicodedata.normalize("NFC", match[0].lower())
+        spelling = composed(match[0].lower())
         is_code = prose[match.start()] == " "
         is_word = spelling[0].isalnum()
         if piece and not is_code and (not is_word or spelling in ("i", "oraz", "a")):

@@ -11,7 +11,6 @@ from warsztat.checks.report import CheckResult, StageReport
 from warsztat.guard import LIMIT_AFTER_HANG, TIME_LIMIT, Crash, guarded
 from warsztat.loader import StudentCodeError, refresh, runtime_of
 from warsztat.stages import (
-    MAIN_STAGE,
     STAGES,
     Stage,
     authorship,
@@ -19,6 +18,7 @@ from warsztat.stages import (
     first_line,
     ready_versions,
     shadowed_definitions,
+    stages_with_own_code,
 )
 
 
@@ -46,10 +46,8 @@ def broken_stages(module: ModuleType, besides: Stage) -> list[int]:
     """Stages with a ready version in which the student's own code fails."""
     return [
         number
-        for number, stage in STAGES.items()
-        if number not in (besides.number, MAIN_STAGE)
-        and any(authorship(module, name) != "ready" for name in stage.functions)
-        and not run_checks(module, stage).passed
+        for number in stages_with_own_code(module)
+        if number != besides.number and not run_checks(module, STAGES[number]).passed
     ]
 
 

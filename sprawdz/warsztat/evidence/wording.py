@@ -1,10 +1,9 @@
 """Forms of a text in which case, diacritics and punctuation make no difference."""
 
 import re
-import unicodedata
 from functools import lru_cache
 
-from docassist.text import fold
+from docassist.text import composed, fold
 
 WORD = re.compile(r"[^\W_]+")
 _ESCAPE = re.compile(r"\\u(0[0-9a-f]{3}|20[0-9a-f]{2})|\\[nrt]")
@@ -15,7 +14,7 @@ _STEM_LENGTH = 5
 def tidy(text: str) -> str:
     """Undo what pasting does: escapes from JSON or repr, decomposed letters, typographic hyphens."""
     text = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)) if escape[1] else " ", text)
-    return unicodedata.normalize("NFC", text).replace("\u2011", "-").replace("\u2010", "-")
+    return composed(text).replace("\u2011", "-").replace("\u2010", "-")
 
 
 def fold_in_place(text: str) -> str:

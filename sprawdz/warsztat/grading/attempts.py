@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 
 from docassist.errors import DocAssistError
 from docassist.files import read_json
@@ -16,7 +17,7 @@ class OpenedAttempt:
     run: store.Run
     checklist: Checklist
 
-    @property
+    @cached_property
     def rank(self) -> tuple[object, ...]:
         """Complete first; among those a checkpoint run before an extra one on a model; then the latest."""
         complete, manifest = self.checklist["complete"], self.run.manifest

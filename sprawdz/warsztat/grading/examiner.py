@@ -21,7 +21,7 @@ from warsztat.guard import LIMIT_AFTER_HANG, TIME_LIMIT
 from warsztat.loader import TEMPLATE_FILE, StudentCodeError, load_module, runtime_of
 from warsztat.runs.scenarios import play_cases
 from warsztat.runs.summary import part, summary_row
-from warsztat.stages import MAIN_STAGE, STAGES, authorship, ready_versions
+from warsztat.stages import MAIN_STAGE, STAGES, authorship, ready_versions, stages_with_own_code
 
 LOAD, SCENARIOS = "load", "scenarios"
 
@@ -84,18 +84,13 @@ class Examiner:
             self._module = module = load_module(file, source)
         except StudentCodeError as error:
             return {"error": str(error.crash)}
-        own = [
-            number
-            for number, stage in STAGES.items()
-            if number != MAIN_STAGE and any(authorship(module, name) != "ready" for name in stage.functions)
-        ]
         ready = [
             name
             for stage in STAGES.values()
             for name in stage.functions
             if authorship(module, name) == "ready"
         ]
-        return {"own_stages": own, "ready": ready}
+        return {"own_stages": stages_with_own_code(module), "ready": ready}
 
     def _check_stage(self, module: ModuleType, number: int) -> bool:
         shared: dict[int, Any] = {}

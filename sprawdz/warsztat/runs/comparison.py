@@ -92,8 +92,9 @@ def compare(a: Side, b: Side) -> Comparison:
 
 def with_repeats(side: Side) -> list[Path]:
     """The named runs, each with the repeats that were made together with it."""
-    folders = [run.folder for run in _open(side)]
-    for run in _open(side):
+    named = _open(side)
+    folders = [run.folder for run in named]
+    for run in named:
         for folder in sorted(run.folder.parent.iterdir()) if run.manifest.series else []:
             with suppress(DocAssistError, OSError):
                 if store.read_manifest(folder).series == run.manifest.series:
@@ -121,16 +122,15 @@ def _compare_case(case_id: str, *sides: list[store.Run]) -> CaseComparison:
     variants = []
     for runs in sides:
         results = [run.by_case[case_id] for run in runs if case_id in run.by_case]
-        seen = {name: {_values(result)[name] for result in results} for name in ASPECTS}
+        values = list(map(_values, results))
+        seen = {name: {each[name] for each in values} for name in ASPECTS}
         times = [
             time
             for result in results
             if isinstance(time := part(result, "diagnostics").get("seconds"), float | int)
         ]
         unstable = [name for name in ASPECTS if len(seen[name]) > 1]
-        observed.append(
-            Observed(_values(results[0]), median(times) if times else None, unstable) if results else None
-        )
+        observed.append(Observed(values[0], median(times) if times else None, unstable) if results else None)
         variants.append(seen)
     differs = [name for name in ASPECTS if all(observed) and not variants[0][name] & variants[1][name]]
     return CaseComparison(case_id, observed[0], observed[1], differs)

@@ -9,7 +9,6 @@ from docassist.files import now, write_json, writing
 from docassist.models.checkpoint import Checkpoint
 from docassist.models.recorder import Recorder
 from docassist.settings import LIVE_MODES
-from docassist.shapes import Result
 from warsztat.loader import runtime_of
 from warsztat.progress import Progress
 from warsztat.runs.cases import cases_of
@@ -41,22 +40,19 @@ def record_checkpoint(module: ModuleType, path: Path, progress: Progress | None 
     return checkpoint
 
 
-def play_every_stage(
-    module: ModuleType, recorder: Recorder, progress: Progress | None = None
-) -> list[Result]:
+def play_every_stage(module: ModuleType, recorder: Recorder, progress: Progress | None = None) -> None:
     """Stops at the first call that brings no reply: a checkpoint with a hole would fail a whole class."""
     runtime = runtime_of(module)
     # The main stage goes first, since a changed prompt is given the first reply stored for its message.
     stages = sorted(STAGES.values(), key=lambda stage: stage.number != MAIN_STAGE)
     total = sum(len(cases_of(stage.number)) for stage in stages)
-    results: list[Result] = []
+    done = 0
     with runtime.using(replace(runtime.environment, model=recorder, library=runtime.library())):
         for stage in stages:
             for result in play_cases(module, stage, _PATIENCE):
                 if recorder.failures or "crash" in result:
                     cause = recorder.failures[0] if recorder.failures else result["answer"]
                     raise DocAssistError(f"Nagranie przerwano ({stage.name}, {result['case_id']}). {cause}")
-                results.append(result)
+                done += 1
                 if progress:
-                    progress(len(results), total, f"{stage.name} {result['case_id']}")
-    return results
+                    progress(done, total, f"{stage.name} {result['case_id']}")

@@ -169,14 +169,10 @@ def _crashed(case: Case, crash: Crash) -> Result:
 def _claim(folder: Path) -> None:
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        try:
-            (folder / store.RESULTS).touch(exist_ok=False)  # only one of two notebooks can succeed
-        except FileExistsError:
-            pass
-        else:
-            if not (folder / store.MANIFEST).exists():
+        if not (folder / store.MANIFEST).exists():
+            with suppress(FileExistsError):
+                (folder / store.RESULTS).touch(exist_ok=False)  # only one of two notebooks can succeed
                 return
-            (folder / store.RESULTS).unlink()
     raise RunUsedError(
         f"Folder {folder.name} zawiera już wyniki i nie zostanie nadpisany. Utwórz nową próbę: "
         'OUT = m.new_run(STUDENT, "6_ksiazka"), potem m.configure(...) i dopiero scenariusze.'
