@@ -28,6 +28,13 @@ def test_wrong_solution_is_told_its_mistake(stage, wrong):
     assert all(check.sent and check.expected and check.got and check.line for check in report.failures)
 
 
+@pytest.mark.parametrize("seed", ["152", "229", "241"])
+def test_set_cannot_keep_the_order_by_luck(workbook, seed):
+    """Under these seeds, a set of three ids keeps their order both ways."""
+    workbook.solve(solution_of(3).replace("dict.fromkeys(ids)", "set(ids)"))
+    assert "set i sorted ją gubią" in workbook.m5("sprawdz", "R3", env={"PYTHONHASHSEED": seed}).stdout
+
+
 def test_there_are_enough_wrong_solutions_and_every_r6_check_catches_one():
     assert len(WRONG) >= 60
     assert {stage for stage, _ in WRONG} == set(STAGES)

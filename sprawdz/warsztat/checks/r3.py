@@ -97,10 +97,11 @@ def documents_listed(bench: Bench) -> None:
 
 @checks("build_state_summary")
 def documents_once_in_order(bench: Bench) -> None:
-    # Opposite orders, since a set can match one of them by luck.
-    for first, second, third in (("DOC-C", "DOC-A", "DOC-B"), ("DOC-B", "DOC-A", "DOC-C")):
-        summary = _summary(bench, _citing(first, second, first, third))
-        fields(summary, {"last_document_ids": [first, second, third]})
+    # A set keeps a few ids in order by luck, but not eight of them both ways.
+    for letters in ("CAB", "CAHBEGDF", "FDGEBHAC"):
+        first, second, *rest = documents = [f"DOC-{letter}" for letter in letters]
+        summary = _summary(bench, _citing(first, second, first, *rest))
+        fields(summary, {"last_document_ids": documents})
 
 
 @checks("build_state_summary")
