@@ -1,8 +1,10 @@
 """Whatever is in the student's file, the process lives and the message gives the line."""
 
+import gc
 import importlib.util
 import subprocess
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -10,6 +12,7 @@ import pytest
 from helpers import TEMPLATE, solution_of
 from warsztat.checks import runner
 from warsztat.checks.runner import check_stage
+from warsztat.guard import guarded
 from warsztat.loader import load_module
 
 SOLVED = f"{TEMPLATE}\n\n{solution_of(6)}"
@@ -47,8 +50,9 @@ def report_after_saving(file, content):
     ],
 )
 def test_accident_gets_a_short_message_with_its_line(file, statement, cause, in_thread, monkeypatch):
+    # Only what never ends may meet the limit, however slow the machine.
+    monkeypatch.setattr(runner, "TIME_LIMIT", 1 if statement.startswith("while True") else 60)
     monkeypatch.setattr(runner, "LIMIT_AFTER_HANG", 0.01)
-    monkeypatch.setattr(runner, "TIME_LIMIT", 0.5)
     source = SOLVED.replace(FIRST_STEP, f"    {statement}\n{FIRST_STEP}")
     line = SOLVED[: SOLVED.index(FIRST_STEP)].count("\n") + 1
     if in_thread:
@@ -61,6 +65,23 @@ def test_accident_gets_a_short_message_with_its_line(file, statement, cause, in_
     assert cause in text
     assert any(f"wiersz {line + extra}" in text for extra in range(statement.count("\n") + 1))
     assert len(text) < 7000
+
+
+def test_clearing_the_notebooks_garbage_is_not_the_students_time():
+    class SlowToClear:
+        def __del__(self):
+            time.sleep(0.7)
+
+    def allocate():
+        return len([[] for _ in range(10_000)])
+
+    gc.collect()
+    garbage = SlowToClear()
+    garbage.cycle = garbage
+    del garbage
+    assert guarded(allocate, "moj_m5.py", 0.5).value == 10_000
+    assert gc.isenabled()
+    gc.collect()
 
 
 def test_call_at_the_top_level_is_guarded_too(file):

@@ -2,6 +2,7 @@
 
 import builtins
 import ctypes
+import gc
 import io
 import signal
 import sys
@@ -60,7 +61,7 @@ class Outcome(Generic[T]):
 def guarded(call: Callable[[], T], student_file: str | Path, seconds: float = TIME_LIMIT) -> Outcome[T]:
     output, deadline = _BoundedOutput(student_file), _Deadline(seconds)
     value, failure = None, None
-    with redirect_stdout(output), redirect_stderr(output), _no_input():
+    with redirect_stdout(output), redirect_stderr(output), _no_input(), _no_collection(seconds):
         try:
             try:
                 deadline.start()
@@ -173,6 +174,19 @@ class _BoundedOutput(io.StringIO):
             self.flood = Crash("timeout", "Kod wypisuje ogromne ilości tekstu. Usuń print() z pętli.", line)
             self.kept = f"{self.flood}\n{shorten(self.kept, 200)}"
         return len(text)
+
+
+@contextmanager
+def _no_collection(seconds: float) -> Iterator[None]:
+    """In a big notebook one garbage collection outlasts a short limit, through no fault of the student's."""
+    pause = seconds <= TIME_LIMIT and gc.isenabled()
+    if pause:
+        gc.disable()
+    try:
+        yield
+    finally:
+        if pause:
+            gc.enable()
 
 
 def _refuse_input(*_args: object, **_options: object) -> NoReturn:
