@@ -50,6 +50,9 @@ def passages(found):
     return [(chunk.heading, chunk.text) for chunk in found.chunks]
 
 
+PICTURE = "q 595 0 0 842 0 0 cm BI /W 1 /H 1 /CS /G /BPC 8 /F /AHx ID 80> EI Q"
+
+
 def pdf(*pages, outline=(), password=None):
     def names(**entries):
         return DictionaryObject({NameObject(f"/{key}"): value for key, value in entries.items()})
@@ -61,7 +64,8 @@ def pdf(*pages, outline=(), password=None):
         page[NameObject("/Resources")] = names(Font=names(F1=font))
         stream = ContentStream(None, writer)
         lines = " ".join(f"({line}) Tj T*" for line in text.splitlines())
-        stream.set_data(f"BT /F1 12 Tf 14 TL 50 800 Td {lines} ET".encode("ascii"))
+        drawing = text if text == PICTURE else f"BT /F1 12 Tf 14 TL 50 800 Td {lines} ET"
+        stream.set_data(drawing.encode("ascii"))
         page.replace_contents(stream)
     for title, number in outline:
         writer.add_outline_item(title=title, page_number=number)
@@ -112,6 +116,12 @@ def test_docx_follows_heading_styles_and_keeps_tables_and_code(folder):
 def test_pdf_without_an_outline_follows_pages(folder, password):
     found = load(folder, {"a.pdf": pdf("Raz", "", "Trzy", password=password)})
     assert passages(found) == [("Strona 1", "Raz"), ("Strona 3", "Trzy")]
+
+
+def test_scanned_page_among_text_pages_is_named(folder):
+    found = load(folder, {"a.pdf": pdf("Raz", "", "Trzy", PICTURE)})
+    assert passages(found) == [("Strona 1", "Raz"), ("Strona 3", "Trzy")]
+    assert [(each.file_name, "OCR" in each.cause) for each in found.skipped] == [("a.pdf (s. 4)", True)]
 
 
 def test_pdf_follows_its_outline_within_and_across_pages(folder):

@@ -17,6 +17,9 @@ from docassist.retrieval.model import Chunk, Document, Skipped
 from docassist.retrieval.reading import printable
 from docassist.text import shorten
 
+_PAGE_LIST_CHARS = 80
+_SCANNED = "Są tam same obrazy. Jeśli to skan, rozpoznaj tekst programem OCR. Resztę pliku wczytano."
+
 
 class Collection(NamedTuple):
     documents: list[Document]
@@ -43,6 +46,9 @@ def read_collection(folder: Path, stamps: Sequence[FileStamp]) -> Collection:
         except UnusableFileError as error:
             skipped.append(Skipped(name, str(error)))
             continue
+        if content.scanned_pages:
+            numbers = shorten(", ".join(map(str, content.scanned_pages)), _PAGE_LIST_CHARS)
+            skipped.append(Skipped(f"{name} (s. {numbers})", _SCANNED))
         title = shorten(content.title or name, MAX_HEADING_CHARS)
         documents.append(Document(ids[stamp.name], title, name, content.metadata))
         chunks += own_chunks

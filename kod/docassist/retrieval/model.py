@@ -31,7 +31,7 @@ class Hit:
 
 @dataclass(frozen=True)
 class Skipped:
-    """A file that was left out. `cause` says why and what to do, and does not repeat the name."""
+    """A file, or some of its pages, left out. `cause` says why and what to do, and does not repeat the name."""
 
     file_name: str
     cause: str

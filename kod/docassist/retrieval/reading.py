@@ -19,6 +19,7 @@ class Content:
     title: str
     metadata: dict[str, str]
     sections: list[Section]
+    scanned_pages: list[int] = field(default_factory=list)
 
 
 def paragraphs(text: str) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from io import BytesIO
 from typing import Any
 
-from pypdf import PdfReader
+from pypdf import PageObject, PdfReader
 from pypdf.errors import DependencyError, FileNotDecryptedError
 
 from docassist.retrieval import limits
@@ -34,7 +34,12 @@ def read_pdf(data: bytes) -> Content:
     for number, title in _bookmarks(reader, reader.outline):
         titles[number].append(title)
     title = squeeze(printable(str(reader.metadata.title or ""))) if reader.metadata else ""
-    return Content(title, {}, _sections(pages, titles))
+    scanned = [
+        index + 1
+        for index, text in enumerate(pages)
+        if not text.strip() and _has_picture(reader.pages[index])
+    ]
+    return Content(title, {}, _sections(pages, titles), scanned)
 
 
 def _page_texts(reader: PdfReader) -> list[str]:
@@ -49,6 +54,12 @@ def _page_texts(reader: PdfReader) -> list[str]:
         size += len(texts[-1])
         check_size(size, limits.MAX_DOCUMENT_CHARS, "Tekst dokumentu")
     return texts
+
+
+def _has_picture(page: PageObject) -> bool:
+    """`page.images` would need Pillow, so this looks for the operators that draw one."""
+    content = page.get_contents()
+    return content is not None and any(name in (b"Do", b"INLINE IMAGE") for _, name in content.operations)
 
 
 def _bookmarks(reader: PdfReader, outline: list[Any]) -> Iterator[tuple[int, str]]:
