@@ -6,7 +6,7 @@ import pytest
 
 from docassist import paths
 from docassist.errors import DocAssistError
-from helpers import STUDENT, TEMPLATE, reference_run, solution_of
+from helpers import STUDENT, TEMPLATE, module_with, reference_run, solution_of
 from model_server import MODEL, sensible
 from warsztat.loader import TEMPLATE_FILE, load_module
 from warsztat.runs.comparison import compare, with_repeats
@@ -78,7 +78,14 @@ def test_repeats_show_unstable_cases(m, server):
     assert (cases["tura_1"].a.unstable, cases["puste"].a.unstable) == (["odpowiedź"], [])
     assert "akcja" in cases["tura_2"].differs
     assert {"tryb", "model"} <= found.changes.keys()
+    assert "kilka rzeczy naraz" not in str(found)
     assert "niestabilny" in found._repr_html_()
+
+
+def test_a_new_mode_and_new_code_are_two_changes(m):
+    edited = module_with(solution_of(6))
+    found = compare(reference_run(m).folder, reference_run(edited, mode="offline").folder)
+    assert "kilka rzeczy naraz" in str(found)
 
 
 def test_the_notebooks_suggested_change_finds_the_missed_chunk(workbook):

@@ -24,6 +24,7 @@ _SETUP_NAMES = {
     "checkpoint": "checkpoint",
     "scenarios": "scenariusze",
 }
+_COME_WITH_A_MODE = {"model", "ustawienia modelu", "checkpoint"}
 
 
 @dataclass(frozen=True)
@@ -173,7 +174,7 @@ def _warnings(runs_a: list[store.Run], runs_b: list[store.Run], changes: dict[st
     for side, repeats in zip("AB", (runs_a, runs_b), strict=True):
         if mixed := {name: None for run in repeats[1:] for name in _changes(repeats[0], run)}:
             warnings.append(f"Próby po stronie {side} nie są powtórzeniami. Różnią się: {', '.join(mixed)}.")
-    if len(changes) > 1:
+    if len(changes.keys() - (_COME_WITH_A_MODE if "tryb" in changes else set())) > 1:
         warnings.append("Zmieniło się kilka rzeczy naraz, więc nie wiadomo, która spowodowała różnice.")
     modes = {run.manifest.mode for run in runs}
     if "checkpoint" in modes and changes:
