@@ -10,7 +10,7 @@ from docassist.replies import parse_json_object, schema_instruction, strict_obje
 from docassist.results import tool_output
 from docassist.runtime import Runtime
 from docassist.settings import DEFAULT_SIMILARITY_THRESHOLD, DEFAULT_TOP_K
-from docassist.shapes import Json
+from docassist.shapes import DOCUMENT_ID, Json
 
 ANSWER_SCHEMA = strict_object(answer={"type": "string"}, refused={"type": "boolean"})
 NOTHING_FOUND = (
@@ -98,7 +98,7 @@ def _validated_answer(
         if (reply := _read_reply(text)) is None:
             return Review(text, format_faults=["Zwróć obiekt JSON z polami answer i refused."])
         found = validator.review_text(reply["answer"], evidence, record, attempt, is_refusal=reply["refused"])
-        cited = set(re.findall(r"\bDOC-[A-Z]+-\d+", reply["answer"]))
+        cited = set(re.findall(rf"\b{DOCUMENT_ID}-\d+", reply["answer"]))
         for chunk_id in sorted(cited - {source["chunk_id"] for source in sources}):
             found.format_faults.append(f"Fragmentu {chunk_id} nie ma wśród podanych.")
         return found

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from docassist.record import describe_failure
 from docassist.settings import DEFAULT_SIMILARITY_THRESHOLD, DEFAULT_TOP_K, MAX_TOP_K
-from docassist.shapes import Json, State
+from docassist.shapes import DOCUMENT_ID, Json, State
 
 TOOL_SPECS: list[Json] = [
     {
@@ -45,7 +45,7 @@ class _Question(_NoArguments):
 
 
 class _DocumentId(_NoArguments):
-    document_id: Annotated[str, Field(pattern=r"^DOC-[A-Z]+$")]
+    document_id: Annotated[str, Field(pattern=f"^{DOCUMENT_ID}$")]
 
 
 _ARGUMENTS: dict[str, type[BaseModel]] = {

@@ -2,7 +2,7 @@
 
 import re
 
-from docassist.shapes import Json
+from docassist.shapes import DOCUMENT_ID, Json
 from docassist.state import is_last_sources_request
 from docassist.text import fold, words
 
@@ -28,7 +28,7 @@ _CLAUSE_BREAK = re.compile(r"[,;:.?!]\s|\s(?:i|oraz|a|albo|lub|ale|bez|wraz)\s")
 
 def looks_like_followup(message: str) -> bool:
     """Does the message lean on something said before it? Rules, so it can be wrong both ways."""
-    if is_last_sources_request(message) or re.search(r"\bDOC-[A-Z]+\b", message):
+    if is_last_sources_request(message) or re.search(rf"\b{DOCUMENT_ID}\b", message):
         return False
     said = words(message)
     if not said:

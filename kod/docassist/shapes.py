@@ -8,6 +8,8 @@ Turn = Json
 Result = Json
 Message = dict[str, str]
 
+DOCUMENT_ID = "DOC-[A-Z]+"  # a regular expression
+
 STATUSES = ("answered", "no_usable_results", "clarification_needed", "rejected", "error")
 REASONS = (
     "below_threshold",

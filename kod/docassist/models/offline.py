@@ -6,7 +6,7 @@ import re
 from docassist.errors import ModelError
 from docassist.models.base import Reply, Request
 from docassist.retrieval.terms import search_terms, term_features
-from docassist.shapes import Json
+from docassist.shapes import DOCUMENT_ID, Json
 from docassist.state import is_last_sources_request
 from docassist.text import fold
 
@@ -55,7 +55,7 @@ class OfflineModel:
 
 
 def _select(message: str, question: str) -> Json:
-    named = re.findall(r"\bDOC-[A-Z]+\b", message)
+    named = re.findall(rf"\b{DOCUMENT_ID}\b", message)
     if is_last_sources_request(message):
         return {"action": "show_last_sources", "arguments": {}, "message": None}
     if _GREETING.fullmatch(fold(message)):

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
+from docassist.shapes import DOCUMENT_ID
 from docassist.text import composed, fold
 
-_NAMED_AFTER_ID = re.compile(r"DOC-[A-Z]+\.md")
+_NAMED_AFTER_ID = re.compile(rf"{DOCUMENT_ID}\.md")
 _NAME_LETTERS = 16
 _CODE_LETTERS = 6
 # An id has no digits. Without vowels the code spells no word and stands out from the name.

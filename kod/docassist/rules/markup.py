@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+from docassist.shapes import DOCUMENT_ID
+
 Span = tuple[int, int]
 
 CODE_BLOCK = re.compile(r"(```|~~~)(?:[\w+#-]*[ \t\r]*\n)?(?P<code>.*?)(?:\1|\Z)", re.DOTALL)
 INLINE_CODE = re.compile(r"`(?P<code>[^`\n]+)`")
 
-_ID = r"`?\bDOC-[A-Z]+(?:-\d+)?\b(?:\.md)?`?"
+_ID = rf"`?\b{DOCUMENT_ID}(?:-\d+)?\b(?:\.md)?`?"
 _IDS = rf"(?:(?i:źr[oó]dł[oa]|zrodl[oa]|zob\.|patrz)\**:?\**\s*)?\[?{_ID}(?:[\][,; ]{{1,4}}{_ID})*\]?"
 SOURCE_IDS = re.compile(rf"\({_IDS}\)|\[{_IDS}\]|{_IDS}|(?<![\w\]])(?:\[\d{{1,2}}\])+")
 
