@@ -9,7 +9,8 @@ from warsztat.checks.report import StageReport
 from warsztat.checks.runner import check_stage
 from warsztat.loader import StudentCodeError, runtime_of
 from warsztat.progress import progress_bar
-from warsztat.runs.scenarios import NotWrittenError, run_scenarios
+from warsztat.runs.playing import NotWrittenError
+from warsztat.runs.scenarios import run_scenarios
 from warsztat.runs.summary import print_notes, run_notes
 from warsztat.stages import find_stage
 

@@ -9,7 +9,7 @@ from docassist.state import new_state
 from docassist.text import counted, shorten
 from warsztat.guard import guarded
 from warsztat.loader import runtime_of
-from warsztat.runs.scenarios import checked_result, prepare, require_written, turn_time_limit
+from warsztat.runs.playing import checked_result, prepare, require_written, turn_time_limit
 from warsztat.runs.summary import provenance
 from warsztat.stages import MAIN_STAGE, STAGES
 

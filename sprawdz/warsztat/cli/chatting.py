@@ -10,7 +10,7 @@ from warsztat.cli.common import Answer, chosen_module, model_options
 from warsztat.conversation import Conversation
 from warsztat.loader import StudentCodeError
 from warsztat.progress import progress_bar
-from warsztat.runs.scenarios import NotWrittenError
+from warsztat.runs.playing import NotWrittenError
 
 
 def chat(options: Namespace) -> Answer:

@@ -7,7 +7,8 @@ from warsztat.cli.common import Answer, chosen_module, model_options, table
 from warsztat.loader import StudentCodeError, runtime_of
 from warsztat.runs import store
 from warsztat.runs.packing import NotPackedError, pack
-from warsztat.runs.scenarios import NotWrittenError, run_series
+from warsztat.runs.playing import NotWrittenError
+from warsztat.runs.scenarios import run_series
 from warsztat.runs.submission import check_run
 from warsztat.runs.summary import run_notes, summary_row
 from warsztat.stages import find_stage

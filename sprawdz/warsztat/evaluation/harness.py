@@ -17,7 +17,8 @@ from warsztat.evaluation.report import EvaluationReport
 from warsztat.guard import guarded
 from warsztat.loader import refresh, runtime_of
 from warsztat.progress import progress_bar
-from warsztat.runs.scenarios import fingerprints, prepare, turn_time_limit
+from warsztat.runs.manifest import fingerprints
+from warsztat.runs.playing import prepare, turn_time_limit
 
 # These say nothing about the model, and the next case would meet them too.
 _STOPPING_FAULTS = {"unreachable", "missing_model", "bad_key", "rate_limit"}

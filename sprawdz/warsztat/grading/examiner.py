@@ -19,7 +19,7 @@ from warsztat.checks.runner import run_check
 from warsztat.grading.sandbox import START_SECONDS
 from warsztat.guard import LIMIT_AFTER_HANG, TIME_LIMIT
 from warsztat.loader import TEMPLATE_FILE, StudentCodeError, load_module, runtime_of
-from warsztat.runs.scenarios import play_cases
+from warsztat.runs.playing import play_cases
 from warsztat.runs.summary import part, summary_row
 from warsztat.stages import MAIN_STAGE, STAGES, authorship, ready_versions, stages_with_own_code
 

@@ -24,7 +24,7 @@ from warsztat.grading.rubric import DEFAULT_RUBRIC, Rubric, read_rubric
 from warsztat.grading.sandbox import Sandbox, best_isolation
 from warsztat.loader import TEMPLATE_FILE
 from warsztat.progress import progress_bar
-from warsztat.runs.scenarios import fingerprints
+from warsztat.runs.manifest import fingerprints
 from warsztat.runs.submission import corpus
 
 _NAMED_PARTNERS = 5

@@ -12,7 +12,7 @@ from docassist.settings import LIVE_MODES
 from warsztat.loader import runtime_of
 from warsztat.progress import Progress
 from warsztat.runs.cases import cases_of
-from warsztat.runs.scenarios import play_cases, require_written
+from warsztat.runs.playing import play_cases, require_written
 from warsztat.stages import MAIN_STAGE, STAGES
 
 _PATIENCE = 30  # seconds; the first validated answer also loads a dictionary

@@ -1,0 +1,63 @@
+"""Describes the set-up of a run, so that two runs can be compared."""
+
+from functools import cache
+from types import ModuleType
+
+from docassist import paths
+from docassist.files import digest, now, text_digest
+from docassist.runtime import Runtime
+from docassist.state import new_id
+from warsztat.runs import store
+from warsztat.runs.cases import CASES_FILE, cases_of
+from warsztat.stages import Stage
+
+_PROMPTS = ("SELECTOR_PROMPT", "ANSWER_PROMPT", "JUDGE_PROMPT", "ANALYST_PROMPT")
+
+
+def fingerprints(runtime: Runtime) -> dict[str, str | None]:
+    """What decides the results, apart from the code and a live model."""
+    from docassist.retrieval.library import RETRIEVER_VERSION
+
+    settings = runtime.settings
+    return {
+        "documents": runtime.library().fingerprint,
+        "retriever": RETRIEVER_VERSION,
+        "docassist": _docassist_digest(),
+        "checkpoint": text_digest(settings.checkpoint.read_bytes())
+        if settings.mode == "checkpoint"
+        else None,
+        "scenarios": text_digest(CASES_FILE.read_bytes()),
+    }
+
+
+@cache
+def _docassist_digest() -> str:
+    package = paths.WORKBOOK / "kod" / "docassist"
+    return digest(
+        "".join(
+            sorted(
+                text_digest(path.read_bytes())
+                for path in package.rglob("*.py")
+                if ".ipynb" not in path.parent.name
+            )
+        )
+    )
+
+
+def new_manifest(module: ModuleType, stage: Stage, runtime: Runtime) -> store.Manifest:
+    settings = runtime.settings
+    judge = runtime.judge() if settings.validate else None
+    validation = {"judge": judge and judge.describe()} if settings.validate else None
+    return store.Manifest(
+        run_id=new_id("proba"),
+        workbook_id=store.workbook_id(),
+        student=settings.student,
+        stage=stage.number,
+        mode=settings.mode,
+        model=runtime.model().describe(),
+        settings={"save_raw": settings.save_raw, "validation": validation},
+        prompts={name: str(getattr(module, name, "")) for name in _PROMPTS},
+        fingerprints={"code": text_digest(runtime.source), **fingerprints(runtime)},
+        cases=list(cases_of(stage.number)),
+        started_at=now(),
+    )

@@ -1,0 +1,95 @@
+"""Plays a stage's cases on a student's module."""
+
+import json
+from collections.abc import Iterator
+from functools import partial
+from types import ModuleType
+
+from docassist.errors import DocAssistError
+from docassist.record import empty_diagnostics
+from docassist.runtime import Runtime
+from docassist.settings import LIVE_MODES, Settings
+from docassist.shapes import RESULT_KEYS, Result, State
+from docassist.state import new_id, new_state
+from warsztat.checks.runner import why_not_runnable
+from warsztat.guard import LIMIT_AFTER_HANG, TIME_LIMIT, Crash, guarded
+from warsztat.loader import refresh, runtime_of
+from warsztat.runs.cases import Case, cases_of
+from warsztat.runs.flows import FLOWS
+from warsztat.stages import Stage
+
+_MOST_CALLS_IN_A_TURN = 20  # the selector, then two answers with their judges
+
+
+class NotWrittenError(DocAssistError):
+    pass
+
+
+def require_written(module: ModuleType, stage: Stage) -> None:
+    refresh(module)
+    if problems := [problem for name in stage.functions if (problem := why_not_runnable(module, name))]:
+        raise NotWrittenError(
+            "\n".join([*problems, "Uzupełnij kod/moj_m5.py, zapisz plik i spróbuj ponownie."])
+        )
+
+
+def prepare(runtime: Runtime) -> None:
+    """Fail now if the documents or a model will, and load what is slow before the student's clock starts."""
+    runtime.library()
+    runtime.model().check()
+    if runtime.settings.validate:
+        from docassist.rules.check import check_claim
+
+        check_claim("Słownik działa.", "Słownik działa.")
+        if judge := runtime.judge():
+            judge.check()
+
+
+def play_cases(module: ModuleType, stage: Stage, patience: float = TIME_LIMIT) -> Iterator[Result]:
+    """The results one by one, in the module's current environment. A crash is a result too."""
+    runtime = runtime_of(module)
+    states: dict[str, State] = {}
+    for case in cases_of(stage.number).values():
+        state = states.setdefault(case.conversation or case.id, new_state())
+        limit = turn_time_limit(runtime.settings, patience)
+        outcome = guarded(partial(_play, module, stage, case, state), str(module.__file__), limit)
+        runtime.record = None
+        result = outcome.value or _crashed(
+            case, outcome.crash or Crash("exception", "Tura nie zwróciła wyniku.")
+        )
+        patience = LIMIT_AFTER_HANG if outcome.crash and outcome.crash.kind == "timeout" else patience
+        yield {**result, "case_id": case.id}
+
+
+def turn_time_limit(settings: Settings, patience: float = TIME_LIMIT) -> float:
+    is_live = settings.mode in LIVE_MODES or settings.judge_mode in LIVE_MODES
+    return patience + (settings.timeout * _MOST_CALLS_IN_A_TURN if is_live else 0)
+
+
+def _play(module: ModuleType, stage: Stage, case: Case, state: State) -> Result:
+    for command in case.commands:
+        module.process_interface_input(command, state)
+    return checked_result(FLOWS[stage.number](module, case.message, state, **case.options))
+
+
+def checked_result(result: object) -> Result:
+    if not isinstance(result, dict):
+        raise TypeError(f"tura zwróciła {type(result).__name__} zamiast słownika; czy nie brakuje return?")
+    if missing := [key for key in RESULT_KEYS if key not in result]:
+        raise TypeError(f"w wyniku tury brakuje kluczy: {', '.join(missing)}")
+    if not isinstance(result["result_id"], str):
+        raise TypeError("result_id nie jest tekstem")
+    return dict(json.loads(json.dumps(result)))  # a copy that later turns cannot change
+
+
+def _crashed(case: Case, crash: Crash) -> Result:
+    return dict.fromkeys(RESULT_KEYS) | {
+        "result_id": new_id("awaria"),
+        "status": "error",
+        "reason": "student_code_error",
+        "answer": str(crash),
+        "sources": [],
+        "conversation": {"user_message": case.message, "standalone_question": None, "history_used": False},
+        "diagnostics": empty_diagnostics() | {"trace": []},
+        "crash": {"kind": crash.kind, "line": crash.line},
+    }
