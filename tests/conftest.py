@@ -1,12 +1,19 @@
 import shutil
 
 import pytest
+from hypothesis import HealthCheck, settings
 
 from docassist import paths
 from helpers import Workbook, reference_run
 from warsztat.loader import load_reference
 
 pytest_plugins = ["live_ollama", "browser", "model_server"]
+
+# The same examples in every run, and no verdict that depends on the machine's speed.
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)

@@ -5,7 +5,7 @@ import pprint
 from typing import Any
 
 import pytest
-from hypothesis import given, seed, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from docassist import paths
@@ -346,8 +346,7 @@ ODD_VALUES = st.recursive(
 )
 
 
-@seed(5)
-@settings(max_examples=80, deadline=None, database=None)
+@settings(max_examples=80)
 @given(text=TEXTS, result=ODD_VALUES)
 def test_any_text_and_any_result_get_a_verdict_that_follows_the_findings(text: str, result: Any) -> None:
     weighing = weigh_evidence(text, result, {"tura_1": result, "tura_2": {}}, CHUNKS)

@@ -74,7 +74,7 @@ scripts = st.fixed_dictionaries(
 )
 
 
-@settings(max_examples=200, derandomize=True, deadline=None, database=None)
+@settings(max_examples=200)
 @given(st.lists(st.tuples(messages, scripts, st.booleans()), min_size=1, max_size=3), st.booleans())
 def test_every_turn_ends_exactly_once(turns, validate):
     state, rows = M.new_state(), []

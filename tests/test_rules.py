@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from docassist.errors import DocAssistError
@@ -171,7 +171,6 @@ TEXTS = st.text(max_size=60) | st.lists(st.sampled_from(PIECES)).map(" ".join)
 
 
 @pytest.mark.usefixtures("chunks")
-@settings(deadline=None)
 @given(TEXTS, TEXTS)
 def test_any_text_keeps_its_places(answer, evidence):
     without_instructions(evidence)
