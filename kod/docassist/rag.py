@@ -6,7 +6,7 @@ from docassist.errors import ModelError
 from docassist.models import Request, ask
 from docassist.recipe import Recipe
 from docassist.record import TurnRecord
-from docassist.replies import parse_json_object, schema_instruction, strict_object
+from docassist.replies import parse_json_object, prompt_messages, strict_object
 from docassist.results import tool_output
 from docassist.runtime import Runtime
 from docassist.settings import DEFAULT_SIMILARITY_THRESHOLD, DEFAULT_TOP_K
@@ -66,10 +66,9 @@ def _answer_request(prompt: str, typed: str, question: str, sources: list[Json])
     context = "\n\n".join(
         f"[{source['chunk_id']}] {source['heading']}\n{source['text']}" for source in sources
     )
-    messages = [
-        {"role": "system", "content": f"{prompt}\n\n{schema_instruction(ANSWER_SCHEMA)}"},
-        {"role": "user", "content": f"Fragmenty dokumentacji:\n{context}\n\nPytanie: {question}"},
-    ]
+    messages = prompt_messages(
+        prompt, ANSWER_SCHEMA, f"Fragmenty dokumentacji:\n{context}\n\nPytanie: {question}"
+    )
     return Request("answer", typed, messages, ANSWER_SCHEMA, question, sources)
 
 

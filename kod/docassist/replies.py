@@ -5,7 +5,7 @@ import math
 import re
 from typing import NoReturn
 
-from docassist.shapes import Json
+from docassist.shapes import Json, Message
 
 _MAX_DEPTH = 20  # more than any honest reply needs, and safe to copy and store
 
@@ -57,3 +57,11 @@ def schema_instruction(schema: Json) -> str:
     return (
         f"Odpowiedz wyłącznie obiektem JSON zgodnym ze schematem:\n{json.dumps(schema, ensure_ascii=False)}"
     )
+
+
+def prompt_messages(prompt: str, schema: Json, data: str) -> list[Message]:
+    """Our instructions and the reply's schema in the system message; the data in the user's."""
+    return [
+        {"role": "system", "content": f"{prompt}\n\n{schema_instruction(schema)}"},
+        {"role": "user", "content": data},
+    ]

@@ -17,6 +17,18 @@ def composed(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+def printable(text: str) -> str:
+    """File names, PDF text and replies can hold lone surrogates, which no terminal or file accepts."""
+    return text.encode("utf-8", "replace").decode("utf-8")
+
+
+def to_text(value: object) -> str:
+    """A field that a person filled in with anything; a list becomes one item a line."""
+    if isinstance(value, list | tuple):
+        return "\n".join(map(str, value))
+    return "" if value is None else str(value).strip()
+
+
 def words(text: str) -> list[str]:
     """The folded words of a text."""
     return re.findall(r"\w+", fold(text))

@@ -67,7 +67,7 @@ def guarded(call: Callable[[], T], student_file: str | Path, seconds: float = TI
                 deadline.start()
                 value = call()
             finally:
-                deadline.armed = False
+                deadline.armed = False  # here too, since entering stop() could be interrupted
                 deadline.stop()
         except KeyboardInterrupt:
             raise
@@ -80,6 +80,10 @@ def guarded(call: Callable[[], T], student_file: str | Path, seconds: float = TI
     if isinstance(failure, TimedOut) and output.flood:
         crash = output.flood
     return Outcome(None if crash else value, crash, output.kept)
+
+
+def limit_after(crash: Crash | None, limit: float) -> float:
+    return LIMIT_AFTER_HANG if crash and crash.kind == "timeout" else limit
 
 
 def describe_crash(error: BaseException, student_file: str | Path) -> Crash:

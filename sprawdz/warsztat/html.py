@@ -8,6 +8,8 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup, escape
 
+from docassist.text import printable
+
 
 class Html(str):
     """A rendered view; a notebook shows it as HTML."""
@@ -46,5 +48,4 @@ def _with_code(text: object) -> Markup:
 
 
 def render(template: str, **values: object) -> Html:
-    text = _environment().get_template(template).render(**values)
-    return Html(text.encode("utf-8", "replace").decode("utf-8"))  # a lone surrogate would break the transport
+    return Html(printable(_environment().get_template(template).render(**values)))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from docassist.errors import DocAssistError
 from docassist.files import check_version, read_text
-from docassist.text import words
+from docassist.text import to_text, words
 from warsztat.sheets import MAX_BYTES, read_sheet, row_error
 
 MAX_ROWS = 100_000
@@ -49,11 +49,5 @@ def _parse(path: Path, number: int, line: str, columns: Mapping[str, Sequence[st
     fields = {}
     for key, names in columns.items():
         value = next((given[found] for name in names if (found := tuple(words(name))) in given), None)
-        fields[key] = (
-            "\n".join(map(str, value))
-            if isinstance(value, list)
-            else ""
-            if value is None
-            else str(value).strip()
-        )
+        fields[key] = to_text(value)
     return fields

@@ -14,8 +14,7 @@ from docassist.retrieval.formats import read_file
 from docassist.retrieval.ids import document_ids
 from docassist.retrieval.limits import UnusableFileError, check_size
 from docassist.retrieval.model import Chunk, Document, Skipped
-from docassist.retrieval.reading import printable
-from docassist.text import shorten
+from docassist.text import printable, shorten
 
 _PAGE_LIST_CHARS = 80
 _SCANNED = "Są tam same obrazy. Jeśli to skan, rozpoznaj tekst programem OCR. Resztę pliku wczytano."

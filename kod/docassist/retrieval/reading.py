@@ -28,8 +28,3 @@ def paragraphs(text: str) -> list[str]:
 
 def first_heading(sections: list[Section]) -> str:
     return next((section.heading for section in sections if section.heading), "")
-
-
-def printable(text: str) -> str:
-    """File names and PDF text can hold lone surrogates, which no terminal or file accepts."""
-    return text.encode("utf-8", "replace").decode("utf-8")

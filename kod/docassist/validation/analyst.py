@@ -9,7 +9,7 @@ from docassist.errors import SettingsError
 from docassist.models import Request
 from docassist.recipe import Recipe
 from docassist.record import TurnRecord
-from docassist.replies import parse_json_object, schema_instruction, strict_object
+from docassist.replies import parse_json_object, prompt_messages, strict_object
 from docassist.rules.check import is_absence_claim
 from docassist.rules.planted import without_instructions
 from docassist.runtime import Runtime
@@ -65,13 +65,8 @@ def analyse(runtime: Runtime, recipe: Recipe, evidence: str, attributes: list[st
     record = TurnRecord(f"{', '.join(attributes)}: {evidence}")
     # Neither the model nor a quotation can lean on a sentence that is no longer there.
     evidence, ignored = without_instructions(evidence)
-    messages = [
-        {"role": "system", "content": f"{recipe.analyst_prompt}\n\n{schema_instruction(ANALYSIS_SCHEMA)}"},
-        {
-            "role": "user",
-            "content": json.dumps({"attributes": attributes, "evidence": evidence}, ensure_ascii=False),
-        },
-    ]
+    data = json.dumps({"attributes": attributes, "evidence": evidence}, ensure_ascii=False)
+    messages = prompt_messages(recipe.analyst_prompt, ANALYSIS_SCHEMA, data)
     validator = Validator.of(runtime, recipe)
 
     def review(reply: str, attempt: int) -> Review:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from docassist.errors import ModelError
 from docassist.models import Model, Request, ask
 from docassist.record import TurnRecord
-from docassist.replies import parse_json_object, schema_instruction, strict_object
+from docassist.replies import parse_json_object, prompt_messages, strict_object
 from docassist.shapes import Json
 
 CLAIMS_PER_REQUEST = 8  # longer lists make small models lose count
@@ -50,13 +50,8 @@ class Judge:
 
     def _request(self, claims: list[Json], evidence: str, typed: str, attempt: int) -> Request:
         numbered = [{"id": number, **claim} for number, claim in enumerate(claims, 1)]
-        messages = [
-            {"role": "system", "content": f"{self.prompt}\n\n{schema_instruction(VERDICT_SCHEMA)}"},
-            {
-                "role": "user",
-                "content": json.dumps({"evidence": evidence, "claims": numbered}, ensure_ascii=False),
-            },
-        ]
+        data = json.dumps({"evidence": evidence, "claims": numbered}, ensure_ascii=False)
+        messages = prompt_messages(self.prompt, VERDICT_SCHEMA, data)
         return Request("judge", typed, messages, VERDICT_SCHEMA, attempt=attempt)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from warsztat.checks.bench import Bench, Mismatch
 from warsztat.checks.registry import Check, checks_of
 from warsztat.checks.report import CheckResult, StageReport
-from warsztat.guard import LIMIT_AFTER_HANG, TIME_LIMIT, Crash, guarded
+from warsztat.guard import TIME_LIMIT, Crash, guarded, limit_after
 from warsztat.loader import StudentCodeError, refresh, runtime_of
 from warsztat.stages import (
     STAGES,
@@ -64,7 +64,7 @@ def run_checks(module: ModuleType, stage: Stage) -> StageReport:
             result, crash, printed = run_check(module, check, limit, shared)
             results.append(result)
             output = output or (printed if "Traceback" not in printed else "")
-            limit = LIMIT_AFTER_HANG if crash and crash.kind == "timeout" else limit
+            limit = limit_after(crash, limit)
     return StageReport(stage, results, authors, problems, output)
 
 

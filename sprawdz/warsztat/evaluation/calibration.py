@@ -123,7 +123,7 @@ def calibrate(
 
 def _validator(module: ModuleType, method: str | None) -> tuple[str, Validator]:
     runtime = runtime_of(module)
-    has_judge = (runtime.settings.judge_mode or runtime.settings.mode) in LIVE_MODES
+    has_judge = runtime.settings.for_judge().mode in LIVE_MODES
     method = fold(method or ("oba" if has_judge else "reguly"))
     if method not in METHODS:
         raise SettingsError(f"Nieznana metoda „{method}”. Wybierz: {', '.join(METHODS)}.")

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import IO
 
 from docassist.errors import StorageError
-from docassist.text import composed
+from docassist.text import composed, printable
 
 MAX_NESTING = 4
 MAX_ENTRIES = 200_000
@@ -61,7 +61,7 @@ def _is_clutter(name: str) -> bool:
 
 def _clean(name: str) -> str:
     """macOS stores "ż" as two characters, and a name on disk need not be text at all."""
-    return composed(name.encode("utf-8", "replace").decode("utf-8"))
+    return composed(printable(name))
 
 
 def file_entry(path: Path, place: Place, info: os.stat_result) -> Entry:

@@ -1,5 +1,6 @@
 """One student's results, reviews and code, side by side."""
 
+from docassist.settings import LIVE_MODES
 from warsztat.grading.attempts import OpenedAttempt, is_another
 from warsztat.grading.grade import Grade
 from warsztat.html import Html, render
@@ -12,11 +13,7 @@ from warsztat.views.verdicts import verdict_chip
 def render_details(
     grade: Grade, chosen: OpenedAttempt, others: list[OpenedAttempt], report: Fields, code: bytes
 ) -> Html:
-    live = (
-        each.run
-        for each in others
-        if each.run.manifest.mode in ("ollama", "openai") and is_another(each, chosen)
-    )
+    live = (each.run for each in others if each.run.manifest.mode in LIVE_MODES and is_another(each, chosen))
     extra = next(live, None)
     cases = [
         {

@@ -17,7 +17,7 @@ from docassist.shapes import Json, Result
 from warsztat.checks.registry import Check, checks_of
 from warsztat.checks.runner import run_check
 from warsztat.grading.sandbox import START_SECONDS
-from warsztat.guard import LIMIT_AFTER_HANG, TIME_LIMIT
+from warsztat.guard import LIMIT_AFTER_HANG, TIME_LIMIT, limit_after
 from warsztat.loader import TEMPLATE_FILE, StudentCodeError, load_module, runtime_of
 from warsztat.runs.playing import play_cases
 from warsztat.runs.summary import part, summary_row
@@ -102,8 +102,7 @@ class Examiner:
 
     def _check(self, module: ModuleType, check: Check, shared: dict[int, Any]) -> Json:
         result, crash, _ = run_check(module, check, self._patience, shared)
-        if crash and crash.kind == "timeout":
-            self._patience = LIMIT_AFTER_HANG
+        self._patience = limit_after(crash, self._patience)
         return {"passed": True} if result.passed else asdict(result)
 
     def _scenarios(self, module: ModuleType) -> Json:

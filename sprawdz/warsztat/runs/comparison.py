@@ -9,6 +9,7 @@ from statistics import median
 
 from docassist.errors import DocAssistError
 from docassist.files import read_text
+from docassist.settings import LIVE_MODES
 from docassist.shapes import Json, Result
 from docassist.text import shorten, squeeze
 from warsztat.runs import store
@@ -183,7 +184,7 @@ def _warnings(runs_a: list[store.Run], runs_b: list[store.Run], changes: dict[st
         )
     if "offline" in modes and any(name.endswith("PROMPT") for name in changes):
         warnings.append("Tryb offline nie czyta promptów. Ich wpływ zobaczysz w trybie ollama albo openai.")
-    if modes & {"ollama", "openai"} and min(len(runs_a), len(runs_b)) == 1:
+    if modes.intersection(LIVE_MODES) and min(len(runs_a), len(runs_b)) == 1:
         warnings.append(
             "Model może odpowiadać różnie na to samo. Powtórz próby, zanim przypiszesz różnicę zmianie."
         )

@@ -12,7 +12,7 @@ from docassist.settings import LIVE_MODES, Settings
 from docassist.shapes import RESULT_KEYS, Result, State
 from docassist.state import new_id, new_state
 from warsztat.checks.runner import why_not_runnable
-from warsztat.guard import LIMIT_AFTER_HANG, TIME_LIMIT, Crash, guarded
+from warsztat.guard import TIME_LIMIT, Crash, guarded, limit_after
 from warsztat.loader import refresh, runtime_of
 from warsztat.runs.cases import Case, cases_of
 from warsztat.runs.flows import FLOWS
@@ -57,7 +57,7 @@ def play_cases(module: ModuleType, stage: Stage, patience: float = TIME_LIMIT) -
         result = outcome.value or _crashed(
             case, outcome.crash or Crash("exception", "Tura nie zwróciła wyniku.")
         )
-        patience = LIMIT_AFTER_HANG if outcome.crash and outcome.crash.kind == "timeout" else patience
+        patience = limit_after(outcome.crash, patience)
         yield {**result, "case_id": case.id}
 
 

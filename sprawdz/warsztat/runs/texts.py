@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from docassist.text import fold, words
+from docassist.text import fold, to_text, words
 
 PLACEHOLDER = "UZUPEŁNIJ"
 REVIEW_FIELDS = ("obserwacja", "dowod", "wniosek")
@@ -49,13 +49,7 @@ def read_fields(given: object, names: Iterable[str]) -> Fields:
     """The known fields as text, under whatever spelling ("Dowód"); unknown ones are kept as they are."""
     known = {fold(name): name for name in names}
     pairs = given.items() if isinstance(given, Mapping) else [("tekst", given)]
-    return {known.get("_".join(words(str(key))), str(key)): _as_text(value) for key, value in pairs}
-
-
-def _as_text(value: object) -> str:
-    if isinstance(value, list | tuple):
-        return "\n".join(map(str, value))
-    return "" if value is None else str(value).strip()
+    return {known.get("_".join(words(str(key))), str(key)): to_text(value) for key, value in pairs}
 
 
 def unfinished(fields: Mapping[str, str], required: Iterable[str], optional: Iterable[str] = ()) -> list[str]:

@@ -1,5 +1,6 @@
 """Results and chunks as pandas tables."""
 
+from collections import Counter
 from types import ModuleType
 from typing import TYPE_CHECKING
 
@@ -50,10 +51,10 @@ def search(module: ModuleType, question: str, top_k: int = DEFAULT_TOP_K) -> "pd
 
 def documents(module: ModuleType) -> "pd.DataFrame | None":
     library = runtime_of(module).library()
-    owners = [chunk.document_id for chunk in library.chunks]
+    owners = Counter(chunk.document_id for chunk in library.chunks)
     return table(
         [
-            {"document_id": name, "tytuł": document.title, "fragmenty": owners.count(name)}
+            {"document_id": name, "tytuł": document.title, "fragmenty": owners[name]}
             for name, document in library.documents.items()
         ]
     )

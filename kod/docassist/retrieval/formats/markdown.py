@@ -7,7 +7,8 @@ import yaml
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from docassist.retrieval.reading import Content, Section, first_heading, printable
+from docassist.retrieval.reading import Content, Section, first_heading
+from docassist.text import printable
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?!\n)(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 # Only the block structure matters here, and skipping inline markup saves time.

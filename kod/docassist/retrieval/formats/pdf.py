@@ -11,8 +11,8 @@ from pypdf.errors import DependencyError, FileNotDecryptedError
 
 from docassist.retrieval import limits
 from docassist.retrieval.limits import UnusableFileError, check_size
-from docassist.retrieval.reading import Content, Section, paragraphs, printable
-from docassist.text import squeeze, words
+from docassist.retrieval.reading import Content, Section, paragraphs
+from docassist.text import printable, squeeze, words
 
 # pypdf logs every flaw that it works round, and with no handler Python would print them in the chat.
 logging.getLogger("pypdf").addHandler(logging.NullHandler())
