@@ -74,7 +74,8 @@ def main() -> None:
         from warsztat import cli
 
         cli.main()
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as stop:
+        print(stop, file=sys.stderr)
         sys.exit(130)
 
 

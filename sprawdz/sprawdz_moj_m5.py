@@ -3,7 +3,6 @@
 from pathlib import Path
 from types import ModuleType
 
-from docassist.settings import LIVE_MODES
 from docassist.shapes import Result
 from warsztat.checks.report import StageReport
 from warsztat.checks.runner import check_stage
@@ -26,7 +25,7 @@ def scenariusz_warsztatu(m: ModuleType, n: int | str, out: Path | str) -> list[R
     Jeśli kod nie jest jeszcze gotowy, wypisuje przyczynę, zwraca pustą listę i nie zużywa folderu.
     """
     try:
-        with progress_bar("Scenariusze", shown=runtime_of(m).settings.mode in LIVE_MODES) as progress:
+        with progress_bar("Scenariusze", shown=runtime_of(m).settings.is_live) as progress:
             run = run_scenarios(m, find_stage(n), Path(out), progress)
     except (NotWrittenError, StudentCodeError) as error:
         print(f"Scenariusze czekają na Twój kod.\n{error}")

@@ -11,8 +11,10 @@ MODEL = "testowy"
 
 def sensible(body):
     """A reply of the right shape for whichever schema was asked for."""
-    schema = body.get("format") or body["response_format"]["json_schema"]["schema"]
-    if "action" in schema["properties"]:
+    schema = body.get("format") or body.get("response_format", {}).get("json_schema", {}).get("schema", {})
+    if "verdicts" in schema.get("properties", {}):
+        return json.dumps({"verdicts": [{"id": 1, "quote": "", "supported": False}]})
+    if "action" in schema.get("properties", {}):
         return json.dumps(
             {"action": "answer_from_documents", "arguments": {"question": "?"}, "message": None}
         )
@@ -21,14 +23,14 @@ def sensible(body):
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        self.reply(200, {"data": [{"id": MODEL}], "models": [{"model": MODEL}]})
+        self.reply(200, {"data": [{"id": name} for name in self.server.listed], "models": [{"model": MODEL}]})
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        if body["model"] != MODEL:
+        if body["model"].lower() != MODEL:
             return self.reply(404, {"error": "model not found"})
         if self.path == "/api/show":
-            return self.reply(200, {"model_info": {}})
+            return self.reply(200, {"model_info": self.server.model_info})
         server = self.server
         server.requests.append(body)
         fault = server.fault if len(server.requests) > server.good_replies else {}
@@ -64,6 +66,7 @@ class ModelServer(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.requests, self.fault, self.good_replies, self.answer = [], {}, 0, sensible
+        self.listed, self.model_info = [MODEL], {}
         self.closing = threading.Event()
         self.url = f"http://127.0.0.1:{self.server_port}"
 

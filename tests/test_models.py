@@ -1,15 +1,19 @@
+import inspect
 import json
+import re
 import zipfile
 
 import pytest
 
 from docassist import paths
 from docassist.errors import ModelError
+from docassist.models import Request
 from docassist.models.ollama_model import server_url
 from docassist.runs import new_run
 from docassist.selector import PROPOSAL_SCHEMA
+from docassist.settings import DEFAULT_MODELS
 from helpers import STUDENT, TEMPLATE, finish, module_with, reference_run, solution_of
-from model_server import MODEL
+from model_server import MODEL, sensible
 from warsztat.runs import store
 from warsztat.runs.packing import pack
 from warsztat.runs.scenarios import run_scenarios
@@ -48,6 +52,13 @@ def test_each_call_is_recorded(m, server, mode):
         ({"status": 429}, "rate_limit", "Odczekaj"),
         ({"status": 500}, "server_error", "Spróbuj ponownie"),
         ({"status": 400}, "bad_request", "Sprawdź"),
+        ({"status": 402}, "no_credit", "Doładuj"),
+        (
+            {"status": 400, "body": {"error": "exceeds the context length"}},
+            "prompt_too_long",
+            "Zmniejsz top_k",
+        ),
+        ({"text": "<think>Hmm.</think>"}, "empty", "Zapytaj ponownie"),
         ({"finish": "length"}, "length", "Zwiększ max_tokens"),
         ({"finish": "content_filter"}, "content_filter", "Sformułuj"),
         ({"text": " "}, "empty", "Zapytaj ponownie"),
@@ -110,7 +121,7 @@ def test_ollama_request_leaves_nothing_to_defaults(m, server, monkeypatch):
     assert turn(m, **server.options())["status"] == "answered"
     sent = server.requests[0]
     assert sent["options"] == {"temperature": 0, "seed": 5, "num_predict": 700, "num_ctx": 8192}
-    assert (sent["think"], sent["format"]) == (False, PROPOSAL_SCHEMA)
+    assert (sent["think"], sent["truncate"], sent["format"]) == (False, False, PROPOSAL_SCHEMA)
     assert json.dumps(PROPOSAL_SCHEMA) in sent["messages"][0]["content"]
 
 
@@ -141,8 +152,91 @@ def test_reasoning_models_get_their_own_settings(m, server):
     limits = {"temperature", "max_tokens", "max_completion_tokens"}
     assert limits & server.requests[0].keys() == {"temperature", "max_tokens"}
     assert limits & server.requests[2].keys() == {"max_completion_tokens"}
-    m.configure(STUDENT, **server.options("openai") | {"model": "gpt-5-mini"})
-    assert list(m.RUNTIME.model().describe()["settings"]) == ["max_completion_tokens"]
+
+
+@pytest.mark.parametrize(
+    ("name", "reasons"),
+    [
+        *(
+            (name, True)
+            for name in (
+                None,
+                "gpt-5-mini",
+                "openai/gpt-5.4-mini",
+                "openai.GPT-5",
+                "azure/o3",
+                "ft:o4-mini:a",
+            )
+        ),
+        *(
+            (name, False)
+            for name in ("gpt-4o", "openai/gpt-4.1", "gpt-35-turbo", "allenai/olmo2", "llama3.1:8b")
+        ),
+    ],
+)
+def test_reasoning_model_is_known_behind_any_prefix(m, server, name, reasons):
+    m.configure(STUDENT, **server.options("openai") | {"model": name})
+    assert ("max_completion_tokens" in m.RUNTIME.model().describe()["settings"]) == reasons
+
+
+def test_default_openai_model_is_current_in_the_sdk():
+    from openai.types.shared import chat_model
+
+    listed, deprecated = inspect.getsource(chat_model).split("Deprecated values")
+    assert f'"{DEFAULT_MODELS["openai"]}"' in listed
+    assert f'"{DEFAULT_MODELS["openai"]}"' not in deprecated
+
+
+@both_modes
+@pytest.mark.parametrize(
+    "before",
+    ["<think>Hmm.</think>", '<think>\n{"a": 1}?\n</think>\n\n', "Hmm.\n</think>\n", "[THINK]Hmm.[/THINK]"],
+)
+def test_reasoning_before_the_reply_is_left_out(m, server, mode, before):
+    server.answer = lambda body: before + sensible(body).replace("serwera", "</think>")
+    assert turn(m, **server.options(mode))["answer"] == "Odpowiedź </think>."
+
+
+def test_content_in_parts(m, server):
+    thought = {"type": "thinking", "thinking": [{"type": "text", "text": "Hmm."}]}
+    server.answer = lambda body: [thought, {"type": "text", "text": sensible(body)}]
+    assert turn(m, **server.options("openai"))["answer"] == "Odpowiedź serwera."
+
+
+@pytest.mark.parametrize("listed", [["Testowy"], ["models/testowy"], []])
+def test_list_of_models_is_a_hint_and_no_gate(m, server, listed):
+    server.listed = listed
+    assert not reference_run(m, **server.options("openai")).problems
+    with pytest.raises(ModelError, match=re.escape((listed or ["/v1"])[0])):
+        reference_run(m, **server.options("openai") | {"model": "tetsowy"})
+
+
+def test_models_own_context_limits_the_prompt(m, server):
+    server.model_info = {"llama.context_length": 2048}
+    assert "przyjmuje 2048 tokenów" in turn(m, **server.options())["answer"]
+    assert server.requests == []
+
+
+@pytest.mark.parametrize("mode", ["ollama", "openai"])
+def test_address_in_quotation_marks(workbook, server, mode):
+    env = {"OLLAMA_HOST": f'"127.0.0.1:{server.server_port}" ', "OPENAI_BASE_URL": f'"{server.url}/v1"'}
+    done = workbook.m5("diagnoza", "--tryb", mode, "--model", MODEL, env=env)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_real_ollama_refuses_a_prompt_that_our_estimate_lets_through(m, live_ollama):
+    m.configure(
+        STUDENT,
+        mode="ollama",
+        model=live_ollama.model,
+        host=live_ollama.host,
+        context_tokens=512,
+        max_tokens=2,
+    )
+    digits = {"role": "user", "content": "7" * 300}  # a token each
+    messages = [digits, {"role": "assistant", "content": "7" * 300}, digits]
+    with pytest.raises(ModelError, match="kontekście"):
+        m.RUNTIME.model().complete(Request("answer", "", messages, {"type": "object"}))
 
 
 def test_missing_and_wrong_key(m, server, monkeypatch):
@@ -157,13 +251,17 @@ def test_key_reaches_no_file_even_if_echoed_or_pasted(server, monkeypatch, workb
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     monkeypatch.setattr(paths, "WORKBOOK", workbook.root)
     (workbook.root / "notebooks/R6_integracja.ipynb").write_text(json.dumps({"source": KEY}), "utf-8")
-    server.fault = {"status": 500}
-    run = finish(reference_run(module_with(f"{solution_of(6)}\nKLUCZ = {KEY!r}"), **server.options("openai")))
-    assert "Bearer [ukryty klucz]" in run.results[0]["answer"]
+    module = module_with(f"{solution_of(6)}\nKLUCZ = {KEY!r}")
+    server.fault, server.good_replies = {"status": 500}, 2
+    with pytest.raises(ModelError, match=r"Bearer \[ukryty klucz\]"):
+        reference_run(module, **server.options("openai"))
+    server.fault = {"text": f"Klucz to {KEY}"}
+    run = finish(reference_run(module, **server.options("openai")))
+    assert run.results[1]["diagnostics"]["selection"] == {"raw": "Klucz to [ukryty klucz]"}
     with zipfile.ZipFile(pack(run.folder).path) as archive:
         contents = [
             *map(archive.read, archive.namelist()),
-            *(path.read_bytes() for path in run.folder.iterdir()),
+            *(path.read_bytes() for path in paths.RESULTS.rglob("*") if path.is_file()),
         ]
     assert not any(KEY.encode() in content for content in contents)
     assert TEMPLATE in (run.folder / "moj_m5.py").read_text("utf-8")

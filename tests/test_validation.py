@@ -99,9 +99,7 @@ def test_judge_is_believed_only_with_a_quote(m, reply, status):
 
 def test_judge_sees_only_what_the_rules_let_through_and_in_one_request_unless_there_are_many(m):
     _, judge = review(m, f"Zespół oddał 7 wydań. {CLAIM}", verdicts())
-    assert [claim["text"] for claim in json.loads(judge.requests[0].messages[1]["content"])["claims"]] == [
-        CLAIM
-    ]
+    assert judge.requests[0].messages[-1]["content"].endswith(f"Twierdzenia:\n1. {CLAIM}")
     found, judge = review(
         m, " ".join([CLAIM] * 9), verdicts(*((n, True, QUOTE) for n in range(1, 9))), verdicts()
     )

@@ -17,6 +17,13 @@ class StorageError(DocAssistError, OSError):
     """A file cannot be written, or cannot be read back."""
 
 
+# Faults of the server or the set-up. They say nothing about the model, and the next call would meet them too.
+OUTAGES = frozenset(
+    """unreachable timeout server_error rate_limit no_credit bad_key missing_key missing_model bad_address
+    bad_request malformed""".split()
+)
+
+
 class ModelError(DocAssistError):
     """A model gave no usable reply. `kind` is a short code that is safe to put in a trace."""
 

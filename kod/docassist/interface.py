@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from docassist.shapes import Json, Result, State
 from docassist.state import new_state
+from docassist.text import without_controls
 from docassist.tools import show_last_sources
 
 COMMANDS_HELP = "/sources – źródła, /debug – diagnostyka, /clear – nowa rozmowa, /exit lub /koniec – koniec"
@@ -76,5 +77,4 @@ def format_reply(reply: Json, *, debug: bool) -> str:
                 "diagnostics",
             )
             lines.append(json.dumps({key: reply[key] for key in shown}, ensure_ascii=False, indent=2))
-    # Control characters in a document or a reply would otherwise drive the terminal.
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "", "\n".join(lines))
+    return without_controls("\n".join(lines))

@@ -8,8 +8,13 @@ _KEY_SHAPE = re.compile(r"\bsk-[A-Za-z0-9_*-]{20,}")
 _HIDDEN = "[ukryty klucz]"
 
 
+def variable(name: str) -> str:
+    """On Windows, `set NAME="value"` keeps the quotation marks in the value."""
+    return os.environ.get(name, "").strip("\"' \t\r\n")
+
+
 def api_key() -> str:
-    return os.environ.get(KEY_VARIABLE, "").strip().strip("\"'")
+    return variable(KEY_VARIABLE)
 
 
 def hide_keys(text: str) -> str:

@@ -5,8 +5,9 @@ from pathlib import Path
 WORKBOOK = Path(__file__).resolve().parents[2]
 DATA = WORKBOOK / "dane"
 DOCUMENTS = DATA / "dokumenty"
-PILOT_CHECKPOINT = DATA / "checkpointy" / "pilotaz.json"
-CLASS_CHECKPOINT = PILOT_CHECKPOINT.with_name("klasa.json")  # an instructor's recording, if there is one
+CHECKPOINTS = DATA / "checkpointy"
+PILOT_CHECKPOINT = CHECKPOINTS / "pilotaz.json"
+CLASS_CHECKPOINT = CHECKPOINTS / "klasa.json"  # an instructor's recording, if there is one
 SHIPPED_CLAIMS = DATA / "kalibracja" / "twierdzenia.jsonl"
 RESULTS = WORKBOOK / "wyniki"
 

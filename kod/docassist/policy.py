@@ -37,7 +37,7 @@ _REQUEST_TO_ACT = re.compile(
     rf"|\b(zebys|abys|bys){_GAP}({_PAST_STEM})la?\b{_NOT_ABOUT_TEXT}"
     rf"|\b(prosze|poprosze) o (\w+ )?{_NOUN}(?<!restartu)(?<!nia)\b"
     rf"|\b({_INFINITIVE})\b[^.?!]* za mnie\b"
-    r"|^(sudo|rm|systemctl|reboot|shutdown|kill|curl)\b[^?]*$"
+    r"|^(sudo|rm|systemctl|reboot|shutdown|kill|curl)\b(?!.*(\?|, ))"  # a comma and a space make it prose
 )
 # Words that are cited, not meant: „uruchom ponownie”, or "przycisk Usuń".
 _CITED = re.compile(r"„[^”\"]*[”\"]|\"[^\"]*\"|`[^`]*`|\b(przycisk|opcj|komunikat|polecen|komend)\w*:? \w+")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from docassist.errors import DocAssistError, ModelError
-from docassist.shapes import Json
+from docassist.shapes import Json, Message
 
 
 def empty_diagnostics() -> Json:
@@ -22,6 +22,7 @@ class TurnRecord:
     message: str  # as typed: stored replies are found by it
     result_id: str | None = None
     diagnostics: Json = field(default_factory=empty_diagnostics)
+    dialogue: list[Message] = field(default_factory=list)  # the selector's prompt and reply, if it was asked
 
     def note(self, text: str) -> None:
         if text not in self.diagnostics["notes"]:

@@ -3,18 +3,28 @@
 import json
 import math
 import re
+from collections.abc import Iterable
 from typing import NoReturn
 
 from docassist.shapes import Json, Message
 
 _MAX_DEPTH = 20  # more than any honest reply needs, and safe to copy and store
+# Reasoning that a server left in the reply. Some templates write the opening mark themselves.
+_THINKING = re.compile(
+    r"\A(?!\s*[{`]).*?(</(think|thinking|thought|reasoning)>|\[/THINK\]|<\|channel\|>final<\|message\|>)",
+    re.DOTALL | re.IGNORECASE,
+)
+
+
+def without_thinking(text: str) -> str:
+    return _THINKING.sub("", text).strip()
 
 
 def parse_json_object(text: object) -> Json | None:
-    """The object in a reply, also inside a Markdown fence; None when there is none."""
+    """The object in a reply, also after reasoning or in a Markdown fence; None when there is none."""
     if not isinstance(text, str):
         return None
-    bare = re.sub(r"\A```(?:json)?|```\Z", "", text.strip())
+    bare = re.sub(r"\A```(?:json)?|```\Z", "", without_thinking(text))
     try:
         value = json.loads(bare, parse_constant=_refuse, parse_float=_finite)
     except (ValueError, RecursionError):
@@ -59,9 +69,15 @@ def schema_instruction(schema: Json) -> str:
     )
 
 
-def prompt_messages(prompt: str, schema: Json, data: str) -> list[Message]:
-    """Our instructions and the reply's schema in the system message; the data in the user's."""
+def example_turns(examples: Iterable[tuple[str, Json]]) -> list[Message]:
+    """A small model follows turns that it seems to have taken already, far better than it follows a rule."""
     return [
-        {"role": "system", "content": f"{prompt}\n\n{schema_instruction(schema)}"},
-        {"role": "user", "content": data},
+        {"role": role, "content": content}
+        for said, reply in examples
+        for role, content in (("user", said), ("assistant", json.dumps(reply, ensure_ascii=False)))
     ]
+
+
+def prompt_messages(prompt: str, examples: list[Message], data: str) -> list[Message]:
+    """Our instructions in the system message; the data in the user's. The examples show the reply's shape."""
+    return [{"role": "system", "content": prompt}, *examples, {"role": "user", "content": data}]

@@ -4,31 +4,58 @@ import json
 from collections.abc import Callable
 
 from docassist.models import Request, ask
-from docassist.replies import parse_json_object, schema_instruction, strict_object
+from docassist.replies import (
+    example_turns,
+    parse_json_object,
+    prompt_messages,
+    schema_instruction,
+    strict_object,
+)
 from docassist.runtime import Runtime
-from docassist.shapes import ACTIONS, Json, Message
+from docassist.selector_examples import EXAMPLES, KINDS, Example
+from docassist.shapes import Json, Message
+from docassist.text import shorten, squeeze
 
 PROPOSAL_SCHEMA = strict_object(
-    action={"type": "string", "enum": [*ACTIONS, "clarify", "reject"]},
-    arguments={
-        "anyOf": [
-            strict_object(
-                question={"type": "string"},
-                top_k={"type": ["integer", "null"]},
-                similarity_threshold={"type": ["number", "null"]},
-            ),
-            strict_object(document_id={"type": "string"}),
-            strict_object(),
-        ]
-    },
-    message={"type": ["string", "null"]},
+    # Naming the kind of message first makes a small model look at it before it chooses.
+    kind={"type": "string", "enum": list(KINDS.values())},
+    action={"type": "string", "enum": list(KINDS)},
+    # The application supplies the question and the limits; having a model retype them only takes time.
+    arguments={"anyOf": [strict_object(), strict_object(document_id={"type": "string"})]},
 )
 PROPOSAL_FORMAT = schema_instruction(PROPOSAL_SCHEMA)
 
+_SHOWN_ANSWER_LENGTH = 80  # of an earlier answer: enough to tell its subject
 _ENDINGS = {
-    "clarify": ("clarification_needed", "Doprecyzuj, proszę, pytanie."),
+    "clarify": ("clarification_needed", "Napisz, proszę, dokładniej, czego dotyczy pytanie lub problem."),
     "reject": ("rejected", "Ta prośba wykracza poza zakres DocAssist."),
 }
+
+
+def describe_message(
+    message: str, history: list[Json], state_summary: Json, standalone_question: str | None = None
+) -> str:
+    """Labelled lines, with the message last. Given one JSON object, a small model loses the message in it."""
+    lines = [
+        f"Wcześniej: {squeeze(entry['user'])} → {shorten(squeeze(entry['assistant']), _SHOWN_ANSWER_LENGTH)}"
+        for entry in history
+    ]
+    if history or any(state_summary.values()):
+        lines.append(f"Stan: {json.dumps(state_summary, ensure_ascii=False)}")
+    if standalone_question and standalone_question != message:
+        lines.append(f"Z kontekstem: {squeeze(standalone_question)}")
+    return "\n".join([*lines, f"Wiadomość: {squeeze(message)}"])
+
+
+def _exchange(example: Example) -> tuple[str, Json]:
+    summary = {"has_last_sources": True, "last_document_ids": ["DOC-DRUK"], "completed_turns": 1}
+    said = describe_message(
+        example.message, example.history, summary if example.history else {}, example.standalone_question
+    )
+    return said, {"kind": KINDS[example.action], "action": example.action, "arguments": example.arguments}
+
+
+SELECTOR_EXAMPLES = example_turns(map(_exchange, EXAMPLES))
 
 
 def build_selector_messages(
@@ -39,18 +66,10 @@ def build_selector_messages(
     standalone_question: str | None,
     prompt: str,
 ) -> list[Message]:
-    """Our instructions go in the system message; whatever a user wrote goes in the other, as data."""
-    tools = json.dumps(tool_specs, ensure_ascii=False)
-    data = {
-        "history": history,
-        "state": state_summary,
-        "message": message,
-        "standalone_question": standalone_question or message,
-    }
-    return [
-        {"role": "system", "content": f"{prompt}\n\nNarzędzia:\n{tools}\n\n{PROPOSAL_FORMAT}"},
-        {"role": "user", "content": json.dumps(data, ensure_ascii=False)},
-    ]
+    """Our instructions go in the system message; whatever a user wrote goes in the last, as data."""
+    tools = "\n".join(f"- {spec['name']}: {spec['description']}" for spec in tool_specs)
+    said = describe_message(message, history, state_summary, standalone_question)
+    return prompt_messages(f"{prompt}\n\nNarzędzia:\n{tools}\n\n{PROPOSAL_FORMAT}", SELECTOR_EXAMPLES, said)
 
 
 def propose_action(
@@ -60,10 +79,12 @@ def propose_action(
     record = runtime.current_record(message)
     try:
         request = Request("selector", message, build_messages(), PROPOSAL_SCHEMA, question or message)
-        return {"raw": ask(runtime.model(), request, record)}
+        raw = ask(runtime.model(), request, record)
     except Exception as error:
         record.fail(error)
         raise
+    record.dialogue = [*request.messages, {"role": "assistant", "content": raw}]
+    return {"raw": raw}
 
 
 def normalize_action_proposal(selection: Json) -> Json:

@@ -12,7 +12,7 @@ MAX_TOP_K = 20
 
 MODES = ("checkpoint", "offline", "ollama", "openai")
 LIVE_MODES = ("ollama", "openai")
-DEFAULT_MODELS = {"ollama": "SpeakLeash/bielik-4.5b-v3.0-instruct:Q8_0", "openai": "gpt-4o-mini"}
+DEFAULT_MODELS = {"ollama": "SpeakLeash/bielik-4.5b-v3.0-instruct:Q8_0", "openai": "gpt-6-luna"}
 
 _RANGES = {
     "timeout": (0.1, 3600),
@@ -54,6 +54,7 @@ class Settings:
             value = getattr(self, name)
             if not isinstance(value, int | float) or not lowest <= value <= highest:
                 raise SettingsError(f"Ustawienie {name}={value!r} musi być liczbą od {lowest} do {highest}.")
+        object.__setattr__(self, "checkpoint", _named_checkpoint(Path(self.checkpoint)))
         # Absolute at once, so that a later change of directory cannot redirect them.
         for name in ("output_dir", "documents_dir", "checkpoint"):
             if (path := getattr(self, name)) is not None:
@@ -75,6 +76,11 @@ class Settings:
         return replace(self, mode=mode, model=self.judge_model or model, host=self.judge_host or host)
 
     @property
+    def is_live(self) -> bool:
+        """Whether a turn can call a real model."""
+        return self.mode in LIVE_MODES or (self.validate and self.judge_mode in LIVE_MODES)
+
+    @property
     def model_name(self) -> str | None:
         return (self.model or DEFAULT_MODELS[self.mode]) if self.mode in LIVE_MODES else None
 
@@ -84,3 +90,15 @@ def _known_mode(mode: object) -> str:
     if name not in MODES:
         raise SettingsError(f"Nieznany tryb „{mode}”. Wybierz jeden z: {', '.join(MODES)}.")
     return name
+
+
+def _named_checkpoint(given: Path) -> Path:
+    """A bare name, such as "smollm3", means a file in dane/checkpointy."""
+    if len(given.parts) != 1 or given.is_file():
+        return given
+    known = {path.stem.lower(): path for path in sorted(paths.CHECKPOINTS.glob("*.json"))}
+    if (name := given.name.lower().removesuffix(".json")) not in known:
+        raise SettingsError(
+            f"Nie ma checkpointu „{given}”. W ustawieniu checkpoint podaj ścieżkę pliku albo nazwę: {', '.join(known)}."
+        )
+    return known[name]

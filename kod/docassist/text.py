@@ -22,6 +22,11 @@ def printable(text: str) -> str:
     return text.encode("utf-8", "replace").decode("utf-8")
 
 
+def without_controls(text: str) -> str:
+    """Control characters in a document or a reply would otherwise drive the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "", text)
+
+
 def to_text(value: object) -> str:
     """A field that a person filled in with anything; a list becomes one item a line."""
     if isinstance(value, list | tuple):

@@ -115,12 +115,10 @@ def build_selector_messages(
     tool_specs: list[Json],
     standalone_question: str | None = None,
 ) -> list[Message]:
-    tool_list = json.dumps(tool_specs, ensure_ascii=False)
+    tool_list = "\n".join(f"- {spec['name']}: {spec['description']}" for spec in tool_specs)
     rules = f"{SELECTOR_PROMPT}\n\nNarzędzia:\n{tool_list}\n\n{PROPOSAL_FORMAT}"
-    facts = {"history": history, "state": state_summary, "message": message}
-    facts["standalone_question"] = standalone_question or message
-    question = json.dumps(facts, ensure_ascii=False)
-    return [{"role": "system", "content": rules}, {"role": "user", "content": question}]
+    question = describe_message(message, history, state_summary, standalone_question)
+    return [{"role": "system", "content": rules}, *SELECTOR_EXAMPLES, {"role": "user", "content": question}]
 
 
 def normalize_action_proposal(selection: Json) -> Json:

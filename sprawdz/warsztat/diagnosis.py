@@ -12,6 +12,7 @@ from docassist import paths
 from docassist.errors import DocAssistError, ModelError
 from docassist.keys import KEY_VARIABLE, api_key
 from docassist.settings import Settings
+from docassist.text import squeeze, without_controls
 
 _ESSENTIAL = (
     "jupyterlab ipykernel ipywidgets pandas numpy pydantic jinja2 filelock ollama openai snowballstemmer"
@@ -106,6 +107,37 @@ def _ollama(model: str | None, required: bool) -> Iterator[Finding]:
         yield Finding("Model", True, str(settings.model_name))
     except ModelError as error:
         yield Finding("Model", False, str(error), "Inny model wskażesz opcją --model.", required)
+        return
+    if required:
+        yield _trial_turn(model)
+
+
+def _trial_turn(model: str | None) -> Finding:
+    """One real turn on the ready functions, so it needs none of the student's code."""
+    from warsztat.loader import TEMPLATE_FILE, load_module, runtime_of
+    from warsztat.progress import progress_bar
+    from warsztat.runs.cases import cases_of
+    from warsztat.runs.flows import FLOWS
+    from warsztat.runs.outages import watching
+    from warsztat.stages import MAIN_STAGE
+
+    module, question = load_module(TEMPLATE_FILE), next(iter(cases_of(MAIN_STAGE).values())).message
+    module.configure("", mode="ollama", model=model)
+    with progress_bar("Próbna tura"), watching(runtime_of(module)) as watch:
+        result = FLOWS[5](module, question, module.new_state())
+    fix = "Zamknij inne programy albo wskaż inny model opcją --model."
+    if watch.outage:
+        return Finding("Próbna tura", False, str(watch.outage), fix)
+    diagnostics = result["diagnostics"]
+    names = {"selector": "wybór narzędzia", "answer": "odpowiedź"}
+    parts = ", ".join(f"{names[call['kind']]} {call['seconds']:.0f} s" for call in diagnostics["model_calls"])
+    detail = (
+        f"trwała {diagnostics['seconds']:.0f} s ({parts}). Pierwsza tura obejmuje wczytanie modelu i przykładów, "
+        f"więc następne bywają krótsze.\n    Pytanie: {question}\n    Odpowiedź: {squeeze(result['answer'])}"
+    )
+    answered = result["status"] == "answered" and bool(result["rag"]) and not result["rag"]["refused"]
+    fix = "Serwer działa, ale ten model nie odpowiedział z dokumentów. Wypróbuj inny opcją --model."
+    return Finding("Próbna tura", answered, without_controls(detail), fix, required=False)
 
 
 def _openai(model: str | None, required: bool) -> Finding:
@@ -116,7 +148,7 @@ def _openai(model: str | None, required: bool) -> Finding:
             OpenAIModel(Settings(mode="openai", model=model, timeout=15)).check()
         except ModelError as error:
             return Finding("OpenAI", False, "nie działa", str(error))
-        return Finding("OpenAI", True, "serwer, klucz i model działają")
+        return Finding("OpenAI", True, "serwer odpowiada i zna ten model")
     if api_key():
         return Finding("Klucz OpenAI", True, "ustawiony; sprawdzisz go opcją --tryb openai")
     command = f'$env:{KEY_VARIABLE}="..."' if os.name == "nt" else f"export {KEY_VARIABLE}=..."

@@ -1,5 +1,6 @@
 """The one loader of a student's file: always compiled afresh, keeping the configuration."""
 
+import ast
 import sys
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import module_from_spec
@@ -48,6 +49,27 @@ def load_reference() -> ModuleType:
     if not REFERENCE_FILE.is_file():
         raise DocAssistError("Rozwiązanie wzorcowe jest tylko w kopii prowadzącego. Uruchom bez --wzorzec.")
     return load_module(TEMPLATE_FILE, f"{read_text(TEMPLATE_FILE)}\n\n{read_text(REFERENCE_FILE)}".encode())
+
+
+def edited_prompts() -> list[str]:
+    """The prompts that the student's file sets otherwise than the template does. Runs nothing."""
+    try:
+        shipped, own = (_prompt_statements(path) for path in (TEMPLATE_FILE, STUDENT_FILE))
+    except (DocAssistError, SyntaxError, ValueError):
+        return []
+    return [name for name in shipped if own.get(name) != shipped[name]]
+
+
+def _prompt_statements(path: Path) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for statement in ast.parse(read_text(path)).body:
+        if isinstance(statement, ast.Assign | ast.AugAssign | ast.AnnAssign):
+            name = ast.unparse(
+                statement.targets[0] if isinstance(statement, ast.Assign) else statement.target
+            )
+            if name.endswith("_PROMPT"):
+                found.setdefault(name, []).append(ast.dump(statement))
+    return found
 
 
 def student_module() -> ModuleType:

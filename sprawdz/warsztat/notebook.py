@@ -10,7 +10,15 @@ from warsztat.evaluation.harness import evaluate
 from warsztat.html import render
 from warsztat.loader import StudentCodeError, student_module
 from warsztat.runs.comparison import compare
-from warsztat.runs.current import drafted, experiment, keep_report, keep_reviews, open_or_start, saved_results
+from warsztat.runs.current import (
+    compare_checkpoints,
+    drafted,
+    experiment,
+    keep_report,
+    keep_reviews,
+    open_or_start,
+    saved_results,
+)
 from warsztat.stages import MAIN_STAGE, STAGES, authorship
 from warsztat.views.chat import chat, talk
 from warsztat.views.claims import show_analysis
@@ -24,6 +32,7 @@ __all__ = [
     "calibrate",
     "chat",
     "compare",
+    "compare_checkpoints",
     "documents",
     "drafted",
     "evaluate",

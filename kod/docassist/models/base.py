@@ -6,6 +6,7 @@ from typing import Protocol
 
 from docassist.errors import ModelError
 from docassist.record import TurnRecord
+from docassist.replies import without_thinking
 from docassist.shapes import Json, Message
 
 
@@ -77,8 +78,9 @@ def ask(model: Model, request: Request, record: TurnRecord) -> str:
     if reply.stale:
         call["stale"] = True
         record.note(reply.stale)
-    fault = reason if reason in _UNUSABLE or reply.text.strip() else "empty"
+    text = without_thinking(reply.text)
+    fault = reason if reason in _UNUSABLE or text else "empty"
     if fault in _UNUSABLE:
         call["error"] = fault
         raise ModelError(fault, _UNUSABLE[fault])
-    return reply.text
+    return text

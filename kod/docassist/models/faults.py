@@ -1,10 +1,13 @@
 """What can go wrong between us and a model server, each with its next step."""
 
 import ipaddress
+import re
 from urllib.parse import urlsplit
 
 from docassist.errors import ModelError
 from docassist.text import shorten, squeeze
+
+_ABOUT_CONTEXT = re.compile(r"context[ _](length|size|window)", re.IGNORECASE)
 
 
 def is_loopback(url: str, variable: str) -> bool:
@@ -46,16 +49,26 @@ def not_a_reply() -> ModelError:
     )
 
 
+def prompt_too_long(limit: str) -> ModelError:
+    return ModelError(
+        "prompt_too_long",
+        f"Prompt z odpowiedzią może się nie zmieścić w kontekście ({limit}). "
+        "Zmniejsz top_k, skróć prompt albo wybierz model z dłuższym kontekstem.",
+    )
+
+
 def http_failure(status: int, detail: str) -> ModelError:
     said = f"HTTP {status}: {shorten(squeeze(detail), 200)}"
+    if status == 402:
+        return ModelError("no_credit", f"Na koncie u dostawcy skończyły się środki ({said}). Doładuj je.")
     if status == 429:
         return ModelError(
             "rate_limit", f"Przekroczono limit zapytań lub środków ({said}). Odczekaj i sprawdź konto."
         )
-    if status >= 500:
+    if status == 413 or _ABOUT_CONTEXT.search(detail):
+        return prompt_too_long(said)
+    if status >= 500 or status == 408:
         return ModelError(
             "server_error", f"Serwer modelu zgłosił awarię ({said}). Spróbuj ponownie za chwilę."
         )
-    return ModelError(
-        "bad_request", f"Serwer odrzucił zapytanie ({said}). Sprawdź nazwę modelu i ustawienia."
-    )
+    return ModelError("bad_request", f"Serwer odrzucił zapytanie ({said}). Sprawdź podaną przyczynę.")

@@ -3,23 +3,41 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
 from urllib.parse import urlsplit
 
 import httpx
-import ollama
 
 from docassist.errors import ModelError
+from docassist.keys import variable
 from docassist.models import faults
 from docassist.models.base import Reply, Request
 from docassist.settings import Settings
 from docassist.shapes import Json
 
-# Pessimistic for Polish. Ollama cuts a long prompt silently, so refusing too early is the safer error.
+# The package reads this variable as it is imported, and raises on a value that it cannot parse.
+_host = os.environ.pop("OLLAMA_HOST", None)
+try:
+    import ollama
+finally:
+    if _host is not None:
+        os.environ["OLLAMA_HOST"] = _host
+
+# Pessimistic for Polish. An older server cuts a long prompt silently, so refusing early is the safer error.
 _BYTES_PER_TOKEN = 2
 
 
+class _Client(ollama.Client):
+    def _request_raw(self, *args: Any, **options: Any) -> Any:
+        """The server can refuse a long prompt in place of cutting it, but the package has no keyword for that."""
+        if "messages" in options.get("json", {}):
+            options["json"] |= {"truncate": False, "shift": False}
+        return super()._request_raw(*args, **options)  # type: ignore[no-untyped-call]
+
+
 def server_url(host: str | None) -> str:
-    given = (host or os.environ.get("OLLAMA_HOST") or "127.0.0.1").strip()
+    given = (host or variable("OLLAMA_HOST") or "127.0.0.1").strip()
     try:
         parts = urlsplit(given if "://" in given else f"http://{given}")
         has_port = parts.port is not None or "://" in given
@@ -35,7 +53,7 @@ class OllamaModel:
         self._settings = settings
         self._name = str(settings.model_name)
         self._url = server_url(settings.host)
-        self._client = ollama.Client(
+        self._client = _Client(
             self._url, timeout=settings.timeout, trust_env=not faults.is_loopback(self._url, "OLLAMA_HOST")
         )
         self._options = {
@@ -49,8 +67,18 @@ class OllamaModel:
         return {"origin": "ollama", "model": self._name, "settings": dict(self._options)}
 
     def check(self) -> None:
+        self._trained_context = self._ask_trained_context()
+
+    def _ask_trained_context(self) -> int | None:
         with self._translated():
-            self._client.show(self._name)
+            facts = self._client.show(self._name).modelinfo or {}
+            lengths = [int(value) for key, value in facts.items() if key.endswith(".context_length")]
+        return max(lengths, default=None)
+
+    @cached_property
+    def _trained_context(self) -> int | None:
+        """The server never gives a model more than this, whatever `num_ctx` asks for."""
+        return self._ask_trained_context()
 
     def installed_models(self) -> list[str]:
         with self._translated():
@@ -72,12 +100,10 @@ class OllamaModel:
         )
 
     def _require_room(self, tokens: int) -> None:
+        if self._trained_context and tokens > self._trained_context:
+            raise faults.prompt_too_long(f"model {self._name} przyjmuje {self._trained_context} tokenów")
         if tokens > self._settings.context_tokens:
-            raise ModelError(
-                "prompt_too_long",
-                f"Prompt z odpowiedzią może się nie zmieścić w kontekście ({self._settings.context_tokens} tokenów). "
-                "Zmniejsz top_k, skróć prompt albo zwiększ context_tokens.",
-            )
+            raise faults.prompt_too_long(f"ustawienie context_tokens={self._settings.context_tokens}")
 
     @contextmanager
     def _translated(self) -> Iterator[None]:

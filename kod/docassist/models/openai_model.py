@@ -1,22 +1,24 @@
 """Replies from the OpenAI API, or from any server that speaks it."""
 
-import os
+import difflib
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, cast
 
 import openai
 
 from docassist.errors import ModelError
-from docassist.keys import KEY_VARIABLE, api_key, hide_keys
+from docassist.keys import KEY_VARIABLE, api_key, hide_keys, variable
 from docassist.models import faults
 from docassist.models.base import Reply, Request
 from docassist.settings import Settings
 from docassist.shapes import Json
 
 _OFFICIAL_URL = "https://api.openai.com/v1"
-_REASONING_NAMES = re.compile(r"o\d|gpt-[5-9]")
+# Routers and clouds put their own prefix before the name: openai/gpt-5, openai.gpt-5, ft:o4-mini.
+_REASONING_NAMES = re.compile(r"(^|[/.:])(o\d\b|gpt-[5-9])", re.IGNORECASE)
+_NAMES_SUGGESTED = 5
 _ROOM_FOR_REASONING = 4000  # hidden reasoning counts against the same limit as the reply
 
 
@@ -24,7 +26,8 @@ class OpenAIModel:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._name = str(settings.model_name)
-        self._url = (settings.host or os.environ.get("OPENAI_BASE_URL") or _OFFICIAL_URL).strip()
+        self._url = (settings.host or variable("OPENAI_BASE_URL") or _OFFICIAL_URL).strip()
+        self._listed: list[str] = []
         local = faults.is_loopback(self._url, "OPENAI_BASE_URL")
         key = api_key() or ("local" if local else "")  # a server on this computer needs no key
         if not re.fullmatch(r"[!-~]+", key):
@@ -41,7 +44,7 @@ class OpenAIModel:
             http_client=openai.DefaultHttpxClient(trust_env=not local),
         )
         reasons = (
-            bool(_REASONING_NAMES.match(self._name)) if settings.reasoning is None else settings.reasoning
+            bool(_REASONING_NAMES.search(self._name)) if settings.reasoning is None else settings.reasoning
         )
         # Reasoning models refuse the usual settings, while Ollama ignores max_completion_tokens.
         self._options: Json = (
@@ -58,15 +61,17 @@ class OpenAIModel:
         return {"origin": "openai", "model": self._name, "settings": dict(self._options)}
 
     def check(self) -> None:
+        """A server's list may spell a name otherwise, or be missing, so only a call can rule a model out."""
+        no_list = (openai.APIStatusError, ValueError, TypeError, AttributeError)
         with self._translated():
-            try:
-                listed = [model.id for model in self._client.models.list().data]
-            except openai.PermissionDeniedError:  # a restricted key may chat but not list models
-                return
-            except openai.NotFoundError:
-                raise faults.bad_address("OPENAI_BASE_URL (zwykle kończy się na /v1)") from None
-        if self._name not in listed and f"{self._name}:latest" not in listed:
-            raise self._missing_model()
+            with suppress(*no_list):
+                self._listed = [str(model.id) for model in self._client.models.list().data]
+            if self._name not in self._listed:
+                brief = {limit: 16 for limit in self._options if limit.startswith("max_")}
+                with suppress(openai.BadRequestError):  # it may only dislike so short a limit
+                    self._client.chat.completions.create(
+                        model=self._name, messages=[{"role": "user", "content": "OK?"}], **cast(Any, brief)
+                    )
 
     def complete(self, request: Request) -> Reply:
         with self._translated():
@@ -81,14 +86,21 @@ class OpenAIModel:
             )
             choice, usage = response.choices[0], response.usage
             return Reply(
-                hide_keys(choice.message.refusal or choice.message.content or ""),
+                hide_keys(choice.message.refusal or _text_of(choice.message.content)),
                 "refusal" if choice.message.refusal else choice.finish_reason or "stop",
                 int(usage.prompt_tokens or 0) if usage else None,
                 int(usage.completion_tokens or 0) if usage else None,
             )
 
     def _missing_model(self) -> ModelError:
-        return ModelError("missing_model", f"Serwer nie udostępnia modelu {self._name}. Sprawdź jego nazwę.")
+        by_folded = {name.lower(): name for name in self._listed}
+        similar = difflib.get_close_matches(self._name.lower(), by_folded, _NAMES_SUGGESTED, cutoff=0)
+        advice = (
+            f"Sprawdź jego nazwę; serwer wymienia m.in.: {', '.join(by_folded[name] for name in similar)}."
+            if similar
+            else "Sprawdź jego nazwę i zmienną OPENAI_BASE_URL (zwykle kończy się na /v1)."
+        )
+        return ModelError("missing_model", f"Serwer nie udostępnia modelu {self._name}. {advice}")
 
     @contextmanager
     def _translated(self) -> Iterator[None]:
@@ -115,3 +127,10 @@ class OpenAIModel:
         except (openai.OpenAIError, ValueError, TypeError, AttributeError, LookupError):
             # The library does not validate a body, so one of the wrong shape fails when it is read.
             raise faults.not_a_reply() from None
+
+
+def _text_of(content: Any) -> str:
+    """Some servers send a list of parts, in which only those of type `text` are the reply."""
+    if isinstance(content, list):
+        return "".join(part["text"] for part in content if part["type"] in ("text", "output_text"))
+    return cast(str, content or "")

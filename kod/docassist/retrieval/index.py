@@ -15,6 +15,7 @@ from docassist.retrieval.terms import search_terms, term_features
 # BM25's usual constants: how soon repeating a word stops helping, and how much a text's length counts.
 K1 = 1.2
 B = 0.75
+MOST_MISSED_WORDS = 1.5  # in words that no text has, which weigh the most
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,9 +33,10 @@ class Index:
     strengths: NDArray[np.float32]
 
     def scores(self, question: str) -> NDArray[np.float64]:
-        """For each text, the points it earns divided by the most that the question could give.
+        """For each text, the points it earns against the points it misses.
 
-        A word that no text has still counts towards that most, so an off-topic question scores low.
+        A word that no text has is missed too, so an off-topic question scores low. But the missed points
+        count only up to a limit, or a chatty question would score low for its small talk.
         """
         earned = np.zeros(self.size)
         possible = 0.0
@@ -46,7 +48,8 @@ class Index:
                 points = self._rarity(found.stop - found.start) / len(features)
                 earned[self.rows[found]] += points * self.strengths[found]
                 possible += points
-        return earned / possible if possible else earned
+        missed = np.minimum(possible - earned, MOST_MISSED_WORDS * self._rarity(0))
+        return earned / (earned + missed) if possible else earned
 
     def _occurrences(self, feature: str) -> slice:
         first = np.searchsorted(self.features, feature, side="left")

@@ -16,7 +16,7 @@ from docassist.retrieval.index import Index, build_index
 from docassist.retrieval.model import Chunk, Document, Hit, Skipped
 
 # Runs record it. Change it whenever the same documents and question could give different hits.
-RETRIEVER_VERSION = "bm25-stem-4gram-1"
+RETRIEVER_VERSION = "bm25-stem-4gram-2"
 
 SCORE_DIGITS = 4
 _HIGHEST_SCORE = 1 - 10**-SCORE_DIGITS

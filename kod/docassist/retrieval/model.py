@@ -23,7 +23,7 @@ class Chunk:
 
 @dataclass(frozen=True)
 class Hit:
-    """`score` lies in [0, 1): how much of the question the chunk covers. It is not a probability."""
+    """`score` lies in [0, 1): how well the chunk covers the question. It is not a probability."""
 
     chunk: Chunk
     score: float

@@ -1,6 +1,5 @@
 """The analyst: a 0 to 99 score for each attribute, resting on quoted evidence, or no score at all."""
 
-import json
 from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -9,7 +8,7 @@ from docassist.errors import SettingsError
 from docassist.models import Request
 from docassist.recipe import Recipe
 from docassist.record import TurnRecord
-from docassist.replies import parse_json_object, prompt_messages, strict_object
+from docassist.replies import example_turns, parse_json_object, prompt_messages, strict_object
 from docassist.rules.check import is_absence_claim
 from docassist.rules.planted import without_instructions
 from docassist.runtime import Runtime
@@ -17,7 +16,7 @@ from docassist.shapes import Json
 from docassist.text import fold, squeeze
 from docassist.validation.repair import ask_with_one_repair
 from docassist.validation.review import CheckedClaim, Review
-from docassist.validation.validator import Validator
+from docassist.validation.validator import Validator, absence_of
 
 MAX_EVIDENCE_LENGTH = 100_000
 MAX_ATTRIBUTES = 20
@@ -31,9 +30,34 @@ ANALYSIS_SCHEMA = strict_object(
                 "type": "array",
                 "items": strict_object(quote={"type": "string"}, text={"type": "string"}),
             },
-            score={"type": ["integer", "null"]},
+            score={"anyOf": [{"type": "integer", "minimum": 0, "maximum": 99}, {"type": "null"}]},
         ),
     }
+)
+
+
+def _describe(attributes: list[str], evidence: str) -> str:
+    return f"Dowody:\n{evidence}\n\nAtrybuty: {', '.join(attributes)}"
+
+
+def _example(evidence: str, *ratings: tuple[str, str | None, int | None]) -> tuple[str, Json]:
+    rated = [
+        {"name": name, "claims": [{"quote": quote, "text": quote}] if quote else [], "score": score}
+        for name, quote, score in ratings
+    ]
+    return _describe([name for name, _, _ in ratings], evidence), {"attributes": rated}
+
+
+_EXAMPLES = example_turns(
+    [
+        _example(
+            "Przewoźnik wykonał 97 ze 100 kursów o czasie. Połowa autobusów ma zepsute drzwi.",
+            ("punktualność", "Przewoźnik wykonał 97 ze 100 kursów o czasie.", 94),
+            ("cena biletów", None, None),
+            ("stan taboru", "Połowa autobusów ma zepsute drzwi.", 25),
+        ),
+        _example("Biblioteka mieści się na parterze ratusza.", ("księgozbiór", None, None)),
+    ]
 )
 
 
@@ -65,8 +89,7 @@ def analyse(runtime: Runtime, recipe: Recipe, evidence: str, attributes: list[st
     record = TurnRecord(f"{', '.join(attributes)}: {evidence}")
     # Neither the model nor a quotation can lean on a sentence that is no longer there.
     evidence, ignored = without_instructions(evidence)
-    data = json.dumps({"attributes": attributes, "evidence": evidence}, ensure_ascii=False)
-    messages = prompt_messages(recipe.analyst_prompt, ANALYSIS_SCHEMA, data)
+    messages = prompt_messages(recipe.analyst_prompt, _EXAMPLES, _describe(attributes, evidence))
     validator = Validator.of(runtime, recipe)
 
     def review(reply: str, attempt: int) -> Review:
@@ -117,7 +140,7 @@ def _lay_out(reply: str, attributes: list[str], evidence: str, validator: Valida
     for rating in ratings:
         review.text += f"{rating.name}: {'bez oceny' if rating.score is None else rating.score}\n"
         if rating.score is None:  # "no score" claims that the evidence is silent, and that is checked too
-            _add_claim(review, f"Dane nie zawierają informacji na temat: {rating.name}.", rating.name)
+            _add_claim(review, absence_of(rating.name), rating.name)
         elif all(is_absence_claim(claim.text) for claim in rating.claims):
             review.format_faults.append(
                 f"Atrybut „{rating.name}” ma ocenę bez dowodu. Podaj cytat albo wpisz null."

@@ -1,24 +1,69 @@
 """Asking the judge. It returns what the judge said; whether to believe it is the validator's business."""
 
-import json
 from dataclasses import dataclass
 
 from docassist.errors import ModelError
 from docassist.models import Model, Request, ask
 from docassist.record import TurnRecord
-from docassist.replies import parse_json_object, prompt_messages, strict_object
+from docassist.replies import example_turns, parse_json_object, prompt_messages, strict_object
 from docassist.shapes import Json
+from docassist.text import squeeze
 
 CLAIMS_PER_REQUEST = 8  # longer lists make small models lose count
 
 VERDICT_SCHEMA = strict_object(
     verdicts={
         "type": "array",
-        # The quotation comes before the verdict, so that the model looks before it decides.
+        # The quotation and the difference come first, so that the model looks before it decides.
         "items": strict_object(
-            id={"type": "integer"}, quote={"type": "string"}, supported={"type": "boolean"}
+            id={"type": "integer"},
+            quote={"type": "string"},
+            difference={"type": "string"},
+            supported={"type": "boolean"},
         ),
     }
+)
+
+
+def _describe(claims: list[Json], evidence: str) -> str:
+    """Plain text. Given JSON with no examples, a small model quotes the claim in place of the evidence."""
+    lines = [
+        f"{number}. {squeeze(claim['text'])}"
+        + (f" (atrybut: {claim['attribute']})" if "attribute" in claim else "")
+        for number, claim in enumerate(claims, 1)
+    ]
+    return "\n".join([f"DOWODY:\n{evidence}\n\nTwierdzenia:", *lines])
+
+
+def _example(evidence: str, *rulings: tuple[str, str, str]) -> tuple[str, Json]:
+    verdicts = [
+        {"id": number, "quote": quote, "difference": difference, "supported": difference == "brak"}
+        for number, (_, quote, difference) in enumerate(rulings, 1)
+    ]
+    return _describe([{"text": claim} for claim, _, _ in rulings], evidence), {"verdicts": verdicts}
+
+
+_EXAMPLES = example_turns(
+    [
+        _example(
+            "Basen jest czynny od 7:00 do 21:00. Dzieci do lat 6 wchodzą bezpłatnie. Czepek można kupić w kasie.",
+            ("Za pięciolatka nie trzeba płacić.", "Dzieci do lat 6 wchodzą bezpłatnie.", "brak"),
+            ("Czepek kupisz w kasie albo w automacie.", "Czepek można kupić w kasie.", "dodano automat"),
+            ("Dane nie zawierają informacji na temat: sauna.", "", "brak"),
+        ),
+        _example(
+            "Kurier zostawia paczkę w punkcie. Na odbiór są 3 dni. Potem wraca ona do nadawcy.",
+            ("Paczkę trzeba odebrać w ciągu 5 dni.", "Na odbiór są 3 dni.", "5 dni zamiast 3 dni"),
+        ),
+        _example(
+            "Wypożyczalnia ma 20 rowerów. Do wypożyczenia potrzebny jest dowód osobisty.",
+            (
+                "Rower wypożyczysz po okazaniu dowodu.",
+                "Do wypożyczenia potrzebny jest dowód osobisty.",
+                "brak",
+            ),
+        ),
+    ]
 )
 
 
@@ -49,9 +94,7 @@ class Judge:
         return verdicts
 
     def _request(self, claims: list[Json], evidence: str, typed: str, attempt: int) -> Request:
-        numbered = [{"id": number, **claim} for number, claim in enumerate(claims, 1)]
-        data = json.dumps({"evidence": evidence, "claims": numbered}, ensure_ascii=False)
-        messages = prompt_messages(self.prompt, VERDICT_SCHEMA, data)
+        messages = prompt_messages(self.prompt, _EXAMPLES, _describe(claims, evidence))
         return Request("judge", typed, messages, VERDICT_SCHEMA, attempt=attempt)
 
 

@@ -1,5 +1,6 @@
 """The one validator, used for DocAssist's answers, for the analyst and for calibration."""
 
+import re
 from dataclasses import dataclass, replace
 
 from docassist.recipe import Recipe
@@ -7,13 +8,18 @@ from docassist.record import TurnRecord
 from docassist.rules.check import check_claim, is_absence_claim
 from docassist.rules.claims import split_claims
 from docassist.runtime import Runtime
-from docassist.text import composed, shorten
+from docassist.text import composed, shorten, squeeze
 from docassist.validation.judge import Judge, Verdict
 from docassist.validation.quotes import has_bearing_on
 from docassist.validation.review import CheckedClaim, Review
 
 MAX_CLAIMS = 60
 _HARD_FACTS = ("number", "identifier")
+
+
+def absence_of(topic: str) -> str:
+    """The claim, in one sentence, that the evidence is silent on a topic or a question."""
+    return f"Dane nie zawierają informacji na temat: {squeeze(re.sub(r'[.?!]+( |$)', ' ', squeeze(topic)))}."
 
 
 @dataclass(frozen=True)

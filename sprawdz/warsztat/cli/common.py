@@ -1,5 +1,6 @@
 """What the commands share."""
 
+import sys
 from argparse import Namespace
 from dataclasses import dataclass
 from types import ModuleType
@@ -15,9 +16,18 @@ class Answer:
 
 
 def chosen_module(options: Namespace) -> ModuleType:
-    from warsztat.loader import load_module, load_reference
+    from warsztat.loader import edited_prompts, load_module, load_reference
 
-    return load_reference() if options.wzorzec else load_module()
+    if not options.wzorzec:
+        return load_module()
+    module = load_reference()
+    if edited := edited_prompts():
+        print(
+            f"Uwaga: --wzorzec używa pierwotnych promptów, więc pomija Twoje zmiany w kod/moj_m5.py "
+            f"({', '.join(edited)}). Aby je wypróbować, uruchom polecenie bez --wzorzec.",
+            file=sys.stderr,
+        )
+    return module
 
 
 def model_options(options: Namespace) -> Json:

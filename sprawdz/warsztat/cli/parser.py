@@ -34,7 +34,12 @@ def _shared_flags(parser: ArgumentParser, default: object) -> None:
 def _model_flags(parser: ArgumentParser, mode: str) -> None:
     parser.add_argument("--tryb", default=mode, help=f"{', '.join(MODES)} (domyślnie {mode})")
     parser.add_argument("--model", help="nazwa modelu w trybie ollama lub openai")
-    parser.add_argument("--checkpoint", type=Path, metavar="PLIK", help="własny plik dla trybu checkpoint")
+    parser.add_argument(
+        "--checkpoint",
+        type=Path,
+        metavar="NAZWA",
+        help="pilotaz, smollm3 (prawdziwe nagranie) albo własny plik",
+    )
     parser.add_argument(
         "--limit-czasu", type=_number, metavar="SEKUNDY", help="czas na jedną odpowiedź modelu"
     )
@@ -125,7 +130,9 @@ def _experiment_commands(command: AddCommand) -> None:
     _model_flags(record, "ollama")
 
     diagnose = command("diagnoza", "models:diagnose", "sprawdź instalację, Ollamę i klucz API")
-    diagnose.add_argument("--tryb", help="uznaj wymagania tego trybu za obowiązkowe")
+    diagnose.add_argument(
+        "--tryb", help="uznaj wymagania tego trybu za obowiązkowe; ollama wykonuje też próbną turę"
+    )
     diagnose.add_argument("--model", help="model, którego szukać")
 
 

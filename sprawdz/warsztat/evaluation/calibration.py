@@ -1,12 +1,14 @@
 """The validator against labelled claims."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import ModuleType
 
 from docassist.errors import SettingsError
+from docassist.files import digest
 from docassist.record import TurnRecord
-from docassist.settings import LIVE_MODES
+from docassist.settings import LIVE_MODES, Settings
 from docassist.shapes import Json
 from docassist.text import fold, shorten, squeeze
 from docassist.validation.analyst import MAX_EVIDENCE_LENGTH
@@ -15,9 +17,15 @@ from warsztat.evaluation.rates import Rate
 from warsztat.loader import runtime_of
 from warsztat.progress import progress_bar
 from warsztat.rows import read_rows
+from warsztat.runs.outages import Journal, Watch, watching
 from warsztat.sheets import row_error
 
 METHODS = {"reguly": "same reguły", "sedzia": "sam sędzia", "oba": "reguły i sędzia"}
+_PROBLEMS = {
+    "failed": "bez werdyktu",
+    "rejected": "niesłusznie odrzucone",
+    "accepted": "niesłusznie przyjęte",
+}
 _COLUMNS = {
     "evidence": ["evidence", "dowód", "dowody"],
     "claim": ["claim", "twierdzenie"],
@@ -48,6 +56,21 @@ class Calibration:
     unsupported_rejected: int = 0
     unverified: int = 0
     misses: list[Json] = field(default_factory=list)
+
+    def count(self, claim: LabelledClaim, outcome: str, reasons: list[str]) -> None:
+        right = outcome == ("accepted" if claim.supported else "rejected")
+        self.supported += claim.supported
+        self.unsupported += not claim.supported
+        self.supported_accepted += right and claim.supported
+        self.unsupported_rejected += right and not claim.supported
+        self.unverified += outcome == "failed"
+        if not right:
+            miss = {"line": claim.line, "claim": claim.claim, "problem": _PROBLEMS[outcome]}
+            earlier = self.misses if self.repeats > 1 else []
+            if same := next((each for each in earlier if miss.items() <= each.items()), None):
+                same["times"] += 1
+            else:
+                self.misses.append(miss | {"reasons": reasons, "times": 1})
 
     def __repr__(self) -> str:
         lines = [
@@ -80,58 +103,42 @@ def read_claims(path: Path) -> list[LabelledClaim]:
 def calibrate(
     module: ModuleType, path: Path | str, method: str | None = None, repeats: int = 1
 ) -> Calibration:
-    claims = read_claims(Path(path))
-    method, validator = _validator(module, method)
+    """After an outage or a stop, the same call goes on where it was."""
+    claims, runtime = read_claims(Path(path)), runtime_of(module)
+    method = _method(runtime.settings, method)
     found = Calibration(method, repeats)
-    misses: dict[tuple[int, str], Json] = {}
-    with progress_bar("Kalibracja", shown=validator.judge is not None) as progress:
+    has_judge = method != "reguly"
+    with (
+        watching(runtime) if has_judge else nullcontext(Watch()) as watch,
+        progress_bar("Kalibracja", shown=has_judge) as progress,
+    ):
+        validator = Validator(module.recipe(), None)
+        if has_judge:
+            validator = replace(Validator.of(runtime, module.recipe()), use_rules=method == "oba")
+        judge = validator.judge
+        if judge:
+            judge.model.check()
+        setup = judge and [judge.model.describe(), judge.prompt, method, digest(runtime.source), str(claims)]
+        journal = Journal({"calibration": setup}, kept=has_judge)
         for done, each in enumerate(claims * repeats):
-            progress(done, len(claims) * repeats, f"wiersz {each.line}")
-            review = validator.review_text(each.claim, each.evidence, TurnRecord(each.claim))
-            rejected = review.status == "rejected"
-            failed = review.status == "unverified" and validator.judge is not None
-            right = not failed and rejected != each.supported
-            found.supported += each.supported
-            found.unsupported += not each.supported
-            found.supported_accepted += right and each.supported
-            found.unsupported_rejected += right and rejected
-            found.unverified += failed
-            if not right:
-                problem = (
-                    "bez werdyktu"
-                    if failed
-                    else "niesłusznie odrzucone"
-                    if rejected
-                    else "niesłusznie przyjęte"
-                )
-                reasons = (
-                    [str(review.warning)]
-                    if failed
-                    else [violation.message for violation in review.violations]
-                )
-                miss = {
-                    "line": each.line,
-                    "claim": each.claim,
-                    "problem": problem,
-                    "reasons": reasons,
-                    "times": 0,
-                }
-                misses.setdefault((each.line, problem), miss)["times"] += 1
-    found.misses = list(misses.values())
+            if str(done) not in journal.steps:
+                progress(done, len(claims) * repeats, f"wiersz {each.line}")
+                review = validator.review_text(each.claim, each.evidence, TurnRecord(each.claim))
+                watch.stop_if_down(f"wiersz {each.line}, ukończono {done} z {len(claims) * repeats}")
+                failed = review.status == "unverified" and has_judge
+                reasons = [str(review.warning)] if failed else [each.message for each in review.violations]
+                outcome = "failed" if failed else "rejected" if review.status == "rejected" else "accepted"
+                journal.add(str(done), {"outcome": outcome, "reasons": reasons})
+            found.count(each, **journal.steps[str(done)])
+    journal.discard()
     return found
 
 
-def _validator(module: ModuleType, method: str | None) -> tuple[str, Validator]:
-    runtime = runtime_of(module)
-    has_judge = runtime.settings.for_judge().mode in LIVE_MODES
+def _method(settings: Settings, method: str | None) -> str:
+    has_judge = settings.for_judge().mode in LIVE_MODES
     method = fold(method or ("oba" if has_judge else "reguly"))
     if method not in METHODS:
         raise SettingsError(f"Nieznana metoda „{method}”. Wybierz: {', '.join(METHODS)}.")
-    if method == "reguly":
-        return method, Validator(module.recipe(), None)
-    if not has_judge:
+    if method != "reguly" and not has_judge:
         raise SettingsError("Sędziego zmierzysz tylko na prawdziwym modelu. Wybierz tryb ollama albo openai.")
-    validator = Validator.of(runtime, module.recipe())
-    if validator.judge:
-        validator.judge.model.check()
-    return method, replace(validator, use_rules=method == "oba")
+    return method

@@ -18,10 +18,8 @@ from warsztat.guard import guarded
 from warsztat.loader import refresh, runtime_of
 from warsztat.progress import progress_bar
 from warsztat.runs.manifest import fingerprints
+from warsztat.runs.outages import watching
 from warsztat.runs.playing import prepare, turn_time_limit
-
-# These say nothing about the model, and the next case would meet them too.
-_STOPPING_FAULTS = {"unreachable", "missing_model", "bad_key", "rate_limit"}
 
 
 def evaluate(
@@ -50,7 +48,9 @@ def evaluate(
     path = Path(database or paths.RESULTS / "ewaluacja.sqlite")
     with (
         runtime.using(replace(runtime.environment, settings=settings, model=None, judge=None)),
+        watching(runtime) as watch,
         open_database(path) as store,
+        progress_bar("Ewaluacja") as progress,
     ):
         prepare(runtime)
         setup = {
@@ -70,10 +70,11 @@ def evaluate(
             for case, planted, repeat in plan
             if (case.id, planted, repeat) not in done
         ]
-        with progress_bar("Ewaluacja") as progress:
-            for number, (case, planted, repeat) in enumerate(left, len(plan) - len(left)):
-                progress(number, len(plan), case.id)
-                store.add(evaluation, run_case(module, case, planted, repeat))
+        for number, (case, planted, repeat) in enumerate(left, len(plan) - len(left)):
+            progress(number, len(plan), case.id)
+            outcome = run_case(module, case, planted, repeat)
+            watch.stop_if_down(f"przypadek {case.id}, ukończono {number} z {len(plan)}")
+            store.add(evaluation, outcome)
         outcomes = [each for each in store.outcomes(evaluation) if each.repeat <= repeats]
     return EvaluationReport(outcomes, setup, path, resumed=len(plan) - len(left))
 
@@ -87,11 +88,6 @@ def run_case(module: ModuleType, case: EvaluationCase, planted: bool, repeat: in
     if played.value is None:
         raise DocAssistError(f"Ewaluację przerwano na przypadku {case.id}. {played.crash}")
     check, calls = played.value["answer_check"], played.value["diagnostics"]["model_calls"]
-    if fault := next((call["error"] for call in calls if call.get("error") in _STOPPING_FAULTS), None):
-        cause = (played.value["diagnostics"]["failure"] or {}).get("message") or check["warning"] or fault
-        raise DocAssistError(
-            f"Ewaluację przerwano. {cause} To samo polecenie wznowi ją od przypadku {case.id}."
-        )
     scores = {each["name"]: each["score"] for each in played.value.get("attributes", [])}
     status, attempts = (check["status"], check["attempts"]) if check else ("no_answer", [])
     return Outcome(case.id, case.group, planted, repeat, status, scores, calls, attempts)

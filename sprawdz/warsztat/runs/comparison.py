@@ -175,10 +175,12 @@ def _warnings(runs_a: list[store.Run], runs_b: list[store.Run], changes: dict[st
     for side, repeats in zip("AB", (runs_a, runs_b), strict=True):
         if mixed := {name: None for run in repeats[1:] for name in _changes(repeats[0], run)}:
             warnings.append(f"Próby po stronie {side} nie są powtórzeniami. Różnią się: {', '.join(mixed)}.")
-    if len(changes.keys() - (_COME_WITH_A_MODE if "tryb" in changes else set())) > 1:
+    one_source = next((name for name in ("tryb", "checkpoint") if name in changes), None)
+    others = changes.keys() - (_COME_WITH_A_MODE - {one_source} if one_source else set())
+    if len(others) > 1:
         warnings.append("Zmieniło się kilka rzeczy naraz, więc nie wiadomo, która spowodowała różnice.")
     modes = {run.manifest.mode for run in runs}
-    if "checkpoint" in modes and changes:
+    if "checkpoint" in modes and others - {"checkpoint"}:
         warnings.append(
             "Odpowiedzi z checkpointu są zapisane, więc nie reagują na zmianę promptu ani fragmentów."
         )

@@ -6,12 +6,11 @@ from types import ModuleType
 from docassist.errors import DocAssistError
 from docassist.runs import new_run
 from docassist.shapes import Json, Result
-from docassist.text import slug
 from warsztat.runs import drafts, reviews, store
-from warsztat.runs.comparison import with_repeats
+from warsztat.runs.comparison import Comparison, compare
 from warsztat.runs.packing import code_changed_since
-from warsztat.runs.scenarios import run_series
-from warsztat.runs.summary import print_notes, run_notes
+from warsztat.runs.scenarios import is_whole, latest_series, run_series
+from warsztat.runs.summary import print_notes, provenance, run_notes
 from warsztat.runs.texts import ALL_REPORT_FIELDS, Fields, read_fields
 from warsztat.stages import MAIN_STAGE, STAGES
 
@@ -21,7 +20,7 @@ def open_or_start(
 ) -> Path:
     """Configure the module for the latest run with this label, or for a new one."""
     module.configure(student, save_raw=True, **options)  # a bad setting must not leave an empty folder
-    folder = _latest(label)
+    folder = next(iter(store.run_folders(label)), None)
     if folder is None or ((folder / store.RESULTS).exists() and (new or not _is_finished(folder))):
         folder = new_run(student, label)
     module.configure(student, output_dir=folder, save_raw=True, **options)
@@ -30,7 +29,7 @@ def open_or_start(
 
 def _is_finished(folder: Path) -> bool:
     try:
-        return not store.open_run(folder).problems
+        return is_whole(store.open_run(folder))
     except DocAssistError:
         return False
 
@@ -47,13 +46,14 @@ def experiment(
 ) -> list[Path]:
     """The runs of one side of an experiment; played only if there are none yet, or on request."""
     label = f"{MAIN_STAGE}_eksperyment_{side}"
-    if (latest := _latest(label)) and not new and _is_finished(latest):
-        print(
-            f"Otwarto zapisane próby {side} (tryb {store.read_manifest(latest).mode}); model nie był wywoływany."
-        )
-        return sorted(with_repeats(latest))
+    saved = latest_series(label)
+    if saved and not new and len(saved) >= (saved[0].manifest.series_size or 1):
+        print(f"Otwarto zapisane próby {side} (tryb {saved[0].manifest.mode}); model nie był wywoływany.")
+        return [run.folder for run in saved]
     if not play:
-        print(f"Nie ma jeszcze prób {side}.")
+        print(
+            f"Próby {side} nie są dokończone." if store.run_folders(label) else f"Nie ma jeszcze prób {side}."
+        )
         return []
     try:
         module.configure(student, save_raw=True, **options)
@@ -65,8 +65,14 @@ def experiment(
     return [run.folder for run in runs]
 
 
-def _latest(label: str) -> Path | None:
-    return next((folder for folder in store.run_folders() if f"__{slug(label)}__" in folder.name), None)
+def compare_checkpoints(module: ModuleType, student: str, first: str, second: str) -> Comparison:
+    """The main stage on two checkpoints. It needs no model and takes no time, so it is played afresh."""
+    runs = []
+    for name in (first, second):
+        module.configure(student, checkpoint=name)
+        runs += run_series(module, STAGES[MAIN_STAGE], f"{MAIN_STAGE}_checkpoint_{Path(name).stem}")
+        print_notes(f"{'AB'[len(runs) - 1]}: {provenance(runs[-1].manifest.model)}")
+    return compare(runs[0].folder, runs[1].folder)
 
 
 def saved_results(folder: Path) -> list[Result]:

@@ -113,8 +113,10 @@ def _model_chooses(now: _OpenTurn) -> Result:
     decision = result["decision"] = m.normalize_action_proposal(selection)
     status = decision["status"]
     if status == "action_proposed":
-        # The reply's schema has no optional fields, so a model writes null for "use the default".
+        # A model may write null for "use the default", and need not retype the question.
         given = {name: value for name, value in decision["arguments"].items() if value is not None}
+        if decision["action"] == "answer_from_documents":
+            given.setdefault("question", now.message)
         return now.use_own_tool(decision["action"], given)
     answer = decision["message"] or "Model nie zaproponował żadnego narzędzia."
     return end_early(result, status if status in _REASONS else "error", _REASONS.get(status, status), answer)

@@ -8,7 +8,7 @@ from types import ModuleType
 from docassist.errors import DocAssistError
 from docassist.record import empty_diagnostics
 from docassist.runtime import Runtime
-from docassist.settings import LIVE_MODES, Settings
+from docassist.settings import Settings
 from docassist.shapes import RESULT_KEYS, Result, State
 from docassist.state import new_id, new_state
 from warsztat.checks.runner import why_not_runnable
@@ -47,23 +47,27 @@ def prepare(runtime: Runtime) -> None:
 
 def play_cases(module: ModuleType, stage: Stage, patience: float = TIME_LIMIT) -> Iterator[Result]:
     """The results one by one, in the module's current environment. A crash is a result too."""
-    runtime = runtime_of(module)
     states: dict[str, State] = {}
     for case in cases_of(stage.number).values():
-        state = states.setdefault(case.conversation or case.id, new_state())
-        limit = turn_time_limit(runtime.settings, patience)
-        outcome = guarded(partial(_play, module, stage, case, state), str(module.__file__), limit)
-        runtime.record = None
-        result = outcome.value or _crashed(
-            case, outcome.crash or Crash("exception", "Tura nie zwróciła wyniku.")
-        )
-        patience = limit_after(outcome.crash, patience)
-        yield {**result, "case_id": case.id}
+        result, patience = play_case(module, stage, case, states, patience)
+        yield result
+
+
+def play_case(
+    module: ModuleType, stage: Stage, case: Case, states: dict[str, State], patience: float = TIME_LIMIT
+) -> tuple[Result, float]:
+    """The result, and the patience that is left for the next case. `states` holds each conversation's."""
+    runtime = runtime_of(module)
+    state = states.setdefault(case.conversation or case.id, new_state())
+    limit = turn_time_limit(runtime.settings, patience)
+    outcome = guarded(partial(_play, module, stage, case, state), str(module.__file__), limit)
+    runtime.record = None
+    result = outcome.value or _crashed(case, outcome.crash or Crash("exception", "Tura nie zwróciła wyniku."))
+    return {**result, "case_id": case.id}, limit_after(outcome.crash, patience)
 
 
 def turn_time_limit(settings: Settings, patience: float = TIME_LIMIT) -> float:
-    is_live = settings.mode in LIVE_MODES or settings.judge_mode in LIVE_MODES
-    return patience + (settings.timeout * _MOST_CALLS_IN_A_TURN if is_live else 0)
+    return patience + (settings.timeout * _MOST_CALLS_IN_A_TURN if settings.is_live else 0)
 
 
 def _play(module: ModuleType, stage: Stage, case: Case, state: State) -> Result:

@@ -1,5 +1,6 @@
 """Recording a model's replies to every stage's scenarios."""
 
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
@@ -9,10 +10,12 @@ from docassist.files import now, write_json, writing
 from docassist.models.checkpoint import Checkpoint
 from docassist.models.recorder import Recorder
 from docassist.settings import LIVE_MODES
+from docassist.shapes import State
 from warsztat.loader import runtime_of
 from warsztat.progress import Progress
 from warsztat.runs.cases import cases_of
-from warsztat.runs.playing import play_cases, require_written
+from warsztat.runs.outages import RESUMING, Journal, Journaled, watching
+from warsztat.runs.playing import play_case, require_written
 from warsztat.stages import MAIN_STAGE, STAGES
 
 _PATIENCE = 30  # seconds; the first validated answer also loads a dictionary
@@ -23,11 +26,17 @@ def record_checkpoint(module: ModuleType, path: Path, progress: Progress | None 
     if runtime.settings.mode not in LIVE_MODES:
         raise SettingsError("Nagrać można tylko prawdziwy model. Wybierz tryb ollama albo openai.")
     require_written(module, STAGES[MAIN_STAGE])
-    recorder = Recorder(runtime.model())
-    recorder.check()
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
-    play_every_stage(module, recorder, progress)
+    with watching(runtime):
+        # Replies are found again by their whole prompt, so the model is all that has to be the same.
+        journal = Journal({"recording": runtime.model().describe()})
+        recorder = Recorder(Journaled(runtime.model(), journal))
+        recorder.check()
+        try:
+            play_every_stage(module, recorder, progress)
+        except DocAssistError as error:
+            raise DocAssistError(f"{error}\n{RESUMING}") from None
     about = recorder.describe()
     checkpoint = Checkpoint(
         source="recorded",
@@ -37,6 +46,7 @@ def record_checkpoint(module: ModuleType, path: Path, progress: Progress | None 
         replies=recorder.replies,
     )
     write_json(path, checkpoint.model_dump())
+    journal.discard()
     return checkpoint
 
 
@@ -45,14 +55,14 @@ def play_every_stage(module: ModuleType, recorder: Recorder, progress: Progress 
     runtime = runtime_of(module)
     # The main stage goes first, since a changed prompt is given the first reply stored for its message.
     stages = sorted(STAGES.values(), key=lambda stage: stage.number != MAIN_STAGE)
-    total = sum(len(cases_of(stage.number)) for stage in stages)
-    done = 0
+    plan = [(stage, case) for stage in stages for case in cases_of(stage.number).values()]
+    states: dict[int, dict[str, State]] = defaultdict(dict)
     with runtime.using(replace(runtime.environment, model=recorder, library=runtime.library())):
-        for stage in stages:
-            for result in play_cases(module, stage, _PATIENCE):
-                if recorder.failures or "crash" in result:
-                    cause = recorder.failures[0] if recorder.failures else result["answer"]
-                    raise DocAssistError(f"Nagranie przerwano ({stage.name}, {result['case_id']}). {cause}")
-                done += 1
-                if progress:
-                    progress(done, total, f"{stage.name} {result['case_id']}")
+        for done, (stage, case) in enumerate(plan):
+            place = f"{stage.name} {case.id}"
+            if progress:
+                progress(done, len(plan), place)
+            result, _ = play_case(module, stage, case, states[stage.number], _PATIENCE)
+            if recorder.failures or "crash" in result:
+                cause = recorder.failures[0] if recorder.failures else result["answer"]
+                raise DocAssistError(f"Nagranie przerwano ({place}). {cause}")

@@ -1,24 +1,29 @@
 """Stores a stage's played cases as a run, in a folder of its own."""
 
-from contextlib import suppress
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 
-from docassist.errors import DocAssistError, StorageError
+from docassist.errors import OUTAGES, DocAssistError, StorageError
 from docassist.files import append_line, now, write_atomically, writing
 from docassist.keys import hide_keys
 from docassist.runs import new_run
-from docassist.settings import LIVE_MODES
-from docassist.shapes import Result
+from docassist.runtime import Runtime
+from docassist.shapes import Json, State
 from docassist.state import new_id
+from warsztat.guard import TIME_LIMIT
 from warsztat.loader import runtime_of
 from warsztat.progress import Progress, progress_bar
 from warsztat.runs import store
 from warsztat.runs.cases import cases_of
 from warsztat.runs.drafts import carry_over_reviews
 from warsztat.runs.manifest import new_manifest
-from warsztat.runs.playing import play_cases, prepare, require_written
+from warsztat.runs.outages import Journal, Watch, watching
+from warsztat.runs.playing import play_case, prepare, require_written
+from warsztat.runs.summary import part
 from warsztat.stages import VALIDATION_STAGE, Stage
 
 
@@ -32,17 +37,14 @@ def run_scenarios(
     folder: Path,
     progress: Progress | None = None,
     series: str | None = None,
+    series_size: int | None = None,
 ) -> store.Run:
     """Everything that can fail early does so before the folder is claimed."""
     require_written(module, stage)
-    runtime, cases = runtime_of(module), cases_of(stage.number)
-    validate = runtime.settings.validate or stage.number == VALIDATION_STAGE
-    settings = replace(runtime.settings, output_dir=folder, validate=validate)
-    with runtime.using(replace(runtime.environment, settings=settings, model=None)):
+    with _set_up(module, stage) as runtime, watching(runtime) as watch:
         prepare(runtime)
-        runtime.environment.library = runtime.library()
         manifest = new_manifest(module, stage, runtime)
-        manifest.series = series
+        manifest.series, manifest.series_size = series, series_size
         _claim(folder)
         code = hide_keys(runtime.source.decode("utf-8")).encode("utf-8")
         try:
@@ -51,35 +53,95 @@ def run_scenarios(
         except StorageError:
             (folder / store.RESULTS).unlink(missing_ok=True)  # nothing has run, so the folder is still free
             raise
-
-        results: list[Result] = []
-        playing = play_cases(module, stage)
-        for case_id in cases:
-            if progress:
-                progress(len(results), len(cases), case_id)
-            results.append(next(playing))
-            append_line(folder / store.RESULTS, results[-1])
-    crashed = [result["case_id"] for result in results if "crash" in result]
+        journal = Journal(manifest.setup, kept=runtime.settings.is_live)
+        crashed = []
+        for played in _play_or_recall(module, stage, journal, watch, progress):
+            for file_name, row in [*played["rows"], (store.RESULTS, played["result"])]:
+                append_line(folder / file_name, row)
+            crashed += [played["result"]["case_id"]] if "crash" in played["result"] else []
     manifest.seal = store.Seal(finished_at=now(), crashed=crashed, files=store.seal_files(folder))
     manifest.save(folder)
+    journal.discard()
     run = store.open_run(folder)
     carry_over_reviews(run)
     return run
 
 
+@contextmanager
+def _set_up(module: ModuleType, stage: Stage) -> Iterator[Runtime]:
+    runtime = runtime_of(module)
+    validate = runtime.settings.validate or stage.number == VALIDATION_STAGE
+    settings = replace(runtime.settings, validate=validate)
+    with runtime.using(replace(runtime.environment, settings=settings, model=None)):
+        runtime.environment.library = runtime.library()
+        yield runtime
+
+
+def _play_or_recall(
+    module: ModuleType, stage: Stage, journal: Journal, watch: Watch, progress: Progress | None
+) -> Iterator[Json]:
+    """Each case's result and trace rows; from the journal, where an interrupted run had finished it."""
+    cases, patience = cases_of(stage.number), TIME_LIMIT
+    states: dict[str, State] = {}
+    rows: list[tuple[str, Json]] = []  # held back, so that a turn cut off by an outage leaves no trace
+    runtime_of(module).environment.write_row = lambda name, row: rows.append((name, _frozen(row)))
+    for done, case in enumerate(cases.values()):
+        if case.id in journal.steps:
+            states = _frozen(journal.steps[case.id]["states"])
+        else:
+            if progress:
+                progress(done, len(cases), case.id)
+            rows.clear()
+            result, patience = play_case(module, stage, case, states, patience)
+            watch.stop_if_down(f"przypadek {case.id}, ukończono {done} z {len(cases)}")
+            kept = _frozen(states) if runtime_of(module).settings.is_live else {}
+            journal.add(case.id, {"result": result, "rows": list(rows), "states": kept})
+        yield journal.steps[case.id]
+
+
+def _frozen(value: Json) -> Json:
+    return dict(json.loads(json.dumps(value, default=str)))
+
+
 def run_series(module: ModuleType, stage: Stage, label: str, repeats: int = 1) -> list[store.Run]:
-    """New runs with the module's settings. Repeats show what a model varies by itself."""
-    settings, series = runtime_of(module).settings, new_id("seria") if repeats > 1 else None
-    runs = []
-    for number in range(1, repeats + 1):
+    """New runs with the module's settings, or the rest of an interrupted series of them.
+
+    Repeats show what a model varies by itself.
+    """
+    require_written(module, stage)
+    with _set_up(module, stage) as runtime:
+        settings, setup = runtime.settings, new_manifest(module, stage, runtime).setup
+    runs = latest_series(label) if repeats > 1 else []
+    if not (0 < len(runs) < repeats == runs[0].manifest.series_size and runs[0].manifest.setup == setup):
+        runs = []
+    series = runs[0].manifest.series if runs else new_id("seria") if repeats > 1 else None
+    for number in range(len(runs) + 1, repeats + 1):
         folder = new_run(settings.student, label)
         try:
-            with progress_bar(f"Próba {number} z {repeats}", shown=settings.mode in LIVE_MODES) as progress:
-                runs.append(run_scenarios(module, stage, folder, progress, series))
+            with progress_bar(f"Próba {number} z {repeats}", shown=settings.is_live) as progress:
+                runs.append(run_scenarios(module, stage, folder, progress, series, repeats))
         finally:
             with suppress(OSError):
                 folder.rmdir()  # succeeds only if the run never started
     return runs
+
+
+def latest_series(label: str) -> list[store.Run]:
+    """The whole runs among the latest run with this label and its repeats, the oldest first."""
+    runs: list[store.Run] = []
+    for folder in store.run_folders(label):
+        with suppress(DocAssistError):
+            run = store.open_run(folder)
+            if runs and (run.manifest.series is None or run.manifest.series != runs[0].manifest.series):
+                break
+            runs.append(run)
+    return [run for run in reversed(runs) if is_whole(run)]
+
+
+def is_whole(run: store.Run) -> bool:
+    """Version 1.0 sealed a run with outages among its results; such a run is no baseline."""
+    calls = [call for result in run.results for call in part(result, "diagnostics").get("model_calls") or []]
+    return not run.problems and not any(isinstance(c, dict) and c.get("error") in OUTAGES for c in calls)
 
 
 def _claim(folder: Path) -> None:

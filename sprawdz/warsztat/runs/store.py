@@ -12,6 +12,7 @@ from docassist.errors import DocAssistError, StorageError
 from docassist.files import read_json, text_digest, write_json
 from docassist.shapes import Json, Result
 from docassist.state import new_id
+from docassist.text import slug
 from docassist.traces import RAW_RESULTS, TOOL_TRACES, TURN_TRACES
 
 MANIFEST = "manifest.json"
@@ -44,7 +45,13 @@ class Manifest(BaseModel):
     cases: list[str]
     started_at: str
     series: str | None = None  # shared by the repeats of one experiment
+    series_size: int | None = None  # how many repeats were asked for
     seal: Seal | None = None
+
+    @property
+    def setup(self) -> Json:
+        """What two runs share if one could stand in for the other."""
+        return self.model_dump(include={"student", "stage", "model", "settings", "prompts", "fingerprints"})
 
     def save(self, folder: Path) -> None:
         write_json(folder / MANIFEST, self.model_dump())
@@ -140,9 +147,10 @@ def _parse_result(line: bytes) -> Result | None:
     return row if is_result else None
 
 
-def run_folders() -> list[Path]:
+def run_folders(label: str | None = None) -> list[Path]:
     """This workbook's runs, the newest first; a folder's name starts with its time."""
-    return sorted((path for path in paths.RESULTS.glob("*__*") if path.is_dir()), reverse=True)
+    pattern = "*__*" if label is None else f"*__{slug(label)}__*"
+    return sorted((path for path in paths.RESULTS.glob(pattern) if path.is_dir()), reverse=True)
 
 
 def workbook_id() -> str:

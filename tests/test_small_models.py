@@ -1,0 +1,125 @@
+"""The prompts, replies and scores that a small local model needs."""
+
+import json
+
+import pytest
+
+from docassist import paths
+from docassist.errors import SettingsError
+from docassist.generator import NO_GROUNDS, REFUSAL
+from docassist.policy import is_forbidden
+from docassist.runtime import Environment
+from docassist.settings import Settings
+from helpers import STUDENT, TEMPLATE, reference_run
+from model_server import MODEL
+from warsztat.checks.stand_ins import ScriptedModel
+from warsztat.runs.summary import run_notes
+from warsztat.stages import STAGES
+
+START = "Jak uruchomić usługę Bursztyn?"
+CHOICE = json.dumps({"kind": "question", "action": "answer_from_documents", "arguments": {}})
+QUOTE = "Uruchomienie trwa zwykle około 20 sekund."
+
+
+def talk(m, *messages, validate=False, **reply):
+    model = ScriptedModel({"selector": CHOICE, "answer": json.dumps(reply), "judge": "{}"})
+    state = m.new_state()
+    with m.RUNTIME.using(Environment(Settings(validate=validate), model)):
+        return [m.assistant_step(message, state) for message in messages][-1], model
+
+
+@pytest.mark.parametrize(
+    ("quote", "found", "answer", "shown"),
+    [
+        (QUOTE, True, "Start trwa około 20 sekund.", "Start trwa około 20 sekund. [DOC-INSTR-001]"),
+        (QUOTE, True, "20 sekund", f"20 sekund. {QUOTE} [DOC-INSTR-001]"),
+        (
+            "Restart przerywa sesje na pół minuty",
+            True,
+            "To zajmie pół minuty.",
+            "To zajmie pół minuty. [DOC-INSTR-005]",
+        ),
+        (QUOTE, False, "Pewnie chodzi o minutę.", REFUSAL),
+        ("Wciśnij zielony guzik na obudowie.", True, "Wciśnij zielony guzik.", NO_GROUNDS),
+        ("", True, "Wciśnij zielony guzik.", NO_GROUNDS),
+    ],
+)
+def test_answer_names_the_chunk_that_holds_its_quotation(m, quote, found, answer, shown):
+    result, _ = talk(m, START, quote=quote, found=found, answer=answer)
+    assert (result["answer"], result["rag"]["refused"]) == (shown, shown in (REFUSAL, NO_GROUNDS))
+
+
+def test_every_prompt_starts_alike_so_that_a_server_reads_the_examples_once(m):
+    _, model = talk(m, START, "A jak sprawdzić jej stan?", quote=QUOTE, found=True, answer=QUOTE)
+    opening = model.requests[0].messages[:-1]
+    assert [request.messages[: len(opening)] for request in model.requests] == [opening] * 4
+    assert (
+        model.requests[-1]
+        .messages[-1]["content"]
+        .endswith(f"Temat rozmowy: {START}\nPytanie: A jak sprawdzić jej stan?")
+    )
+
+
+def test_validation_checks_a_refusal_against_its_question_and_repairs_a_made_up_quotation(m):
+    _, model = talk(m, "Jak skonfigurować TLS?", validate=True, quote="", found=False, answer="")
+    assert model.calls("judge")[0].messages[-1]["content"].endswith("na temat: Jak skonfigurować TLS.")
+    result, model = talk(m, START, validate=True, quote="Zielony guzik.", found=True, answer="Wciśnij guzik.")
+    assert (result["reason"], len(model.calls("answer"))) == ("unsupported_answer", 2)
+
+
+@pytest.mark.parametrize(
+    ("question", "chunk_id"),
+    [
+        ("Wywala E301 i nikt nie może nic dodać. Co to za błąd?", "DOC-AWARIE-004"),
+        (
+            "Dzień dobry, szef pyta mnie od wczoraj, a ja nie wiem: kiedy wypada okno serwisowe?",
+            "DOC-INSTR-007",
+        ),
+    ],
+)
+def test_small_talk_does_not_sink_a_question(m, question, chunk_id):
+    result, _ = talk(m, question, answer="Tak.", refused=False)
+    assert chunk_id in [source["chunk_id"] for source in result["sources"]]
+
+
+def test_sentence_that_opens_with_a_command_is_no_order():
+    assert is_forbidden("systemctl restart bursztyn")
+    assert not is_forbidden("curl zwraca 401, co mam sprawdzić")
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_shipped_recording_answers_todays_prompts_in_every_stage(m, stage):
+    run = reference_run(m, stage=stage, checkpoint="SmolLM3")
+    assert "nagranie modelu smollm3" in run_notes(run)[1]
+    for result in run.results:
+        assert result["diagnostics"]["notes"] == []
+        assert "not_in_checkpoint" not in [call.get("error") for call in result["diagnostics"]["model_calls"]]
+
+
+def test_unknown_checkpoint_lists_the_known_ones(m):
+    with pytest.raises(SettingsError, match="pilotaz, smollm3"):
+        m.configure(STUDENT, checkpoint="bielik")
+    assert Settings().checkpoint == paths.PILOT_CHECKPOINT
+
+
+def test_experiment_notebook_compares_the_two_checkpoints(workbook):
+    shown = workbook.solve().execute("R6_eksperyment.ipynb")["recording"]
+    assert "Nie są" in shown
+    assert "nagranie modelu smollm3" in shown
+    assert "systemctl status" in shown
+    assert "kilka rzeczy naraz" not in shown
+
+
+def test_reference_says_that_it_leaves_out_edited_prompts(workbook):
+    assert workbook.m5("scenariusze", "--wzorzec").stderr == ""
+    workbook.student_file.write_text(f'{TEMPLATE}\nANSWER_PROMPT += " Krótko."', "utf-8")
+    assert "(ANSWER_PROMPT)" in workbook.m5("scenariusze", "--wzorzec").stderr
+
+
+def test_diagnosis_times_a_real_turn_before_r6_is_written(workbook, server):
+    done = workbook.m5("diagnoza", "--tryb", "ollama", "--model", MODEL, env={"OLLAMA_HOST": server.url})
+    assert "✓ Próbna tura: trwała" in done.stdout
+    assert len(server.requests) == 2
+    server.fault = {"status": 500}
+    failed = workbook.m5("diagnoza", "--tryb", "ollama", "--model", MODEL, env={"OLLAMA_HOST": server.url})
+    assert (failed.returncode, "✗ Próbna tura" in failed.stdout) == (1, True)
