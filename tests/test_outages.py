@@ -114,7 +114,7 @@ nb.experiment(nb.start(), "A", "A", repeats=1, **{server.options()!r})"""
     Student(
         notebook, allow_errors=True, timeout=120, resources={"metadata": {"path": str(workbook.solve().root)}}
     ).execute()
-    assert notebook.cells[0].outputs[-1].traceback == [
+    assert [line for output in notebook.cells[0].outputs for line in output.get("traceback", [])] == [
         "Próba 1 z 1: zatrzymano na Twoje żądanie na kroku: tura_1. Możesz uruchomić to ponownie."
     ]
 

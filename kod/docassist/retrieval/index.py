@@ -15,7 +15,7 @@ from docassist.retrieval.terms import search_terms, term_features
 # BM25's usual constants: how soon repeating a word stops helping, and how much a text's length counts.
 K1 = 1.2
 B = 0.75
-MOST_MISSED_WORDS = 1.5  # in words that no text has, which weigh the most
+MOST_MISSED_WORDS = 2  # in words that no text has, which weigh the most
 
 
 @dataclass(frozen=True, eq=False)
