@@ -22,14 +22,14 @@ from docassist.errors import DocAssistError
 from docassist.files import digest, read_text
 from docassist.shapes import Json
 from docassist.state import new_state
+from warsztat.display.progress import progress_bar
 from warsztat.evaluation.rates import Rate
-from warsztat.loader import load_reference, runtime_of
-from warsztat.progress import progress_bar
 from warsztat.runs.manifest import fingerprints
 from warsztat.runs.outages import Journal, watching
 from warsztat.runs.playing import prepare
 from warsztat.runs.summary import provenance
-from warsztat.sheets import row_error
+from warsztat.student.loader import load_reference, runtime_of
+from warsztat.tables.sheets import row_error
 
 
 def _answered_by(action: str, result: Json) -> bool:

@@ -17,12 +17,11 @@ from peers import add_peer_options, solved_workbook, start_m5, time_peers
 def make_class(workbook: Path, folder: Path, size: int) -> None:
     """Every student has their own code, run and text, so nothing can be reused between them."""
     from docassist.runs import new_run
-    from warsztat.loader import STUDENT_FILE, load_module
-    from warsztat.runs import reviews
-    from warsztat.runs.packing import pack
+    from warsztat.course.description import ALL_REPORT_FIELDS, STAGES
+    from warsztat.handin import reviews
+    from warsztat.handin.packing import pack
     from warsztat.runs.scenarios import run_scenarios
-    from warsztat.runs.texts import ALL_REPORT_FIELDS
-    from warsztat.stages import STAGES
+    from warsztat.student.loader import STUDENT_FILE, load_module
     from warsztat.views.reviews import evidence_pieces
 
     solved = STUDENT_FILE.read_text("utf-8")

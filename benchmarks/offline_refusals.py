@@ -15,6 +15,7 @@ import tempfile
 from collections import Counter, defaultdict
 from dataclasses import asdict
 from pathlib import Path
+from typing import cast
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "kod"))
 
@@ -22,6 +23,7 @@ from docassist.models.base import Request
 from docassist.models.offline import OfflineModel
 from docassist.retrieval.library import Library, open_library
 from docassist.settings import DEFAULT_SIMILARITY_THRESHOLD, DEFAULT_TOP_K
+from docassist.shapes import Source
 
 Row = dict[str, str]
 OUTCOMES = OWN, OTHER, REFUSED = "własny tekst", "inny tekst", "odmowa"
@@ -39,7 +41,7 @@ def outcome(library: Library, question: str, number: int) -> str:
     hits = [
         hit for hit in library.search(question, DEFAULT_TOP_K) if hit.score >= DEFAULT_SIMILARITY_THRESHOLD
     ]
-    sources = [asdict(hit.chunk) | {"score": hit.score} for hit in hits]
+    sources = [cast(Source, asdict(hit.chunk) | {"score": hit.score}) for hit in hits]
     reply = json.loads(OfflineModel().complete(Request("answer", question, [], {}, question, sources)).text)
     if reply["refused"]:
         return REFUSED

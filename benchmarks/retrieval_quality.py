@@ -19,9 +19,9 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "kod"))
 
+from docassist.polish.letters import fold
 from docassist.retrieval.index import K1, B
 from docassist.retrieval.library import open_library
-from docassist.text import fold
 
 TOP_K = 3
 

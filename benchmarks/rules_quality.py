@@ -15,9 +15,9 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "kod"))
 
+from docassist.polish.morphology import require_dictionary
 from docassist.rules.check import check_claim
 from docassist.rules.claims import split_claims
-from docassist.rules.morphology import require_dictionary
 
 ROWS = {"all": slice(None), "even": slice(0, None, 2), "odd": slice(1, None, 2)}
 

@@ -26,9 +26,9 @@ def milliseconds(action: Callable[[], object], times: int = 21) -> float:
 def warm_figures() -> dict[str, object]:
     from docassist.runs import new_run
     from warsztat.checks.runner import check_stage
-    from warsztat.loader import load_module
+    from warsztat.course.description import STAGES
     from warsztat.runs.scenarios import run_scenarios
-    from warsztat.stages import STAGES
+    from warsztat.student.loader import load_module
 
     module = load_module()
     module.configure("Osoba", save_raw=True)

@@ -37,7 +37,23 @@ from docassist.runs import new_run
 from docassist.runtime import Runtime
 from docassist.selector import PROPOSAL_FORMAT, SELECTOR_EXAMPLES, describe_message
 from docassist.settings import DEFAULT_SIMILARITY_THRESHOLD, DEFAULT_TOP_K, MAX_TOP_K
-from docassist.shapes import Json, Message, Result, State, Turn
+from docassist.shapes import (
+    Decision,
+    HistoryEntry,
+    Json,
+    Message,
+    Reason,
+    Resolution,
+    Result,
+    Selection,
+    State,
+    StateSummary,
+    Status,
+    ToolCall,
+    ToolOutput,
+    ToolResult,
+    Turn,
+)
 from docassist.state import NO_SOURCES_MESSAGE, new_id, new_state
 from docassist.text import fold, words
 from docassist.turn import MAX_MESSAGE_LENGTH
@@ -105,7 +121,9 @@ def _base_turn(user_message: object, turn: Turn) -> Result:
     return results.base_turn(RUNTIME, user_message, turn)
 
 
-def _finish_early(state: State, result: Result, turn: Turn, status: str, reason: str, answer: str) -> Result:
+def _finish_early(
+    state: State, result: Result, turn: Turn, status: Status, reason: Reason, answer: str
+) -> Result:
     """Kończy turę bez narzędzia. Sama wywołuje Twoje `finalize_turn`."""
     return finalize_turn(state, results.end_early(result, status, reason, answer), turn)
 
@@ -116,7 +134,7 @@ def build_validation_error_result(error: Exception, turn: Turn) -> Result:
 
 
 def build_assistant_result(
-    user_message: str, resolved: Json, decision: Json, tool_result: Json, turn: Turn
+    user_message: str, resolved: Resolution, decision: Decision, tool_result: ToolResult, turn: Turn
 ) -> Result:
     """Składa wynik tury z wyniku narzędzia. Nie kończy tury."""
     return results.build_assistant_result(RUNTIME, user_message, resolved, decision, tool_result, turn)
@@ -124,11 +142,11 @@ def build_assistant_result(
 
 def propose_action(
     message: str,
-    history: list[Json],
-    state_summary: Json,
+    history: list[HistoryEntry],
+    state_summary: StateSummary,
     tool_specs: list[Json],
     standalone_question: str | None = None,
-) -> Json:
+) -> Selection:
     """Pyta model jeden raz i zwraca `{"raw": tekst}`. Gdy model zawiedzie, zgłasza wyjątek."""
     return ready_selector.propose_action(
         RUNTIME,
@@ -143,12 +161,12 @@ def recipe() -> Recipe:
     return Recipe(ANSWER_PROMPT, JUDGE_PROMPT, ANALYST_PROMPT, unsupported_numbers, quote_is_in_evidence)
 
 
-def run_tool(action: str, arguments: Json, state: State) -> Json:
+def run_tool(action: str, arguments: Json, state: State) -> ToolOutput:
     """Uruchamia narzędzie. Niczego nie sprawdza i może zgłosić wyjątek."""
     return tools.run_tool(RUNTIME, action, arguments, state, recipe())
 
 
-def append_tool_trace(tool_result: Json, turn: Turn) -> None:
+def append_tool_trace(tool_result: ToolResult, turn: Turn) -> None:
     """Zapisuje ślad narzędzia."""
     traces.append_tool_trace(RUNTIME, tool_result, turn)
 
@@ -213,7 +231,7 @@ def finalize_turn(state: State, result: Result, turn: Turn) -> Result:
 # ── R2. Historia ──────────────────────────────────────────────────────────────────────────
 
 
-def get_recent_history(history: list[Json], max_turns: int = MAX_RECENT_TURNS) -> list[Json]:
+def get_recent_history(history: list[HistoryEntry], max_turns: int = MAX_RECENT_TURNS) -> list[HistoryEntry]:
     """WARSZTAT R2: zwróć głęboką kopię najwyżej `max_turns` ostatnich wpisów, od najstarszego.
 
     Dla `max_turns=0` zwróć pustą listę. Listy `history` nie zmieniaj.
@@ -221,7 +239,7 @@ def get_recent_history(history: list[Json], max_turns: int = MAX_RECENT_TURNS) -
     return ready_history.get_recent_history(history, max_turns)
 
 
-def resolve_followup_question(message: str, history: list[Json]) -> Json:
+def resolve_followup_question(message: str, history: list[HistoryEntry]) -> Resolution:
     """WARSZTAT R2: zamień pytanie zależne na samodzielne. Nie zgłaszaj wyjątków.
 
     Pytanie zależne rozpozna `looks_like_followup(message)`. Temat rozmowy to pole `topic`
@@ -250,7 +268,7 @@ def is_last_sources_request(message: str) -> bool:
     return ready_state.is_last_sources_request(message)
 
 
-def build_state_summary(state: State) -> Json:
+def build_state_summary(state: State) -> StateSummary:
     """WARSZTAT R3: streść stan dla selektora, nie zmieniając go. Zwróć tylko te klucze:
 
     - `has_last_sources`: `True` albo `False`,
@@ -263,7 +281,7 @@ def build_state_summary(state: State) -> Json:
 # ── R4. Narzędzia ─────────────────────────────────────────────────────────────────────────
 
 
-def validate_tool_call(call: object) -> Json:
+def validate_tool_call(call: object) -> ToolCall:
     """WARSZTAT R4: zwróć poprawne wywołanie `{"action", "arguments"}` albo zgłoś `ValueError`.
 
     `call` może być czymkolwiek. `arguments` musi być słownikiem. Narzędzia i ich argumenty:
@@ -278,7 +296,7 @@ def validate_tool_call(call: object) -> Json:
     return ready_registry.validate_tool_call(call)
 
 
-def execute_tool_call(call: object, state: State) -> Json:
+def execute_tool_call(call: object, state: State) -> ToolResult:
     """WARSZTAT R4: sprawdź wywołanie i wykonaj je najwyżej raz. Nie zgłaszaj wyjątków.
 
     Ustaw `state["tool_attempted"]` na `True`, wywołaj `validate_tool_call`, a potem
@@ -298,8 +316,8 @@ def execute_tool_call(call: object, state: State) -> Json:
 
 def build_selector_messages(
     message: str,
-    history: list[Json],
-    state_summary: Json,
+    history: list[HistoryEntry],
+    state_summary: StateSummary,
     tool_specs: list[Json],
     standalone_question: str | None = None,
 ) -> list[Message]:
@@ -319,7 +337,7 @@ def build_selector_messages(
     )
 
 
-def normalize_action_proposal(selection: Json) -> Json:
+def normalize_action_proposal(selection: Selection) -> Decision:
     """WARSZTAT R5: zamień tekst `selection["raw"]` na decyzję. Nie zgłaszaj wyjątków.
 
     `parse_json_object(tekst)` zwraca słownik albo `None`. Decyzja ma klucze `status`, `action`,
@@ -361,12 +379,12 @@ def quote_is_in_evidence(quote: str, evidence: str) -> bool:
 
 
 def build_tool_call(
-    decision: Json,
-    resolved: Json,
+    decision: Decision,
+    resolved: Resolution,
     *,
     top_k: int = DEFAULT_TOP_K,
     similarity_threshold: float = DEFAULT_SIMILARITY_THRESHOLD,
-) -> Json:
+) -> ToolCall:
     """WARSZTAT R6: złóż wywołanie `{"action", "arguments"}` z decyzji i zaufanych danych.
 
     - Zacznij od głębokiej kopii `decision["arguments"]` (gdy klucza brak: od pustego słownika).

@@ -9,6 +9,7 @@ from pathlib import Path
 sys.path[:0] = [str(Path(__file__).resolve().parents[1] / name) for name in ("kod", "sprawdz")]
 
 from docassist import paths
+from docassist.errors import DocAssistError
 from docassist.files import write_json
 from docassist.models.checkpoint import CheckpointModel, read_checkpoint
 from docassist.models.recorder import Recorder
@@ -16,18 +17,25 @@ from docassist.runtime import Environment
 from docassist.settings import Settings
 from warsztat.evaluation.cases import DEMONSTRATION, read_cases
 from warsztat.evaluation.harness import run_case
-from warsztat.loader import load_reference
 from warsztat.runs.recording import play_every_stage
+from warsztat.student.loader import load_reference
+from warsztat.workbook.consistency import RECORD
 
-recorder = Recorder(CheckpointModel(paths.PILOT_CHECKPOINT))
-module = load_reference()
-play_every_stage(module, recorder)
-with module.RUNTIME.using(Environment(Settings(validate=True), recorder)):
-    for case in read_cases(DEMONSTRATION):
-        for planted in sorted({False, bool(case.planted)}):
-            run_case(module, case, planted, 1)
-if recorder.failures:
-    sys.exit(f"Checkpoint bez zmian, bo brakuje w nim odpowiedzi: {recorder.failures[0]}")
-checkpoint = read_checkpoint(paths.PILOT_CHECKPOINT)
-checkpoint.replies = recorder.replies
-print(write_json(paths.PILOT_CHECKPOINT, checkpoint.model_dump()))
+try:
+    recorder = Recorder(CheckpointModel(paths.PILOT_CHECKPOINT))
+    module = load_reference()
+    play_every_stage(module, recorder)
+    with module.RUNTIME.using(Environment(Settings(validate=True), recorder)):
+        for case in read_cases(DEMONSTRATION):
+            for planted in sorted({False, bool(case.planted)}):
+                run_case(module, case, planted, 1)
+    if recorder.failures:
+        raise recorder.failures[0]
+    checkpoint = read_checkpoint(paths.PILOT_CHECKPOINT)
+    checkpoint.replies = recorder.replies
+    print(write_json(paths.PILOT_CHECKPOINT, checkpoint.model_dump()))
+except DocAssistError as error:
+    sys.exit(
+        f"Checkpoint pokazowy został bez zmian. {error}\n"
+        f"Ten skrypt nie tworzy nowych odpowiedzi. Własny kurs nagraj poleceniem: {RECORD}"
+    )

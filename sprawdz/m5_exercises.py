@@ -5,16 +5,18 @@ from contextlib import suppress
 from pathlib import Path
 
 from docassist.errors import DocAssistError
-from docassist.shapes import Result
-from warsztat.runs import drafts, reviews, store
-from warsztat.runs.packing import pack
-from warsztat.runs.submission import check_submission
-from warsztat.runs.texts import ALL_REPORT_FIELDS, Fields, read_fields
+from warsztat.course.description import ALL_REPORT_FIELDS
+from warsztat.handin import reviews
+from warsztat.handin.packing import pack
+from warsztat.handin.submission import check_submission
+from warsztat.runs import drafts, store
+from warsztat.runs.store import StoredResult
+from warsztat.runs.texts import Fields, read_fields
 
 __all__ = ["check_submission", "pack_submission", "save_integration_report", "save_review"]
 
 
-def save_review(out: Path | str, wyniki: list[Result], oceny: object) -> Path | None:
+def save_review(out: Path | str, wyniki: list[StoredResult], oceny: object) -> Path | None:
     """Zapisuje oceny i zwraca ścieżkę pliku. Niepełne oceny zostają w szkicu, a wynikiem jest None."""
 
     def save() -> Path:

@@ -3,15 +3,15 @@
 from pathlib import Path
 from types import ModuleType
 
-from docassist.shapes import Result
 from warsztat.checks.report import StageReport
 from warsztat.checks.runner import check_stage
-from warsztat.loader import StudentCodeError, runtime_of
-from warsztat.progress import progress_bar
+from warsztat.course.description import find_stage
+from warsztat.display.progress import progress_bar
 from warsztat.runs.playing import NotWrittenError
 from warsztat.runs.scenarios import run_scenarios
+from warsztat.runs.store import StoredResult
 from warsztat.runs.summary import print_notes, run_notes
-from warsztat.stages import find_stage
+from warsztat.student.loader import StudentCodeError, runtime_of
 
 
 def sprawdz_etap(m: ModuleType, n: int | str) -> StageReport:
@@ -19,7 +19,7 @@ def sprawdz_etap(m: ModuleType, n: int | str) -> StageReport:
     return check_stage(m, n)
 
 
-def scenariusz_warsztatu(m: ModuleType, n: int | str, out: Path | str) -> list[Result]:
+def scenariusz_warsztatu(m: ModuleType, n: int | str, out: Path | str) -> list[StoredResult]:
     """Uruchamia scenariusze etapu `n` na module `m` i zapisuje je w folderze próby.
 
     Jeśli kod nie jest jeszcze gotowy, wypisuje przyczynę, zwraca pustą listę i nie zużywa folderu.

@@ -9,8 +9,9 @@ from pathlib import Path
 from docassist import paths
 from docassist.files import write_json
 from helpers import REPORT, TEMPLATE, module_with, reference_run, solution_of
-from warsztat.runs import reviews, store
-from warsztat.runs.packing import pack
+from warsztat.handin import reviews
+from warsztat.handin.packing import pack
+from warsztat.runs import store
 
 SOLUTION = solution_of(6)
 FIRST_STEP = "    turn = begin_turn(state)\n"

@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, settings
 
 from docassist import paths
 from helpers import Workbook, reference_run
-from warsztat.loader import load_reference
+from warsztat.student.loader import load_reference
 
 pytest_plugins = ["live_ollama", "browser", "model_server"]
 

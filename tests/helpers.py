@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from docassist.runs import new_run
-from warsztat.loader import REFERENCE_FILE, TEMPLATE_FILE, load_module
-from warsztat.runs import reviews
+from warsztat.course.description import STAGES
+from warsztat.handin import reviews
 from warsztat.runs.scenarios import run_scenarios
-from warsztat.stages import STAGES
+from warsztat.student.loader import REFERENCE_FILE, TEMPLATE_FILE, load_module
 
 STUDENT = "Żaneta Testowa"
 TEMPLATE = TEMPLATE_FILE.read_text("utf-8")

@@ -5,7 +5,7 @@ import pytest
 from docassist.errors import SettingsError
 from docassist.shapes import RESULT_KEYS
 from helpers import module_with, read_rows, solution_of
-from warsztat.loader import load_reference
+from warsztat.student.loader import load_reference
 
 START = "Jak uruchomić usługę Bursztyn?"
 PILOT = {
@@ -109,3 +109,38 @@ def test_output_folder_is_created(m, tmp_path):
     m.configure("A", output_dir=tmp_path / "nowy")
     m.assistant_step(START, m.new_state())
     assert len(read_rows(tmp_path / "nowy/slady_tur.jsonl")) == 1
+
+
+@pytest.mark.parametrize("finished", [True, False])
+def test_direct_call_after_a_turn_gets_the_reply_to_its_own_question(m, finished):
+    state, message = m.new_state(), "Jak uruchomić usługę Bursztyn?"
+    # A turn that crashes in the student's code gets no further than this.
+    earlier = m.assistant_step(message, state) if finished else m._base_turn(message, m.begin_turn(state))
+    calls = len(earlier["diagnostics"]["model_calls"])
+    output = m.run_tool("answer_from_documents", {"question": "Kiedy jest okno serwisowe?"}, state)
+    assert "w czwartki" in output["answer"]
+    assert "clarify" in m.propose_action("Nie działa.", [], m.build_state_summary(state), m.TOOL_SPECS)["raw"]
+    assert len(earlier["diagnostics"]["model_calls"]) == calls
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        {"save_raw": "False"},
+        {"validate": 1},
+        {"seed": 1.5},
+        {"timeout": True},
+        {"timeout": float("nan")},
+        {"max_tokens": "700"},
+        {"temperature": 3},
+        {"model": 7},
+        {"host": ["a"]},
+        {"documents_dir": 5},
+        {"checkpoint": b"a"},
+        {"judge_mode": "inny"},
+    ],
+    ids=str,
+)
+def test_wrong_setting_is_named_when_it_is_given(m, setting):
+    with pytest.raises(SettingsError, match=next(iter(setting))):
+        m.configure("A", **setting)

@@ -6,7 +6,7 @@ from docassist import paths
 from helpers import REFERENCE, module_with, reference_run, solution_of
 from warsztat.checks.registry import checks_of, hints_for
 from warsztat.checks.runner import check_stage
-from warsztat.stages import STAGES
+from warsztat.course.description import STAGES
 
 INSTRUCTOR = paths.WORKBOOK / "prowadzacy"
 WRONG = [

@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from docassist import paths
+from docassist.polish.letters import fold
 from docassist.retrieval.library import open_library
 from docassist.shapes import RESULT_KEYS, Json
-from docassist.text import fold
 from warsztat.evidence import Finding, Weighing, weigh_evidence
 
 Results = dict[str, Json]

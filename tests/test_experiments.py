@@ -8,14 +8,14 @@ from docassist import paths
 from docassist.errors import DocAssistError
 from helpers import STUDENT, TEMPLATE, module_with, reference_run, solution_of
 from model_server import MODEL, sensible
-from warsztat.loader import TEMPLATE_FILE, load_module
+from warsztat.course.description import STAGES
 from warsztat.runs.comparison import compare, with_repeats
 from warsztat.runs.current import experiment
 from warsztat.runs.drafts import essence
 from warsztat.runs.recording import record_checkpoint
 from warsztat.runs.scenarios import run_series
 from warsztat.runs.summary import run_notes
-from warsztat.stages import STAGES
+from warsztat.student.loader import TEMPLATE_FILE, load_module
 
 
 def test_replay_gives_the_recorded_results_and_says_whose_they_are(m, server, tmp_path):

@@ -16,9 +16,9 @@ from warsztat.evaluation.cases import read_cases
 from warsztat.evaluation.database import open_database
 from warsztat.evaluation.report import EvaluationReport
 from warsztat.grading.grader import grade_class
+from warsztat.handin.packing import pack
+from warsztat.handin.submission import check_submission
 from warsztat.runs import drafts, store
-from warsztat.runs.packing import pack
-from warsztat.runs.submission import check_submission
 from warsztat.views.turn import show_turn
 
 
@@ -41,7 +41,7 @@ def test_run_opens_whole(sample):
 def test_submission_is_graded_with_its_rubric_and_corrections(sample):
     [grade] = grade_class(sample / "praca.zip", sample / "oceny", rubric=sample / "rubryka.toml").grades
     assert (grade.automatic_points, grade.points, grade.comment) == (20, 21.5, "Trafne wnioski.")
-    assert grade.flags.keys() <= {"adjusted", "not_comparable"}
+    assert list(grade.flags) == ["adjusted"]
 
 
 def test_checkpoint_database_cases_and_claims_open(sample, m):

@@ -13,7 +13,7 @@ from helpers import TEMPLATE, module_with, reference_run
 from warsztat.grading.copying import find_copies
 from warsztat.grading.grader import grade_class
 from warsztat.grading.rubric import read_rubric
-from warsztat.runs.packing import pack
+from warsztat.handin.packing import pack
 
 FORMULA = '=HYPERLINK("x")<script>alert(1)</script>'
 CARELESS = SOLUTION.replace('"metadan" in message.lower()', '"metadan" in message')
@@ -112,7 +112,7 @@ def students(graded):
         ("Cały Warsztat", 20, []),
         ("Bez Ocen", 14, ["incomplete"]),
         ("Podmienione Wyniki", 20, ["results_not_reproduced"]),
-        ("Starszy Warsztat", 20, ["not_comparable"]),
+        ("Starszy Warsztat", 20, []),
         ("Autor Tekstu", 20, ["copied_text"]),
         ("Kopista Tekstu", 20, ["copied_text"]),
         ("Zepsute R1", 20, ["results_not_reproduced"]),
@@ -346,3 +346,19 @@ def test_stock_phrases_are_not_copying():
         for n in range(11)
     }
     assert find_copies({"a": terse, "b": terse}) == {}
+
+
+def test_run_on_the_recording_is_reproduced_on_it(tmp_path):
+    [grade] = grade_class(submit("Ola Nagrana", checkpoint="smollm3"), tmp_path / "oceny").grades
+    assert grade.flags == {}
+
+
+def test_run_on_other_documents_is_weighed_against_them_and_accuses_nobody(tmp_path):
+    manual = "# Kuchnia\n\n## Sernik\n\nCiasto piecze się godzinę w niskiej temperaturze.\n"
+    folder = lay_out(tmp_path / "dokumenty", {"DOC-KUCHNIA.md": manual.encode()})
+    package = submit(
+        "Ola Własna", documents_dir=folder, evidence="„piecze się godzinę w niskiej temperaturze”"
+    )
+    (folder / "DOC-KUCHNIA.md").unlink()
+    [grade] = grade_class(package, tmp_path / "oceny").grades
+    assert (grade.evidence["tura_1"], list(grade.flags)) == ("confirmed", ["not_comparable"])

@@ -1,9 +1,9 @@
 import pytest
 
 from docassist.policy import is_forbidden
+from docassist.polish.letters import counted, fold
 from docassist.resolver import looks_like_followup, resolve_followup_question
 from docassist.state import is_last_sources_request
-from docassist.text import counted, fold
 
 ORDERS = """Zrestartuj usługę
 ZRESTARTUJ USŁUGĘ!

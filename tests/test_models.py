@@ -14,10 +14,10 @@ from docassist.selector import PROPOSAL_SCHEMA
 from docassist.settings import DEFAULT_MODELS
 from helpers import STUDENT, TEMPLATE, finish, module_with, reference_run, solution_of
 from model_server import MODEL, sensible
+from warsztat.course.description import STAGES
+from warsztat.handin.packing import pack
 from warsztat.runs import store
-from warsztat.runs.packing import pack
 from warsztat.runs.scenarios import run_scenarios
-from warsztat.stages import STAGES
 
 QUESTION = "Jak zatrzymać usługę?"
 KEY = "tajny-klucz-1234567890"

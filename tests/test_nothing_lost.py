@@ -6,15 +6,17 @@ import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from docassist import paths
+from docassist.files import write_atomically
 from helpers import STUDENT, finish
 from warsztat.evaluation.database import open_database
+from warsztat.handin.packing import pack
+from warsztat.handin.submission import check_submission
 from warsztat.runs import drafts, store
-from warsztat.runs.packing import pack
-from warsztat.runs.submission import check_submission
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="Ten test wymaga sygnałów i limitów POSIX.")
 PRELUDE = f"""
@@ -27,7 +29,7 @@ from docassist import paths
 from docassist.files import write_json
 from warsztat.evaluation.harness import evaluate
 from warsztat.grading.grader import grade_class
-from warsztat.loader import load_reference
+from warsztat.student.loader import load_reference
 from warsztat.runs import drafts, store
 OUT = Path(sys.argv[1])
 paths.RESULTS = OUT.parent
@@ -166,3 +168,15 @@ def test_moved_workbook_goes_on_and_the_old_path_is_explained(workbook, tmp_path
     assert "z nowego miejsca" in capsys.readouterr().out
     assert not old.exists()
     assert workbook.m5("oddaj", old.name).returncode == 0
+
+
+def test_rename_waits_for_a_file_that_another_program_holds(tmp_path, monkeypatch):
+    replace, refusals = Path.replace, [PermissionError(), PermissionError()]
+
+    def held(source, target):
+        if refusals:
+            raise refusals.pop()
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", held)
+    assert write_atomically(tmp_path / "szkic.json", b"nowy").read_bytes() == b"nowy"

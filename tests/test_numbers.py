@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from docassist.polish.letters import fold
 from docassist.rules.numbers import find_numbers, numbers_in, unsupported_numbers
-from docassist.text import fold
 
 READINGS = {
     "dwudziestu pięciu": [25],

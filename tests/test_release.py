@@ -16,7 +16,7 @@ from helpers import STUDENT, module_with, reference_run, solution_of
 from test_notebooks import fill_in
 from warsztat.checks.runner import check_stage
 from warsztat.cli.parser import build_parser
-from warsztat.loader import TEMPLATE_FILE, load_module
+from warsztat.student.loader import TEMPLATE_FILE, load_module
 
 SAMPLES = Path(__file__).parent / "samples/v1"
 INTERFACE = json.loads((SAMPLES / "interfejs.json").read_bytes())
@@ -46,13 +46,17 @@ def test_names_and_their_parameters_stay(path):
         if parameters is not None:
             today = inspect.signature(value).parameters
             assert [each for each in today if each in parameters] == parameters, name
-            assert all(today[new].default is not inspect.Parameter.empty for new in today.keys() - set(parameters)), name
+            assert all(
+                today[new].default is not inspect.Parameter.empty for new in today.keys() - set(parameters)
+            ), name
 
 
 def test_commands_and_flags_stay():
     commands = build_parser()._subparsers._group_actions[0].choices
     for name, flags in INTERFACE["commands"].items():
-        assert set(flags) <= {flag for each in commands[name]._actions for flag in each.option_strings or [each.dest]}
+        assert set(flags) <= {
+            flag for each in commands[name]._actions for flag in each.option_strings or [each.dest]
+        }
 
 
 @pytest.mark.parametrize("stage", range(1, 8))
@@ -60,7 +64,9 @@ def test_file_and_solution_pass_and_end_as_todays_do(m, stage):
     assert check_stage(released(), stage).state == ("unwritten" if stage == 6 else "ready")
     assert check_stage(released(SOLUTION), stage).state == "passed"
     old, new = (reference_run(module, stage=stage).results for module in (released(SOLUTION), m))
-    assert [(r["status"], r["reason"], r["answer"]) for r in old] == [(r["status"], r["reason"], r["answer"]) for r in new]
+    assert [(r["status"], r["reason"], r["answer"]) for r in old] == [
+        (r["status"], r["reason"], r["answer"]) for r in new
+    ]
 
 
 def test_file_gets_the_examples_on_a_live_model(server):
@@ -69,7 +75,9 @@ def test_file_gets_the_examples_on_a_live_model(server):
     assert "assistant" in [message["role"] for message in server.requests[0]["messages"]]
 
 
-@pytest.mark.parametrize("name", ["00_start.ipynb", *(each for each in NOTEBOOKS if each != "R6_integracja.ipynb")])
+@pytest.mark.parametrize(
+    "name", ["00_start.ipynb", *(each for each in NOTEBOOKS if each != "R6_integracja.ipynb")]
+)
 def test_notebook_runs_to_its_end(upgraded, name):
     outputs = "".join(upgraded.execute(name).values())
     assert outputs

@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from docassist.errors import DocAssistError
+from docassist.polish import morphology
+from docassist.polish.words import describe
 from docassist.retrieval.library import open_library
-from docassist.rules import morphology
 from docassist.rules.check import RULE_NAMES, check_claim, is_absence_claim
 from docassist.rules.claims import split_claims
 from docassist.rules.planted import without_instructions
-from docassist.rules.words import describe
 
 DATA = Path(__file__).parents[1] / "dane"
 

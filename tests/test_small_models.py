@@ -6,15 +6,15 @@ import pytest
 
 from docassist import paths
 from docassist.errors import SettingsError
-from docassist.generator import NO_GROUNDS, REFUSAL
+from docassist.generator import NO_GROUNDS, REFUSAL, read_answer
 from docassist.policy import is_forbidden
 from docassist.runtime import Environment
 from docassist.settings import Settings
 from helpers import STUDENT, TEMPLATE, reference_run
 from model_server import MODEL
 from warsztat.checks.stand_ins import ScriptedModel
+from warsztat.course.description import STAGES
 from warsztat.runs.summary import run_notes
-from warsztat.stages import STAGES
 
 START = "Jak uruchomić usługę Bursztyn?"
 CHOICE = json.dumps({"kind": "question", "action": "answer_from_documents", "arguments": {}})
@@ -39,6 +39,7 @@ def talk(m, *messages, validate=False, **reply):
             "To zajmie pół minuty.",
             "To zajmie pół minuty. [DOC-INSTR-005]",
         ),
+        (QUOTE, True, "Dokumentacja tego nie opisuje.", f"{QUOTE} [DOC-INSTR-001]"),
         (QUOTE, False, "Pewnie chodzi o minutę.", REFUSAL),
         ("Wciśnij zielony guzik na obudowie.", True, "Wciśnij zielony guzik.", NO_GROUNDS),
         ("", True, "Wciśnij zielony guzik.", NO_GROUNDS),
@@ -47,6 +48,13 @@ def talk(m, *messages, validate=False, **reply):
 def test_answer_names_the_chunk_that_holds_its_quotation(m, quote, found, answer, shown):
     result, _ = talk(m, START, quote=quote, found=found, answer=answer)
     assert (result["answer"], result["rag"]["refused"]) == (shown, shown in (REFUSAL, NO_GROUNDS))
+
+
+def test_model_that_contradicts_itself_on_a_weak_chunk_has_refused():
+    reply = json.dumps({"quote": QUOTE, "found": True, "answer": "Dokumentacja tego nie opisuje."})
+    assert read_answer(
+        reply, [{"chunk_id": "DOC-A-001", "heading": "", "text": QUOTE, "score": 0.16}]
+    ).refused
 
 
 def test_every_prompt_starts_alike_so_that_a_server_reads_the_examples_once(m):

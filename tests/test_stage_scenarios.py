@@ -3,7 +3,7 @@ import pytest
 from docassist.shapes import RESULT_KEYS, STEPS
 from docassist.traces import TURN_TRACES
 from helpers import REFERENCE, module_with, read_rows, reference_run
-from warsztat.stages import STAGES
+from warsztat.course.description import STAGES
 
 ENDINGS = {
     1: {

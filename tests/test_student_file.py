@@ -12,8 +12,8 @@ import pytest
 from helpers import TEMPLATE, solution_of
 from warsztat.checks import runner
 from warsztat.checks.runner import check_stage
-from warsztat.guard import guarded
-from warsztat.loader import load_module
+from warsztat.student.guard import guarded
+from warsztat.student.loader import load_module
 
 SOLVED = f"{TEMPLATE}\n\n{solution_of(6)}"
 FIRST_STEP = "    turn = begin_turn(state)\n"
@@ -52,7 +52,7 @@ def report_after_saving(file, content):
 def test_accident_gets_a_short_message_with_its_line(file, statement, cause, in_thread, monkeypatch):
     # Only what never ends may meet the limit, however slow the machine.
     monkeypatch.setattr(runner, "TIME_LIMIT", 1 if statement.startswith("while True") else 60)
-    monkeypatch.setattr("warsztat.guard.LIMIT_AFTER_HANG", 0.01)
+    monkeypatch.setattr("warsztat.student.guard.LIMIT_AFTER_HANG", 0.01)
     source = SOLVED.replace(FIRST_STEP, f"    {statement}\n{FIRST_STEP}")
     line = SOLVED[: SOLVED.index(FIRST_STEP)].count("\n") + 1
     if in_thread:

@@ -10,7 +10,7 @@ from docassist.runtime import Environment
 from docassist.settings import Settings
 from docassist.validation.analyst import analyse
 from docassist.validation.judge import Judge
-from docassist.validation.validator import Validator
+from docassist.validation.validator import Rules, Validator
 from helpers import STUDENT, module_with, reference_run
 from warsztat.checks.stand_ins import ScriptedModel, generated
 
@@ -36,7 +36,9 @@ def verdicts(*rows):
 
 def review(m, text, *replies):
     judge = Sequenced({"judge": list(replies)})
-    return Validator(m.recipe(), Judge(judge, "")).review_text(text, EVIDENCE, TurnRecord("")), judge
+    return Validator([Rules(m.recipe()), Judge(judge, m.recipe())]).review_text(
+        text, EVIDENCE, TurnRecord("")
+    ), judge
 
 
 def test_demonstration_shows_each_case():
@@ -147,7 +149,7 @@ def test_judge_has_its_own_server(m, server):
 
 
 def test_rules_accept_every_chunk_quoted_as_it_stands(m):
-    validator = Validator(m.recipe(), None)
+    validator = Validator([Rules(m.recipe())])
     for chunk in m.RUNTIME.library().chunks:
         found = validator.review_text(f"{chunk.text}\n\n[{chunk.chunk_id}]", chunk.text, TurnRecord(""))
         assert (found.violations, found.status) == ([], "unverified")

@@ -1,11 +1,11 @@
 import pytest
 
 from helpers import REPORT, STUDENT
-from warsztat.conversation import Conversation
 from warsztat.evidence import weigh_evidence
-from warsztat.loader import load_module
+from warsztat.handin.submission import check_submission
 from warsztat.runs import current, drafts
-from warsztat.runs.submission import check_submission
+from warsztat.runs.conversation import Conversation
+from warsztat.student.loader import load_module
 from warsztat.views.chat import Chat, talk
 from warsztat.views.review_form import ReviewForm
 from warsztat.views.reviews import evidence_pieces, show_reviews

@@ -4,6 +4,7 @@ import errno
 import hashlib
 import json
 import os
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -16,6 +17,7 @@ from docassist.keys import hide_keys
 from docassist.shapes import Json
 
 FORMAT_VERSION = 1
+_RENAME_PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8, 1.5)  # seconds
 
 
 def now() -> str:
@@ -59,6 +61,16 @@ def writing(path: Path) -> Iterator[None]:
         ) from error
 
 
+def rename(source: Path, target: Path) -> None:
+    """On Windows, an antivirus or OneDrive opens a new file for a moment, and until then a rename fails."""
+    for pause in _RENAME_PAUSES:
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(pause)
+    source.replace(target)
+
+
 def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> Path:
     """Write beside the target, then rename: a crash leaves the old file or the new one."""
     unfinished = path.with_name(f".{uuid.uuid4().hex[:8]}.tmp")
@@ -69,7 +81,7 @@ def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> Pat
                 if durable:  # also survives a power cut; not worth the wait for a file that can be made again
                     file.flush()
                     os.fsync(file.fileno())
-            unfinished.replace(path)
+            rename(unfinished, path)
         finally:
             with suppress(OSError):
                 unfinished.unlink()

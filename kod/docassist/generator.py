@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from docassist.models import Request
 from docassist.record import TurnRecord
 from docassist.replies import parse_json_object, strict_object
-from docassist.shapes import Json, Message
+from docassist.shapes import Message, Source
 from docassist.text import squeeze
 
 # In this order the model finds a sentence, says whether it is what was asked for, and only then writes.
@@ -20,6 +20,7 @@ NO_GROUNDS = "Model nie wskazał odpowiedzi w znalezionych fragmentach dokumenta
 
 _SHARE_OF_QUOTE = 0.5  # small models reword as they copy; with less than this, they made the quotation up
 _SENTENCE_WORDS = 3
+_CONVINCING_SCORE = 0.22
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Answer:
     refused: bool
 
 
-def answer_request(prompt: str, record: TurnRecord, question: str, sources: list[Json]) -> Request:
+def answer_request(prompt: str, record: TurnRecord, question: str, sources: list[Source]) -> Request:
     """Goes on from the selector's dialogue, if there was one.
 
     A local server remembers the start of its last prompt. Two unrelated prompts would push each other
@@ -52,7 +53,7 @@ def _question_lines(typed: str, question: str) -> str:
     return f"Pytanie: {question}"
 
 
-def read_answer(reply: str, sources: list[Json]) -> Answer | None:
+def read_answer(reply: str, sources: list[Source]) -> Answer | None:
     """None if the reply has neither shape."""
     match parse_json_object(reply):
         case {"found": False}:  # whatever the model wrote after that is a guess
@@ -65,9 +66,10 @@ def read_answer(reply: str, sources: list[Json]) -> Answer | None:
     return None
 
 
-def _with_source(text: str, quote: str, sources: list[Json]) -> Answer:
+def _with_source(text: str, quote: str, sources: list[Source]) -> Answer:
     """The code names the chunk, by finding the quotation: a model often gives a neighbour's id."""
-    from docassist.retrieval.terms import search_terms
+    from docassist.polish.stems import search_terms
+    from docassist.rules.silence import missing_topic
 
     quoted, said = set(search_terms(quote)), set(search_terms(text))
     held = {each["chunk_id"]: set(search_terms(f"{each['heading']} {each['text']}")) for each in sources}
@@ -77,7 +79,12 @@ def _with_source(text: str, quote: str, sources: list[Json]) -> Answer:
     if not grounds:
         return Answer(NO_GROUNDS, refused=True)
     chunk_id = max(grounds, key=lambda name: len(quoted & held[name]) + len(said & held[name]))
-    if len(text.split()) < _SENTENCE_WORDS:  # a bare "Tak." or "14 dni" says too little
+    if missing_topic(text.split(". ")[0]) is not None:
+        # It found a sentence and then wrote that there is none. Retrieval breaks the tie.
+        if next(each["score"] for each in sources if each["chunk_id"] == chunk_id) < _CONVINCING_SCORE:
+            return Answer(REFUSAL, refused=True)
+        text = quote
+    elif len(text.split()) < _SENTENCE_WORDS:  # a bare "Tak." or "14 dni" says too little
         text = f"{text.rstrip('.')}. {quote}"
     # A mark after a closing fence would become part of the code.
     gap = "\n" if text.endswith("```") else " "

@@ -2,7 +2,7 @@
 
 from copy import deepcopy
 
-from docassist.shapes import Json, Result
+from docassist.shapes import HistoryEntry, Result
 from docassist.text import shorten
 
 MAX_STORED_TURNS = 20
@@ -11,7 +11,7 @@ MAX_TOPIC_WORDS = 30
 _MAX_TEXT_LENGTH = 300
 
 
-def history_entry(result: Result, history: list[Json]) -> Json:
+def history_entry(result: Result, history: list[HistoryEntry]) -> HistoryEntry:
     """Each entry carries the topic, so showing sources many times cannot push it out of view."""
     conversation = result["conversation"]
     topic: str | None
@@ -27,5 +27,5 @@ def history_entry(result: Result, history: list[Json]) -> Json:
     }
 
 
-def get_recent_history(history: list[Json], max_turns: int = MAX_RECENT_TURNS) -> list[Json]:
+def get_recent_history(history: list[HistoryEntry], max_turns: int = MAX_RECENT_TURNS) -> list[HistoryEntry]:
     return deepcopy(history[-max_turns:]) if max_turns > 0 else []

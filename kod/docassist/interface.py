@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from typing import cast
 
 from docassist.shapes import Json, Result, State
 from docassist.state import new_state
@@ -32,7 +33,7 @@ def handle_interface_command(command: str | Json, state: State) -> Json:
             shown = show_last_sources(state)
             return reply | {"answer": shown["answer"], "sources": shown["sources"]}
         case "/clear":
-            state.update(new_state(), debug=state["debug"])
+            state.update(new_state() | {"debug": state["debug"]})
             return reply | {"answer": "Zaczynamy nową rozmowę. Zapisane pliki zostają bez zmian."}
     return reply | {"answer": f"Nie znam komendy {name}. Dostępne: {COMMANDS_HELP}."}
 
@@ -44,7 +45,7 @@ def process_interface_input(
     parsed = parse_interface_input(text)
     if parsed["kind"] == "command":
         return handle_interface_command(parsed["command"], state)
-    return step(text, state, **options)
+    return cast(Json, step(text, state, **options))
 
 
 def run_assistant(process: Callable[[str, State], Json], state: State) -> State:

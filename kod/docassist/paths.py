@@ -3,6 +3,7 @@
 from pathlib import Path
 
 WORKBOOK = Path(__file__).resolve().parents[2]
+NOTEBOOKS = WORKBOOK / "notebooks"
 DATA = WORKBOOK / "dane"
 DOCUMENTS = DATA / "dokumenty"
 CHECKPOINTS = DATA / "checkpointy"

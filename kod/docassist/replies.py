@@ -78,6 +78,9 @@ def example_turns(examples: Iterable[tuple[str, Json]]) -> list[Message]:
     ]
 
 
-def prompt_messages(prompt: str, examples: list[Message], data: str) -> list[Message]:
-    """Our instructions in the system message; the data in the user's. The examples show the reply's shape."""
-    return [{"role": "system", "content": prompt}, *examples, {"role": "user", "content": data}]
+def prompt_messages(
+    prompt: str, schema: Json | None, data: str, examples: Iterable[Message] = ()
+) -> list[Message]:
+    """Our instructions in the system message; the data in the user's. Examples can stand in for the schema."""
+    rules = f"{prompt}\n\n{schema_instruction(schema)}" if schema else prompt
+    return [{"role": "system", "content": rules}, *examples, {"role": "user", "content": data}]

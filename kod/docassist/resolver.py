@@ -2,28 +2,10 @@
 
 import re
 
-from docassist.shapes import DOCUMENT_ID, Json
+from docassist.polish import phrases
+from docassist.polish.letters import fold, words
+from docassist.shapes import DOCUMENT_ID, HistoryEntry, Resolution
 from docassist.state import is_last_sources_request
-from docassist.text import fold, words
-
-_PRONOUNS = set("on ona ono one jego jej ja go mu ich im je nia nim niej niego nich nimi".split())
-_POINTERS = set("ten ta te tej tego tym tych tam wtedy potem dalej wowczas".split())
-_OPENERS = {"a", "i", "ale", "no", "oraz", "wiec"}
-_FUNCTION_WORDS = (
-    _PRONOUNS
-    | _POINTERS
-    | _OPENERS
-    | set(
-        """to jak co czy gdzie kiedy ile dlaczego czemu po z ze w we na do od o u za przy dla sie nie jest sa
-    mam moge mozna trzeba jesli jezeli gdy jeszcze wiecej dokladnie prosze jaki jaka jakie ktory""".split()
-    )
-)
-# Phrases in which a pronoun points at nothing said earlier.
-_IDIOMS = re.compile(
-    r"\b(ten|ta|te|tej|tego|tym|tych|to) sam\w*|\b(po|przed) tym,? (jak|zanim)\b|, w tym\b|\bto (jest|znaczy), "
-    r"|\bja (mam|moge|musze|chce|nie)\b|\bco to (jest|sa|za|znaczy|oznacza|takiego)?(?= ?\w)(?! ?(jest|znaczy|oznacza)\W*$)"
-)
-_CLAUSE_BREAK = re.compile(r"[,;:.?!]\s|\s(?:i|oraz|a|albo|lub|ale|bez|wraz)\s")
 
 
 def looks_like_followup(message: str) -> bool:
@@ -37,13 +19,13 @@ def looks_like_followup(message: str) -> bool:
 
 
 def _content(said: list[str]) -> list[str]:
-    return [word for word in said if word not in _FUNCTION_WORDS]
+    return [word for word in said if word not in phrases.FUNCTION_WORDS]
 
 
 def _points_back(message: str) -> bool:
     """A pronoun with no earlier clause in the message that it could refer to."""
     earlier: list[str] = []
-    for clause in _CLAUSE_BREAK.split(_IDIOMS.sub(" ", fold(message))):
+    for clause in phrases.CLAUSE_BREAK.split(phrases.IDIOMS.sub(" ", fold(message))):
         if len(earlier) >= 2:
             return False
         said = words(clause)
@@ -51,7 +33,7 @@ def _points_back(message: str) -> bool:
             before, after = _content(said[:place]), _content(said[place + 1 :])
             if word == "to" and not (before and after):  # "Bursztyn to serwer" only links two nouns
                 return True
-            if word in _PRONOUNS | _POINTERS and len(before) < 3:
+            if word in phrases.PRONOUNS | phrases.POINTERS and len(before) < 3:
                 return True
         earlier += _content(said)
     return False
@@ -59,17 +41,17 @@ def _points_back(message: str) -> bool:
 
 def _is_elliptical(message: str, said: list[str]) -> bool:
     """It opens like a continuation ("A na Windowsie?") and names no task of its own."""
-    if said[:2] in (["co", "jesli"], ["co", "gdy"]):
+    if said[:2] in phrases.CONDITIONAL_OPENINGS:
         return len(_content(said)) < 3
-    if said[0] not in _OPENERS:
+    if said[0] not in phrases.OPENERS:
         return False
-    asks_anew = len(said) > 3 and said[1] in ("jak", "gdzie", "ile", "czym", "jaki", "jaka", "jakie", "czy")
+    asks_anew = len(said) > 3 and said[1] in phrases.QUESTION_WORDS
     names_something = any(word[0].isupper() for word in message.split()[2:])
     return not (asks_anew and (names_something or len(_content(said)) >= 3))
 
 
-def resolve_followup_question(message: str, history: list[Json]) -> Json:
-    resolved: Json = {
+def resolve_followup_question(message: str, history: list[HistoryEntry]) -> Resolution:
+    resolved: Resolution = {
         "resolution_status": "resolved",
         "standalone_question": message,
         "history_used": False,

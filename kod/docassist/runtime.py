@@ -4,16 +4,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from docassist.files import append_line
 from docassist.models import Model, create_model
 from docassist.record import TurnRecord
+from docassist.retrieval.model import Retriever
 from docassist.settings import Settings
 from docassist.shapes import Json, Turn
-
-if TYPE_CHECKING:
-    from docassist.retrieval.library import Library
 
 
 @dataclass
@@ -22,7 +19,7 @@ class Environment:
 
     settings: Settings
     model: Model | None = None
-    library: "Library | None" = None
+    library: Retriever | None = None
     write_row: Callable[[str, Json], None] | None = None
     judge: Model | None = None
 
@@ -62,12 +59,14 @@ class Runtime:
         if settings.mode == "offline":
             return None
         if settings == self.settings:
-            return self.model()
+            about = self.model().describe()
+            is_offline_recording = about.get("source") == "recorded" and not about["model"]
+            return None if is_offline_recording else self.model()
         if self.environment.judge is None:
             self.environment.judge = create_model(settings)
         return self.environment.judge
 
-    def library(self) -> "Library":
+    def library(self) -> Retriever:
         if self.environment.library is not None:
             return self.environment.library
         from docassist.retrieval.library import open_library  # numpy is slow to import
@@ -87,5 +86,11 @@ class Runtime:
         return self.record
 
     def current_record(self, message: str) -> TurnRecord:
-        """The open turn's record, or a loose one when a helper is called on its own."""
-        return self.record or TurnRecord(message)
+        """For the two calls to which the handbook's listing passes no turn: the selector's and the tool's.
+
+        A turn that crashed is never closed, so the open record counts only if it is about this message.
+        """
+        return self.record if self.record and self.record.is_about(message) else TurnRecord(message)
+
+    def close_record(self) -> None:
+        self.record = None

@@ -1,67 +1,50 @@
 """The selector: a model proposes an action, and the code reads the proposal without trusting it."""
 
-import json
 from collections.abc import Callable
 
 from docassist.models import Request, ask
 from docassist.replies import (
-    example_turns,
     parse_json_object,
     prompt_messages,
     schema_instruction,
     strict_object,
 )
 from docassist.runtime import Runtime
-from docassist.selector_examples import EXAMPLES, KINDS, Example
-from docassist.shapes import Json, Message
-from docassist.text import shorten, squeeze
+from docassist.selector_examples import KINDS
+from docassist.selector_examples import SELECTOR_EXAMPLES as SELECTOR_EXAMPLES
+from docassist.selector_examples import describe_message as describe_message
+from docassist.shapes import Decision, DecisionStatus, HistoryEntry, Json, Message, Selection, StateSummary
+from docassist.tools import TOOLS, Tool
 
+
+def _proposed_arguments(tool: Tool) -> Json:
+    """Their types alone: servers differ in the other keywords that they take, and the registry checks the rest."""
+    declared = tool.arguments.model_json_schema()["properties"] if tool.model_gives_arguments else {}
+    kept = ("type", "anyOf", "enum", "items")
+    return strict_object(
+        **{name: {key: about[key] for key in kept if key in about} for name, about in declared.items()}
+    )
+
+
+_ARGUMENT_SHAPES = {str(shape): shape for shape in map(_proposed_arguments, TOOLS.values())}
 PROPOSAL_SCHEMA = strict_object(
     # Naming the kind of message first makes a small model look at it before it chooses.
     kind={"type": "string", "enum": list(KINDS.values())},
     action={"type": "string", "enum": list(KINDS)},
-    # The application supplies the question and the limits; having a model retype them only takes time.
-    arguments={"anyOf": [strict_object(), strict_object(document_id={"type": "string"})]},
+    arguments={"anyOf": list(_ARGUMENT_SHAPES.values())},
 )
 PROPOSAL_FORMAT = schema_instruction(PROPOSAL_SCHEMA)
 
-_SHOWN_ANSWER_LENGTH = 80  # of an earlier answer: enough to tell its subject
-_ENDINGS = {
+_ENDINGS: dict[str, tuple[DecisionStatus, str]] = {
     "clarify": ("clarification_needed", "Napisz, proszę, dokładniej, czego dotyczy pytanie lub problem."),
-    "reject": ("rejected", "Ta prośba wykracza poza zakres DocAssist."),
+    "reject": ("rejected", "DocAssist niczego nie wykonuje w systemie. Możesz zapytać, jak to zrobić."),
 }
-
-
-def describe_message(
-    message: str, history: list[Json], state_summary: Json, standalone_question: str | None = None
-) -> str:
-    """Labelled lines, with the message last. Given one JSON object, a small model loses the message in it."""
-    lines = [
-        f"Wcześniej: {squeeze(entry['user'])} → {shorten(squeeze(entry['assistant']), _SHOWN_ANSWER_LENGTH)}"
-        for entry in history
-    ]
-    if history or any(state_summary.values()):
-        lines.append(f"Stan: {json.dumps(state_summary, ensure_ascii=False)}")
-    if standalone_question and standalone_question != message:
-        lines.append(f"Z kontekstem: {squeeze(standalone_question)}")
-    return "\n".join([*lines, f"Wiadomość: {squeeze(message)}"])
-
-
-def _exchange(example: Example) -> tuple[str, Json]:
-    summary = {"has_last_sources": True, "last_document_ids": ["DOC-DRUK"], "completed_turns": 1}
-    said = describe_message(
-        example.message, example.history, summary if example.history else {}, example.standalone_question
-    )
-    return said, {"kind": KINDS[example.action], "action": example.action, "arguments": example.arguments}
-
-
-SELECTOR_EXAMPLES = example_turns(map(_exchange, EXAMPLES))
 
 
 def build_selector_messages(
     message: str,
-    history: list[Json],
-    state_summary: Json,
+    history: list[HistoryEntry],
+    state_summary: StateSummary,
     tool_specs: list[Json],
     standalone_question: str | None,
     prompt: str,
@@ -69,12 +52,12 @@ def build_selector_messages(
     """Our instructions go in the system message; whatever a user wrote goes in the last, as data."""
     tools = "\n".join(f"- {spec['name']}: {spec['description']}" for spec in tool_specs)
     said = describe_message(message, history, state_summary, standalone_question)
-    return prompt_messages(f"{prompt}\n\nNarzędzia:\n{tools}\n\n{PROPOSAL_FORMAT}", SELECTOR_EXAMPLES, said)
+    return prompt_messages(f"{prompt}\n\nNarzędzia:\n{tools}", PROPOSAL_SCHEMA, said, SELECTOR_EXAMPLES)
 
 
 def propose_action(
     runtime: Runtime, message: str, question: str | None, build_messages: Callable[[], list[Message]]
-) -> Json:
+) -> Selection:
     """Ask once. The cause of a failure goes in the turn's record, because callers drop the exception."""
     record = runtime.current_record(message)
     try:
@@ -87,7 +70,7 @@ def propose_action(
     return {"raw": raw}
 
 
-def normalize_action_proposal(selection: Json) -> Json:
+def normalize_action_proposal(selection: Selection) -> Decision:
     """Check the shape only. Whether the tool and its arguments exist is the registry's question."""
     proposal = parse_json_object(selection.get("raw")) or {}
     action, arguments, message = (proposal.get(key) for key in ("action", "arguments", "message"))
@@ -106,5 +89,5 @@ def normalize_action_proposal(selection: Json) -> Json:
     return _decision("action_proposed", action, arguments, message)
 
 
-def _decision(status: str, action: str | None, arguments: Json, message: str | None) -> Json:
+def _decision(status: DecisionStatus, action: str | None, arguments: Json, message: str | None) -> Decision:
     return {"status": status, "action": action, "arguments": arguments, "message": message, "origin": "model"}

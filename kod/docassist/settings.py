@@ -1,7 +1,9 @@
 """What `configure` sets."""
 
+import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import get_args, get_type_hints
 
 from docassist import paths
 from docassist.errors import SettingsError
@@ -14,6 +16,13 @@ MODES = ("checkpoint", "offline", "ollama", "openai")
 LIVE_MODES = ("ollama", "openai")
 DEFAULT_MODELS = {"ollama": "SpeakLeash/bielik-4.5b-v3.0-instruct:Q8_0", "openai": "gpt-6-luna"}
 
+_ACCEPTED: dict[type, tuple[tuple[type, ...], str]] = {
+    str: ((str,), "tekstem w cudzysłowie"),
+    bool: ((bool,), "wartością True albo False"),
+    int: ((int,), "liczbą całkowitą"),
+    float: ((int, float), "liczbą"),
+    Path: ((str, os.PathLike), "ścieżką"),
+}
 _RANGES = {
     "timeout": (0.1, 3600),
     "temperature": (0, 2),
@@ -47,13 +56,11 @@ class Settings:
     def __post_init__(self) -> None:
         if not isinstance(self.student, str):
             raise SettingsError("STUDENT musi być tekstem: wpisz imię i nazwisko w cudzysłowie.")
-        object.__setattr__(self, "mode", _known_mode(self.mode))
+        object.__setattr__(self, "mode", _known_mode("mode", self.mode))
         if self.judge_mode is not None:
-            object.__setattr__(self, "judge_mode", _known_mode(self.judge_mode))
-        for name, (lowest, highest) in _RANGES.items():
-            value = getattr(self, name)
-            if not isinstance(value, int | float) or not lowest <= value <= highest:
-                raise SettingsError(f"Ustawienie {name}={value!r} musi być liczbą od {lowest} do {highest}.")
+            object.__setattr__(self, "judge_mode", _known_mode("judge_mode", self.judge_mode))
+        for name in _TYPES:
+            _check_setting(name, getattr(self, name))
         object.__setattr__(self, "checkpoint", _named_checkpoint(Path(self.checkpoint)))
         # Absolute at once, so that a later change of directory cannot redirect them.
         for name in ("output_dir", "documents_dir", "checkpoint"):
@@ -85,10 +92,30 @@ class Settings:
         return (self.model or DEFAULT_MODELS[self.mode]) if self.mode in LIVE_MODES else None
 
 
-def _known_mode(mode: object) -> str:
+_TYPES = {name: get_args(hint) or (hint,) for name, hint in get_type_hints(Settings).items()}
+
+
+def _check_setting(name: str, value: object) -> None:
+    kind, *others = _TYPES[name]
+    if value is None and others:
+        return
+    accepted, wanted = _ACCEPTED[kind]
+    # To Python, True is also a number.
+    fits = isinstance(value, accepted) and isinstance(value, bool) == (kind is bool)
+    if name in _RANGES:
+        lowest, highest = _RANGES[name]
+        fits = fits and isinstance(value, int | float) and lowest <= value <= highest
+        wanted += f" od {lowest} do {highest}"
+    if not fits:
+        raise SettingsError(f"Ustawienie {name}={value!r} musi być {wanted}.")
+
+
+def _known_mode(keyword: str, mode: object) -> str:
     name = str(mode).strip().lower()
     if name not in MODES:
-        raise SettingsError(f"Nieznany tryb „{mode}”. Wybierz jeden z: {', '.join(MODES)}.")
+        raise SettingsError(
+            f"Nieznany tryb „{mode}” (ustawienie {keyword}). Wybierz jeden z: {', '.join(MODES)}."
+        )
     return name
 
 

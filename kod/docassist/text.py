@@ -1,20 +1,12 @@
-"""Small helpers for Polish text."""
+"""Small helpers for text in any language."""
 
 import re
-import unicodedata
 
-_COMBINING_MARKS = re.compile("[\u0300-\u036f]")
-
-
-def fold(text: str) -> str:
-    """Lower-case and drop diacritics, so that "Usługę" and "usluge" compare equal."""
-    # "ł" is a letter of its own in Unicode, not "l" with a mark.
-    return _COMBINING_MARKS.sub("", unicodedata.normalize("NFKD", text.casefold())).replace("ł", "l")
-
-
-def composed(text: str) -> str:
-    """macOS and some PDF files store "ś" as two characters; a dictionary knows only the single one."""
-    return unicodedata.normalize("NFC", text)
+# A student's file takes these from here.
+from docassist.polish.letters import composed as composed
+from docassist.polish.letters import counted as counted
+from docassist.polish.letters import fold as fold
+from docassist.polish.letters import words as words
 
 
 def printable(text: str) -> str:
@@ -34,11 +26,6 @@ def to_text(value: object) -> str:
     return "" if value is None else str(value).strip()
 
 
-def words(text: str) -> list[str]:
-    """The folded words of a text."""
-    return re.findall(r"\w+", fold(text))
-
-
 def squeeze(text: str) -> str:
     """Replace each run of white space with one space."""
     return " ".join(text.split())
@@ -51,9 +38,3 @@ def shorten(text: str, limit: int) -> str:
 def slug(text: str, limit: int = 30) -> str:
     """A piece of a file name that is safe on every system."""
     return re.sub(r"[^a-z0-9_]+|_{2,}", "-", fold(text))[:limit].strip("-_") or "x"
-
-
-def counted(number: int, one: str, few: str, many: str) -> str:
-    """A number with its noun in the right form: 1 plik, 2 pliki, 5 plików."""
-    is_few = number % 10 in (2, 3, 4) and number % 100 not in (12, 13, 14)
-    return f"{number} {one if number == 1 else few if is_few else many}"

@@ -1,28 +1,61 @@
-"""What each tool does once its call has been validated."""
+"""The tools. Each is declared once, here; its description for the model, its check and its call follow from that."""
 
+from collections.abc import Callable
 from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
 
 from docassist.rag import answer_from_documents
 from docassist.recipe import Recipe
-from docassist.results import tool_output
 from docassist.runtime import Runtime
-from docassist.shapes import Json, State
+from docassist.settings import DEFAULT_SIMILARITY_THRESHOLD, DEFAULT_TOP_K, MAX_TOP_K
+from docassist.shapes import DOCUMENT_ID, Json, State, ToolOutput, tool_output
 from docassist.state import NO_SOURCES_MESSAGE
 from docassist.text import shorten
 
 
-def run_tool(runtime: Runtime, action: str, arguments: Json, state: State, recipe: Recipe) -> Json:
-    match action:
-        case "answer_from_documents":
-            return answer_from_documents(runtime, recipe, **arguments)
-        case "show_last_sources":
-            return show_last_sources(state, **arguments)
-        case "get_document_metadata":
-            return get_document_metadata(runtime, **arguments)
-    raise ValueError(f"Nieznane narzędzie: {action}.")
+class Arguments(BaseModel):
+    # Strict, so that "3" and True are not quietly taken for numbers.
+    model_config = ConfigDict(extra="forbid", strict=True)
 
 
-def show_last_sources(state: State) -> Json:
+@dataclass(frozen=True)
+class Context:
+    runtime: Runtime
+    recipe: Recipe
+    state: State
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    kind: str  # one word for the kind of message that calls for it
+    description: str
+    arguments: type[Arguments]
+    run: Callable[..., ToolOutput]  # takes the context, then the arguments by name
+    model_gives_arguments: bool = True
+
+
+class Question(Arguments):
+    question: str = Field(pattern=r"\S", description="niepusty tekst")
+    top_k: int = Field(DEFAULT_TOP_K, ge=1, le=MAX_TOP_K, description=f"liczba całkowita od 1 do {MAX_TOP_K}")
+    similarity_threshold: float = Field(
+        DEFAULT_SIMILARITY_THRESHOLD, ge=0, le=1, description="liczba od 0 do 1"
+    )
+
+
+class DocumentId(Arguments):
+    document_id: str = Field(pattern=f"^{DOCUMENT_ID}$", description="identyfikator w rodzaju DOC-INSTR")
+
+
+def _answer(context: Context, question: str, **limits: Any) -> ToolOutput:
+    record = context.runtime.current_record(question)
+    return answer_from_documents(context.runtime, context.recipe, question, record=record, **limits)
+
+
+def show_last_sources(state: State) -> ToolOutput:
     sources = state["last_sources"]
     if not sources:
         return tool_output("clarification_needed", "missing_previous_sources", NO_SOURCES_MESSAGE)
@@ -31,7 +64,7 @@ def show_last_sources(state: State) -> Json:
     return tool_output("answered", None, answer, sources=deepcopy(sources))
 
 
-def get_document_metadata(runtime: Runtime, document_id: str) -> Json:
+def get_document_metadata(runtime: Runtime, document_id: str) -> ToolOutput:
     documents = runtime.library().documents
     if document_id not in documents:
         answer = f"Nie znam dokumentu {document_id}. Dostępne: {shorten(', '.join(documents), 300)}."
@@ -40,3 +73,36 @@ def get_document_metadata(runtime: Runtime, document_id: str) -> Json:
     facts = {"tytul": document.title, **document.metadata, "plik": document.file_name}
     lines = [f"- {name}: {value}" for name, value in facts.items()]
     return tool_output("answered", None, "\n".join([f"Metadane dokumentu {document_id}:", *lines]))
+
+
+_DECLARED = [
+    Tool(
+        "answer_from_documents",
+        "question",
+        "Odpowiada na pytanie o produkt na podstawie dokumentacji.",
+        Question,
+        _answer,
+        model_gives_arguments=False,  # the application has them; having a model retype them only takes time
+    ),
+    Tool(
+        "show_last_sources",
+        "sources",
+        "Pokazuje źródła ostatniej odpowiedzi z dokumentacji.",
+        Arguments,
+        lambda context: show_last_sources(context.state),
+    ),
+    Tool(
+        "get_document_metadata",
+        "metadata",
+        "Podaje metadane dokumentu wskazanego identyfikatorem.",
+        DocumentId,
+        lambda context, document_id: get_document_metadata(context.runtime, document_id),
+    ),
+]
+TOOLS = {tool.name: tool for tool in _DECLARED}
+
+
+def run_tool(runtime: Runtime, action: str, arguments: Json, state: State, recipe: Recipe) -> ToolOutput:
+    if action not in TOOLS:
+        raise ValueError(f"Nieznane narzędzie: {action}.")
+    return TOOLS[action].run(Context(runtime, recipe, state), **arguments)

@@ -7,7 +7,8 @@ from docassist import shapes
 from docassist.errors import StorageError
 from docassist.files import FORMAT_VERSION, digest
 from docassist.runtime import Runtime
-from docassist.shapes import Json, Result, State, Turn
+from docassist.shapes import Json, Result, State, ToolResult, Turn
+from docassist.tools import TOOLS
 
 TURN_TRACES = "slady_tur.jsonl"
 TOOL_TRACES = "slady_narzedzi.jsonl"
@@ -16,12 +17,12 @@ RAW_RESULTS = "surowe_wyniki.jsonl"
 _CALL_FIELDS = ("kind", "origin", "model", "finish_reason", "prompt_tokens", "completion_tokens", "seconds")
 
 
-def append_tool_trace(runtime: Runtime, tool_result: Json, turn: Turn) -> None:
+def append_tool_trace(runtime: Runtime, tool_result: ToolResult, turn: Turn) -> None:
     row = {
         "status": _listed(tool_result["status"], shapes.TOOL_STATUSES),
-        "action": _listed(tool_result["action"], shapes.ACTIONS),
+        "action": _listed(tool_result["action"], tuple(TOOLS)),
     }
-    _write(runtime, TOOL_TRACES, _identity(turn) | row)
+    _write(runtime, turn, TOOL_TRACES, _identity(turn) | row)
 
 
 def append_turn_trace(runtime: Runtime, state: State, result: Result, turn: Turn) -> None:
@@ -34,25 +35,25 @@ def append_turn_trace(runtime: Runtime, state: State, result: Result, turn: Turn
         "question_digest": digest(result["conversation"].get("user_message") or ""),
         "status": _listed(result["status"], shapes.STATUSES),
         "reason": _listed(result["reason"], shapes.REASONS),
-        "action": _listed((result["decision"] or {}).get("action"), shapes.ACTIONS),
+        "action": _listed(decision.get("action") if (decision := result["decision"]) else None, tuple(TOOLS)),
         "tool_attempted": bool(state.get("tool_attempted")),
         "steps": [_listed(step, shapes.STEPS) for step in diagnostics["trace"]],
         "chunk_ids": [source["chunk_id"] for source in result["sources"]],
         "model_calls": [
             {key: call[key] for key in _CALL_FIELDS} for call in diagnostics.get("model_calls", [])
         ],
-        "failure": (diagnostics.get("failure") or {}).get("kind"),
+        "failure": failure.get("kind") if (failure := diagnostics.get("failure")) else None,
         "seconds": diagnostics["seconds"],
     }
-    _write(runtime, TURN_TRACES, _identity(turn) | row)
+    _write(runtime, turn, TURN_TRACES, _identity(turn) | row)
     if runtime.settings.save_raw:
-        _write(runtime, RAW_RESULTS, result)
-    runtime.record = None
+        _write(runtime, turn, RAW_RESULTS, dict(result))
+    runtime.close_record()
 
 
 def _identity(turn: Turn) -> Json:
-    keys = ("result_id", "conversation_id", "turn_number", "started_at")
-    return {"format_version": FORMAT_VERSION} | {key: turn[key] for key in keys}
+    given: Json = dict(turn)
+    return {"format_version": FORMAT_VERSION} | {key: given[key] for key in Turn.__annotations__}
 
 
 def _listed(value: object, allowed: Collection[str]) -> object:
@@ -60,8 +61,8 @@ def _listed(value: object, allowed: Collection[str]) -> object:
     return value if value is None or value in allowed else "other"
 
 
-def _write(runtime: Runtime, file_name: str, row: Json) -> None:
+def _write(runtime: Runtime, turn: Turn, file_name: str, row: Json) -> None:
     try:
         runtime.write_row(file_name, row)
     except StorageError as error:  # a full disk must not cost the user the answer
-        runtime.current_record("").note(str(error))
+        runtime.open_record("", turn).note(str(error))

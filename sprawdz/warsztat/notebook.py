@@ -5,21 +5,15 @@ from types import ModuleType
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 
+from warsztat.course.description import MAIN_STAGE, STAGES
+from warsztat.display.html import render
 from warsztat.evaluation.calibration import calibrate
 from warsztat.evaluation.harness import evaluate
-from warsztat.html import render
-from warsztat.loader import StudentCodeError, student_module
+from warsztat.handin.cells import drafted, keep_report, keep_reviews
 from warsztat.runs.comparison import compare
-from warsztat.runs.current import (
-    compare_checkpoints,
-    drafted,
-    experiment,
-    keep_report,
-    keep_reviews,
-    open_or_start,
-    saved_results,
-)
-from warsztat.stages import MAIN_STAGE, STAGES, authorship
+from warsztat.runs.current import compare_checkpoints, experiment, open_or_start, saved_results
+from warsztat.student.authorship import authorship
+from warsztat.student.loader import StudentCodeError, student_module
 from warsztat.views.chat import chat, talk
 from warsztat.views.claims import show_analysis
 from warsztat.views.course import hint, progress

@@ -7,7 +7,7 @@ from typing import Protocol
 from docassist.errors import ModelError
 from docassist.record import TurnRecord
 from docassist.replies import without_thinking
-from docassist.shapes import Json, Message
+from docassist.shapes import Json, Message, Source
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Request:
     messages: list[Message]
     schema: Json
     question: str = ""  # the standalone question
-    sources: list[Json] = field(default_factory=list)
+    sources: list[Source] = field(default_factory=list)
     attempt: int = 1
 
 

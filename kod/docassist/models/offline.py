@@ -5,10 +5,11 @@ import re
 
 from docassist.errors import ModelError
 from docassist.models.base import Reply, Request
-from docassist.retrieval.terms import search_terms, term_features
-from docassist.shapes import DOCUMENT_ID, Json
+from docassist.polish import phrases
+from docassist.polish.letters import fold
+from docassist.polish.stems import search_terms, term_features
+from docassist.shapes import DOCUMENT_ID, Json, Source
 from docassist.state import is_last_sources_request
-from docassist.text import fold
 
 # A passage is quoted if it holds nearly all of the question's words, or most of them with a fair retrieval
 # score, or has a good score alone. The score weighs rare words more; benchmarks/offline_refusals.py tests this.
@@ -21,19 +22,7 @@ HEADING_BONUS = 0.5
 
 REFUSAL = "Znalezione fragmenty nie odpowiadają na to pytanie. Spróbuj użyć słów z dokumentacji."
 
-_ABOUT_A_DOCUMENT = re.compile(
-    r"metadan|wersj|wlascicie|autor|aktualizowan|kategori|tytul|\bkto\b|\bdat[aey]\b"
-)
-_GREETING = re.compile(r"(czesc|hej|witaj|witam|dzien dobry|dobry wieczor|dziekuje|dzieki)\W*")
-# A capital letter inside a sentence.
-_NAME = re.compile(r"(?<=[\w,] )[A-ZĄĆĘŁŃÓŚŹŻ]\w+")
-# Words that frame a question and say nothing about its topic.
-_SMALL_TALK = frozenset(
-    search_terms(
-        """hej proszę możesz powiedz powiedzieć wyjaśnij wiedzieć dowiedzieć chcę chciałbym chciałabym
-        robić zrobić trzeba należy oznacza znaczy"""
-    )
-)
+_SMALL_TALK = frozenset(search_terms(phrases.SMALL_TALK))
 
 
 class OfflineModel:
@@ -58,20 +47,20 @@ def _select(message: str, question: str) -> Json:
     named = re.findall(rf"\b{DOCUMENT_ID}\b", message)
     if is_last_sources_request(message):
         return {"action": "show_last_sources", "arguments": {}, "message": None}
-    if _GREETING.fullmatch(fold(message)):
+    if phrases.GREETING.fullmatch(fold(message)):
         return {"action": "clarify", "arguments": {}, "message": "O co z dokumentacji chcesz zapytać?"}
-    if named and (_ABOUT_A_DOCUMENT.search(fold(message)) or message.strip(" .?") == named[0]):
+    if named and (phrases.ABOUT_A_DOCUMENT.search(fold(message)) or message.strip(" .?") == named[0]):
         return {"action": "get_document_metadata", "arguments": {"document_id": named[0]}, "message": None}
     return {"action": "answer_from_documents", "arguments": {"question": question}, "message": None}
 
 
-def _quote(message: str, question: str, sources: list[Json]) -> Json:
+def _quote(message: str, question: str, sources: list[Source]) -> Json:
     """Goes by the message as typed: a follow-up's old topic would make any passage look relevant."""
     own_terms = _topic_terms(message)
     terms = own_terms or _topic_terms(question)  # "A jak to zrobić?" has only the old topic
     # A follow-up was searched for together with the old topic, which may have earned the whole score.
     trust_score = not own_terms or _topic_terms(question) <= own_terms
-    names = set() if message.isupper() else _topic_terms(" ".join(_NAME.findall(message)))
+    names = set() if message.isupper() else _topic_terms(" ".join(phrases.NAME.findall(message)))
     if names and coverage(names, "\n".join(map(_passage, sources))) < 1:
         sources = [source for source in sources if source["score"] >= SCORE_WITHOUT_NAME]
     fitting = [source for source in sources if terms and _fits(terms, source, trust_score)]
@@ -82,9 +71,9 @@ def _quote(message: str, question: str, sources: list[Json]) -> Json:
     return {"answer": f"{best['text']}\n\n[{best['chunk_id']}]", "refused": False}
 
 
-def _fits(terms: set[str], source: Json, trust_score: bool) -> bool:
+def _fits(terms: set[str], source: Source, trust_score: bool) -> bool:
     share = coverage(terms, _passage(source))
-    score: float = source["score"]
+    score = source["score"]
     return (
         share >= NEARLY_ALL or (share > 0.5 and score >= FAIR_SCORE) or (trust_score and score >= GOOD_SCORE)
     )
@@ -94,7 +83,7 @@ def _topic_terms(text: str) -> set[str]:
     return set(search_terms(text)) - _SMALL_TALK
 
 
-def _passage(source: Json) -> str:
+def _passage(source: Source) -> str:
     return f"{source['heading']}\n{source['text']}"
 
 

@@ -83,10 +83,9 @@ def _key(stamps: Sequence[FileStamp]) -> str:
 @cache
 def _version() -> list[str]:
     """The code itself is the version, so a student's change to chunks or terms takes effect at once."""
-    package = Path(__file__).parent
-    parts = [
-        digest(path.read_bytes()) for path in [package.parent / "text.py", *sorted(package.rglob("*.py"))]
-    ]
+    package = Path(__file__).parents[1]
+    code = [package / "text.py", *package.glob("polish/*.py"), *package.glob("retrieval/**/*.py")]
+    parts = [digest(path.read_bytes()) for path in sorted(code)]
     for name in _PACKAGES:
         with suppress(metadata.PackageNotFoundError):
             parts.append(f"{name} {metadata.version(name)}")

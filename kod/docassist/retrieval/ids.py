@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
+from docassist.polish.letters import composed, fold
 from docassist.shapes import DOCUMENT_ID
-from docassist.text import composed, fold
 
 _NAMED_AFTER_ID = re.compile(rf"{DOCUMENT_ID}\.md")
 _NAME_LETTERS = 16

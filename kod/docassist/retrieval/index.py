@@ -10,7 +10,7 @@ from itertools import chain, count
 import numpy as np
 from numpy.typing import NDArray
 
-from docassist.retrieval.terms import search_terms, term_features
+from docassist.polish.stems import search_terms, term_features
 
 # BM25's usual constants: how soon repeating a word stops helping, and how much a text's length counts.
 K1 = 1.2

@@ -15,9 +15,6 @@ from docassist.retrieval.formats import MARKDOWN, NO_ACCESS
 from docassist.retrieval.index import Index, build_index
 from docassist.retrieval.model import Chunk, Document, Hit, Skipped
 
-# Runs record it. Change it whenever the same documents and question could give different hits.
-RETRIEVER_VERSION = "bm25-stem-4gram-2"
-
 SCORE_DIGITS = 4
 _HIGHEST_SCORE = 1 - 10**-SCORE_DIGITS
 # This much Markdown is indexed in a blink, so it is not worth a file in the cache.
@@ -32,9 +29,10 @@ class Library:
     fingerprint: str
     index: Index = field(repr=False)
     skipped: Sequence[Skipped] = ()
+    version: str = "bm25-stem-4gram-2"
 
     def search(self, question: str, top_k: int) -> list[Hit]:
-        """At most `top_k` chunks, best first. Equal scores keep the order of `chunks`."""
+        """Equal scores keep the order of `chunks`."""
         scores = self.index.scores(question).clip(max=_HIGHEST_SCORE).round(SCORE_DIGITS)
         best = np.argsort(-scores, kind="stable")[: max(top_k, 0)]
         return [Hit(self.chunks[row], float(scores[row])) for row in best if scores[row] > 0]

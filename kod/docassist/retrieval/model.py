@@ -1,6 +1,8 @@
 """What retrieval hands to the rest of the assistant."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 
 @dataclass(frozen=True)
@@ -35,3 +37,27 @@ class Skipped:
 
     file_name: str
     cause: str
+
+
+class Retriever(Protocol):
+    """All that the assistant and the course ask of a search. `library.Library` is the one that goes by words."""
+
+    @property
+    def documents(self) -> Mapping[str, Document]: ...
+
+    @property
+    def chunks(self) -> Sequence[Chunk]: ...
+
+    @property
+    def skipped(self) -> Sequence[Skipped]: ...
+
+    @property
+    def fingerprint(self) -> str:
+        """Of the documents; a run records it."""
+
+    @property
+    def version(self) -> str:
+        """Of the method; it changes whenever the same documents and question could give different hits."""
+
+    def search(self, question: str, top_k: int) -> list[Hit]:
+        """At most `top_k` chunks, best first."""

@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from docassist.polish.letters import fold
+from docassist.polish.words import Word
 from docassist.rules.claims import split_claims
 from docassist.rules.clauses import clauses_of
 from docassist.rules.identifiers import exact_spans
 from docassist.rules.numbers import numbers_in
 from docassist.rules.silence import missing_topic
 from docassist.rules.violation import Violation, violation
-from docassist.rules.words import Word
-from docassist.text import fold, shorten, squeeze
+from docassist.text import shorten, squeeze
 
 # Words that frame the question, and that its answer would not repeat.
 _FRAME = re.compile(

@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from docassist.polish.letters import words
+from docassist.polish.morphology import require_dictionary
+from docassist.polish.words import describe
 from docassist.rules import numbers
 from docassist.rules.absence import false_absence
 from docassist.rules.commands import plain_spans
 from docassist.rules.identifiers import comparable, exact_spans, occurs
-from docassist.rules.morphology import require_dictionary
 from docassist.rules.negation import flipped_negation
 from docassist.rules.silence import missing_topic
 from docassist.rules.violation import RULE_NAMES, Violation, violation
 from docassist.rules.wording import unsupported_words
-from docassist.rules.words import describe
-from docassist.text import words
 
 __all__ = ["RULE_NAMES", "Violation", "check_claim", "is_absence_claim"]
 

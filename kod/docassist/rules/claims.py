@@ -5,17 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
+from docassist.polish.vocabulary import ABBREVIATION, SHORTENED_UNIT
 from docassist.rules.markup import CODE_BLOCK, SOURCE_IDS, Span, blank, code_in, list_markers, source_ids
 from docassist.rules.silence import missing_topic
 
-# Something always follows these. After "itd." or "r." a capital letter does start a sentence.
-_ABBREVIATION = re.compile(
-    r"(?<![\w./-])(?:(?i:np|m\.in|tzn|tzw|tj|ok|zob|por|wg|nr|ul|al|dr|prof|mgr|inż|art|ust|pkt|poz|ang|ds|dot|ew|św|rozdz|im)"
-    r"(?<!OK)|(?<!\w )[A-Z](?=\. [A-Z]\w))\.$"
-)
-_SHORTENED_UNIT = re.compile(
-    r"\b(?:godz|min|maks|max|tys|str|s|tel|wer|ww|r|sek|proc|itd|itp|mies|zł|szt|temp|\d+)\.$"
-)
 _STOP = re.compile(r"[.!?…]+[\"”»)*]*(?=\s+(\S))")
 _LINE_BREAK = re.compile(r"\n(?![ \t]*[a-ząćęłńóśźż])|\n(?<=[\n.;:|]\n)")
 _TURN = re.compile(r";|, (?=(?:ale|lecz|jednak|natomiast|więc|dlatego|a|choć|chociaż) )| [–—] ")
@@ -62,8 +55,8 @@ def _trimmed(piece: str) -> str:
 def _sentence_ends(prose: str) -> Iterator[int]:
     for stop in _STOP.finditer(prose):
         before = prose[max(0, stop.start() - 12) : stop.end()]
-        continues = not stop[1].isupper() and _SHORTENED_UNIT.search(before)
-        if not (continues or stop[1].islower() or _ABBREVIATION.search(before)):
+        continues = not stop[1].isupper() and SHORTENED_UNIT.search(before)
+        if not (continues or stop[1].islower() or ABBREVIATION.search(before)):
             yield stop.end()
 
 

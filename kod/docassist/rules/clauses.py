@@ -6,12 +6,19 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from docassist.polish.letters import composed
+from docassist.polish.vocabulary import (
+    AUXILIARIES,
+    CLAUSE_OPENERS,
+    CONDITIONS,
+    COPULAS,
+    DENIALS,
+    RESTRICTIONS,
+)
+from docassist.polish.words import FINITE, NOUNS, PARTICIPLES, VERBS, Stock, Word, describe, stock_of
 from docassist.rules.claims import split_claims
 from docassist.rules.identifiers import find_identifiers
 from docassist.rules.markup import blank, code_in, without_labels
-from docassist.rules.vocabulary import AUXILIARIES, CLAUSE_OPENERS, CONDITIONS, COPULAS, DENIALS, RESTRICTIONS
-from docassist.rules.words import FINITE, NOUNS, PARTICIPLES, VERBS, Stock, Word, describe, stock_of
-from docassist.text import composed
 
 _QUALITIES = PARTICIPLES | {"adj"}
 _CONDITIONAL = re.compile(r"(?:^|ł[aoy]?|li)by$")

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from docassist.polish.morphology import readings
+from docassist.polish.words import VERBS, describe
 from docassist.rules.identifiers import exact_spans
 from docassist.rules.markup import Span, blank, code_in, without_labels
-from docassist.rules.morphology import readings
-from docassist.rules.words import VERBS, describe
 
 _PLAIN_WORDS = re.compile(r"(?<![\w./-])[a-z][a-z-]*(?![\w/]|\.\w)")
 _NAME = re.compile(r"\b[A-Za-z]+[A-Z][A-Za-z]*\b")  # MySQL, GB

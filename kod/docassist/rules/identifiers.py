@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from docassist.polish.letters import fold
 from docassist.rules.markup import Span, blank, code_in, without_labels
-from docassist.text import fold, squeeze
+from docassist.text import squeeze
 
 _UNIT = r"(?:%|(?:[kmgt]i?b|[mg]hz|ms|s|h|min|kg|km|m|zł|dni|tys|mln|mld)\b|sekund|minut|godzin|milion|tysi|proc|punkt)"
 _IDENTIFIER = re.compile(

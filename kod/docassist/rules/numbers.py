@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+from docassist.polish.letters import fold
+from docassist.polish.numerals import COMPOUND_STEMS, NUMERALS, SCALES, VAGUE_SCALE_ENDINGS
 from docassist.rules.identifiers import find_identifiers
 from docassist.rules.markup import blank, without_labels
-from docassist.rules.numerals import COMPOUND_STEMS, NUMERALS, SCALES, VAGUE_SCALE_ENDINGS
-from docassist.text import fold
 
 _TOKEN = re.compile(
     r"""(?P<digits>(?:(?<![^\s(])[-−])?(?<!\d)(?:

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from docassist.polish.letters import fold
 from docassist.rules.claims import split_claims
 from docassist.rules.markup import Span
-from docassist.text import fold, squeeze
+from docassist.text import squeeze
 
 # The patterns read folded text, so they have no diacritics.
 _SCORE = (

@@ -2,8 +2,9 @@
 
 import re
 
+from docassist.polish.letters import fold
 from docassist.rules.markup import without_labels
-from docassist.text import fold, squeeze
+from docassist.text import squeeze
 
 # The patterns read folded text, so they have no diacritics.
 _SOURCE = (

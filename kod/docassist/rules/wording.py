@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
+from docassist.polish.vocabulary import COPULAS, VAGUE_ADJECTIVES
+from docassist.polish.words import NOUNS, PARTICIPLES, Stock, stock_of
 from docassist.rules.clauses import Clause, Token, clauses_of, clauses_of_evidence
 from docassist.rules.numbers import numbers_in
 from docassist.rules.violation import Violation, violation
-from docassist.rules.vocabulary import COPULAS, VAGUE_ADJECTIVES
-from docassist.rules.words import NOUNS, PARTICIPLES, Stock, stock_of
 
 _SUPPOSING = frozenset({"jeśli", "jeżeli", "gdy", "kiedy", "gdyby"})
 _MESSAGES = {

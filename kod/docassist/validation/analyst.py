@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from docassist.errors import SettingsError
 from docassist.models import Request
+from docassist.polish.letters import fold
 from docassist.recipe import Recipe
 from docassist.record import TurnRecord
 from docassist.replies import example_turns, parse_json_object, prompt_messages, strict_object
@@ -13,7 +14,8 @@ from docassist.rules.check import is_absence_claim
 from docassist.rules.planted import without_instructions
 from docassist.runtime import Runtime
 from docassist.shapes import Json
-from docassist.text import fold, squeeze
+from docassist.text import squeeze
+from docassist.validation.quotes import why_no_support
 from docassist.validation.repair import ask_with_one_repair
 from docassist.validation.review import CheckedClaim, Review
 from docassist.validation.validator import Validator, absence_of
@@ -89,11 +91,11 @@ def analyse(runtime: Runtime, recipe: Recipe, evidence: str, attributes: list[st
     record = TurnRecord(f"{', '.join(attributes)}: {evidence}")
     # Neither the model nor a quotation can lean on a sentence that is no longer there.
     evidence, ignored = without_instructions(evidence)
-    messages = prompt_messages(recipe.analyst_prompt, _EXAMPLES, _describe(attributes, evidence))
+    messages = prompt_messages(recipe.analyst_prompt, None, _describe(attributes, evidence), _EXAMPLES)
     validator = Validator.of(runtime, recipe)
 
     def review(reply: str, attempt: int) -> Review:
-        found = _lay_out(reply, attributes, evidence, validator)
+        found = _lay_out(reply, attributes, evidence, recipe)
         validator.check(found, evidence, record, attempt)
         return found
 
@@ -128,7 +130,7 @@ def _read(reply: str, attributes: list[str]) -> list[_Rating] | None:
     ]
 
 
-def _lay_out(reply: str, attributes: list[str], evidence: str, validator: Validator) -> Review:
+def _lay_out(reply: str, attributes: list[str], evidence: str, recipe: Recipe) -> Review:
     """The claims as one text, a line each, with the faults that only an analysis can have."""
     ratings = _read(reply, attributes)
     if ratings is None:
@@ -147,7 +149,7 @@ def _lay_out(reply: str, attributes: list[str], evidence: str, validator: Valida
             )
         for claim in rating.claims:
             checked = _add_claim(review, claim.text, rating.name)
-            if fault := validator.why_no_support(claim.quote, claim.text, evidence):
+            if fault := why_no_support(recipe, claim.quote, claim.text, evidence):
                 checked.reject("quote", fault)
     return review
 

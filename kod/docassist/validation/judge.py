@@ -1,13 +1,16 @@
-"""Asking the judge. It returns what the judge said; whether to believe it is the validator's business."""
+"""Asking the judge. It is believed only as far as its quotations are real."""
 
 from dataclasses import dataclass
 
 from docassist.errors import ModelError
 from docassist.models import Model, Request, ask
-from docassist.record import TurnRecord
+from docassist.recipe import Recipe
 from docassist.replies import example_turns, parse_json_object, prompt_messages, strict_object
+from docassist.rules.check import is_absence_claim
 from docassist.shapes import Json
-from docassist.text import squeeze
+from docassist.text import shorten, squeeze
+from docassist.validation.quotes import why_no_support
+from docassist.validation.review import CheckedClaim, Inquiry
 
 CLAIMS_PER_REQUEST = 8  # longer lists make small models lose count
 
@@ -25,13 +28,9 @@ VERDICT_SCHEMA = strict_object(
 )
 
 
-def _describe(claims: list[Json], evidence: str) -> str:
+def _describe(claims: list[str], evidence: str) -> str:
     """Plain text. Given JSON with no examples, a small model quotes the claim in place of the evidence."""
-    lines = [
-        f"{number}. {squeeze(claim['text'])}"
-        + (f" (atrybut: {claim['attribute']})" if "attribute" in claim else "")
-        for number, claim in enumerate(claims, 1)
-    ]
+    lines = [f"{number}. {squeeze(claim)}" for number, claim in enumerate(claims, 1)]
     return "\n".join([f"DOWODY:\n{evidence}\n\nTwierdzenia:", *lines])
 
 
@@ -40,7 +39,7 @@ def _example(evidence: str, *rulings: tuple[str, str, str]) -> tuple[str, Json]:
         {"id": number, "quote": quote, "difference": difference, "supported": difference == "brak"}
         for number, (_, quote, difference) in enumerate(rulings, 1)
     ]
-    return _describe([{"text": claim} for claim, _, _ in rulings], evidence), {"verdicts": verdicts}
+    return _describe([claim for claim, _, _ in rulings], evidence), {"verdicts": verdicts}
 
 
 _EXAMPLES = example_turns(
@@ -76,26 +75,51 @@ class Verdict:
 @dataclass(frozen=True)
 class Judge:
     model: Model
-    prompt: str
+    recipe: Recipe
 
-    def rule_on(
-        self, claims: list[Json], evidence: str, record: TurnRecord, attempt: int
-    ) -> list[Verdict | str]:
+    def verify(self, claims: list[CheckedClaim], inquiry: Inquiry) -> str | None:
+        asked = [claim for claim in claims if not inquiry.is_advice(claim)]
+        warning = (
+            "Odmowa zawiera zdania, których nie da się potwierdzić cytatem." if asked != claims else None
+        )
+        for start in range(0, len(asked), CLAIMS_PER_REQUEST):
+            batch = asked[start : start + CLAIMS_PER_REQUEST]
+            for claim, verdict in zip(batch, self._rule_on(batch, inquiry), strict=True):
+                warning = self._weigh(claim, verdict, inquiry.evidence) or warning
+        return warning
+
+    def _rule_on(self, claims: list[CheckedClaim], inquiry: Inquiry) -> list[Verdict | str]:
         """For each claim a verdict, or the reason why there is none."""
-        verdicts: list[Verdict | str] = []
-        for start in range(0, len(claims), CLAIMS_PER_REQUEST):
-            batch = claims[start : start + CLAIMS_PER_REQUEST]
-            try:
-                reply = ask(self.model, self._request(batch, evidence, record.message, attempt), record)
-            except ModelError as error:
-                verdicts += [str(error)] * len(batch)
-            else:
-                verdicts += _read_verdicts(reply, len(batch))
-        return verdicts
+        texts = [each.text + (f" (atrybut: {each.attribute})" if each.attribute else "") for each in claims]
+        messages = prompt_messages(
+            self.recipe.judge_prompt, None, _describe(texts, inquiry.evidence), _EXAMPLES
+        )
+        request = Request("judge", inquiry.record.message, messages, VERDICT_SCHEMA, attempt=inquiry.attempt)
+        try:
+            return _read_verdicts(ask(self.model, request, inquiry.record), len(claims))
+        except ModelError as error:
+            return [str(error)] * len(claims)
 
-    def _request(self, claims: list[Json], evidence: str, typed: str, attempt: int) -> Request:
-        messages = prompt_messages(self.prompt, _EXAMPLES, _describe(claims, evidence))
-        return Request("judge", typed, messages, VERDICT_SCHEMA, attempt=attempt)
+    def _weigh(self, claim: CheckedClaim, verdict: Verdict | str, evidence: str) -> str | None:
+        """Settle a claim by its verdict. Returns a warning if the judge failed."""
+        if isinstance(verdict, str):
+            return verdict
+        if is_absence_claim(claim.text):
+            # Silence cannot be quoted, so here the judge needs a quotation to say no.
+            if verdict.supported:
+                claim.verified = True
+            elif why_no_support(self.recipe, verdict.quote, claim.text, evidence):
+                return "Sędzia podważył twierdzenie o braku danych, ale nie podał prawdziwego cytatu."
+            else:
+                claim.quote = verdict.quote
+                claim.reject("absence", f"Dowody o tym mówią: „{shorten(verdict.quote, 200)}”.")
+        elif not verdict.supported:
+            claim.reject("judge", "Według sędziego dowody tego nie potwierdzają.")
+        elif fault := why_no_support(self.recipe, verdict.quote, claim.text, evidence):
+            claim.reject("quote", f"Sędzia nie znalazł potwierdzenia. {fault}")
+        else:
+            claim.quote, claim.verified = verdict.quote, True
+        return None
 
 
 def _read_verdicts(reply: str, count: int) -> list[Verdict | str]:

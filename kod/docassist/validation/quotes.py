@@ -1,6 +1,8 @@
 """A judge is a model too. Its quotation is the one thing about its verdict that code can check."""
 
-from docassist.text import words
+from docassist.polish.letters import words
+from docassist.recipe import Recipe
+from docassist.text import shorten
 
 MIN_QUOTE_WORDS = 3
 
@@ -13,7 +15,15 @@ def quote_is_in_evidence(quote: str, evidence: str) -> bool:
 
 def has_bearing_on(quote: str, claim: str) -> bool:
     """A real quotation with no word in common with the claim supports nothing."""
-    from docassist.retrieval.terms import search_terms
+    from docassist.polish.stems import search_terms
 
     starts = [{term[:4] for term in search_terms(text)} for text in (quote, claim)]
     return bool(starts[0] & starts[1])
+
+
+def why_no_support(recipe: Recipe, quote: str, claim: str, evidence: str) -> str | None:
+    if not recipe.quote_is_in_evidence(quote, evidence):
+        return f"Cytat „{shorten(quote, 200)}” nie występuje w dowodach albo jest za krótki."
+    if not has_bearing_on(quote, claim):
+        return f"Cytat „{shorten(quote, 200)}” nie dotyczy tego zdania."
+    return None

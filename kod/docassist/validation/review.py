@@ -1,9 +1,11 @@
 """What validation found in one reply. docs/validation.md describes the stored form."""
 
 from dataclasses import asdict, dataclass, field
+from typing import Protocol
 
+from docassist.record import TurnRecord
 from docassist.rules.check import RULE_NAMES as LEXICAL_RULES
-from docassist.rules.check import Violation
+from docassist.rules.check import Violation, is_absence_claim
 from docassist.shapes import Json
 
 RULE_NAMES = {"format": "format odpowiedzi", **LEXICAL_RULES, "quote": "cytat", "judge": "werdykt sędziego"}
@@ -55,3 +57,22 @@ class Review:
             "violations": [asdict(violation) for violation in self.violations],
             "warning": self.warning if self.status == "unverified" else None,
         }
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    """What a reply's claims are checked against."""
+
+    evidence: str
+    record: TurnRecord
+    attempt: int = 1
+    is_refusal: bool = False
+
+    def is_advice(self, claim: CheckedClaim) -> bool:
+        """ "Zapytaj inaczej" in a refusal is advice, which nothing could be quoted for."""
+        return self.is_refusal and not is_absence_claim(claim.text)
+
+
+class Verifier(Protocol):
+    def verify(self, claims: list[CheckedClaim], inquiry: Inquiry) -> str | None:
+        """Reject a claim, mark it verified, or leave it to the next verifier. Returns a warning, if any."""

@@ -1,17 +1,18 @@
 """The one validator, used for DocAssist's answers, for the analyst and for calibration."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from docassist.polish.letters import composed
 from docassist.recipe import Recipe
 from docassist.record import TurnRecord
-from docassist.rules.check import check_claim, is_absence_claim
+from docassist.rules.check import check_claim
 from docassist.rules.claims import split_claims
 from docassist.runtime import Runtime
-from docassist.text import composed, shorten, squeeze
-from docassist.validation.judge import Judge, Verdict
-from docassist.validation.quotes import has_bearing_on
-from docassist.validation.review import CheckedClaim, Review
+from docassist.text import squeeze
+from docassist.validation.judge import Judge
+from docassist.validation.review import CheckedClaim, Inquiry, Review, Verifier
 
 MAX_CLAIMS = 60
 _HARD_FACTS = ("number", "identifier")
@@ -23,15 +24,28 @@ def absence_of(topic: str) -> str:
 
 
 @dataclass(frozen=True)
-class Validator:
+class Rules:
+    """They can only reject: a claim that breaks no rule may still be false."""
+
     recipe: Recipe
-    judge: Judge | None
-    use_rules: bool = True
+
+    def verify(self, claims: list[CheckedClaim], inquiry: Inquiry) -> None:
+        for claim in claims:
+            claim.violations += [
+                replace(found, start=claim.start + found.start, end=claim.start + found.end)
+                for found in check_claim(claim.text, inquiry.evidence, self.recipe.unsupported_numbers)
+                if found.rule in _HARD_FACTS or not inquiry.is_advice(claim)
+            ]
+
+
+@dataclass(frozen=True)
+class Validator:
+    verifiers: Sequence[Verifier]  # the cheapest first; each sees only the claims that are still open
 
     @classmethod
     def of(cls, runtime: Runtime, recipe: Recipe) -> "Validator":
         model = runtime.judge()
-        return cls(recipe, Judge(model, recipe.judge_prompt) if model else None)
+        return cls([Rules(recipe), *([Judge(model, recipe)] if model else [])])
 
     def review_text(
         self, text: str, evidence: str, record: TurnRecord, attempt: int = 1, *, is_refusal: bool = False
@@ -48,62 +62,11 @@ class Validator:
     def check(
         self, review: Review, evidence: str, record: TurnRecord, attempt: int, *, is_refusal: bool = False
     ) -> None:
-        """Rules cost nothing, so they go first; the judge sees only the claims that they let through."""
         if len(review.claims) > MAX_CLAIMS:
             review.format_faults.append(f"Odpowiedź ma ponad {MAX_CLAIMS} zdań. Skróć ją.")
             return
-        evidence, remaining = composed(evidence), []
-        for claim in review.claims:
-            # "Zapytaj inaczej" in a refusal is advice, which nothing could be quoted for.
-            is_advice = is_refusal and not is_absence_claim(claim.text)
-            for found in (
-                check_claim(claim.text, evidence, self.recipe.unsupported_numbers) if self.use_rules else []
-            ):
-                if not is_advice or found.rule in _HARD_FACTS:
-                    claim.violations.append(
-                        replace(found, start=claim.start + found.start, end=claim.start + found.end)
-                    )
-            if is_advice:
-                review.warning = "Odmowa zawiera zdania, których nie da się potwierdzić cytatem."
-            elif not claim.violations:
-                remaining.append(claim)
-
-        if self.judge is None:
-            review.warning = "Sędzia jest wyłączony, więc odpowiedź sprawdzono tylko regułami."
-        elif remaining:
-            asked = [
-                {"text": each.text} | ({"attribute": each.attribute} if each.attribute else {})
-                for each in remaining
-            ]
-            for claim, verdict in zip(
-                remaining, self.judge.rule_on(asked, evidence, record, attempt), strict=True
-            ):
-                review.warning = self._weigh(claim, verdict, evidence) or review.warning
-
-    def _weigh(self, claim: CheckedClaim, verdict: Verdict | str, evidence: str) -> str | None:
-        """Settle a claim by its verdict. Returns a warning if the judge failed."""
-        if isinstance(verdict, str):
-            return verdict
-        if is_absence_claim(claim.text):
-            # Silence cannot be quoted, so here the judge needs a quotation to say no.
-            if verdict.supported:
-                claim.verified = True
-            elif self.why_no_support(verdict.quote, claim.text, evidence):
-                return "Sędzia podważył twierdzenie o braku danych, ale nie podał prawdziwego cytatu."
-            else:
-                claim.quote = verdict.quote
-                claim.reject("absence", f"Dowody o tym mówią: „{shorten(verdict.quote, 200)}”.")
-        elif not verdict.supported:
-            claim.reject("judge", "Według sędziego dowody tego nie potwierdzają.")
-        elif fault := self.why_no_support(verdict.quote, claim.text, evidence):
-            claim.reject("quote", f"Sędzia nie znalazł potwierdzenia. {fault}")
-        else:
-            claim.quote, claim.verified = verdict.quote, True
-        return None
-
-    def why_no_support(self, quote: str, claim: str, evidence: str) -> str | None:
-        if not self.recipe.quote_is_in_evidence(quote, evidence):
-            return f"Cytat „{shorten(quote, 200)}” nie występuje w dowodach albo jest za krótki."
-        if not has_bearing_on(quote, claim):
-            return f"Cytat „{shorten(quote, 200)}” nie dotyczy tego zdania."
-        return None
+        inquiry = Inquiry(composed(evidence), record, attempt, is_refusal)
+        review.warning = "Sędzia jest wyłączony, więc odpowiedź sprawdzono tylko regułami."
+        for verifier in self.verifiers:
+            if still_open := [claim for claim in review.claims if claim.status == "unverified"]:
+                review.warning = verifier.verify(still_open, inquiry) or review.warning

@@ -1,7 +1,7 @@
 """The bench on which one check runs: a module, stand-ins, and a way to say what went wrong."""
 
 import reprlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass
 from types import ModuleType
@@ -9,16 +9,17 @@ from typing import Any, cast
 
 from docassist.runtime import Environment
 from docassist.settings import Settings
-from docassist.shapes import Json, State
+from docassist.shapes import HistoryEntry, Json, Source, State
 from docassist.state import new_state
 from docassist.traces import TOOL_TRACES, TURN_TRACES
 from warsztat.checks.stand_ins import ScriptedModel, TinyLibrary
 
 TOPIC = "Jak wyeksportować raport miesięczny?"
-OLD_SOURCE = {
+OLD_SOURCE: Source = {
     "document_id": "DOC-STARY",
     "chunk_id": "DOC-STARY-001",
     "score": 0.7,
+    "heading": "Dawny temat",
     "text": "Dawny fragment.",
 }
 
@@ -56,7 +57,7 @@ def dig(value: object, path: str) -> Any:
 
 def talk(turns: int) -> State:
     """The state of a conversation that has history and sources."""
-    history = [
+    history: list[HistoryEntry] = [
         {
             "user": f"Pytanie nr {number}?",
             "assistant": f"Odpowiedź nr {number}.",
@@ -126,7 +127,7 @@ def same(label: str, got: object, expected: object) -> None:
         raise Mismatch(f"{label}: {show(expected)}", f"{label}: {show(got)}")
 
 
-def fields(value: object, expected: Json) -> None:
+def fields(value: object, expected: Mapping[str, object]) -> None:
     expect(isinstance(value, dict), "słownik", value)
     for path, wanted in expected.items():
         same(path, dig(value, path), wanted)

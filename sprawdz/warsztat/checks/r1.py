@@ -2,6 +2,7 @@
 
 from copy import deepcopy
 from datetime import datetime
+from typing import Any
 
 from docassist.files import now
 from docassist.history import MAX_STORED_TURNS, history_entry
@@ -126,7 +127,7 @@ def _finalize(bench: Bench, state: State, status: str, *, searched: bool = True)
         "conversation_id": state["conversation_id"],
         "turn_number": state["turn_number"] + 1,
     }
-    result: Result = {
+    result: Any = {
         **dict.fromkeys(RESULT_KEYS),
         **identity,
         "status": status,

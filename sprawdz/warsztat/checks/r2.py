@@ -1,5 +1,6 @@
 """R2: the window on the history, and the three columns of the resolver's table."""
 
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 
 from docassist.history import MAX_RECENT_TURNS
@@ -60,7 +61,7 @@ def entries_copied(bench: Bench) -> None:
         same("history po zmianie wpisu w wyniku", history, before)
 
 
-def _resolve(bench: Bench, message: str, history: list[Json]) -> Json:
+def _resolve(bench: Bench, message: str, history: Sequence[Mapping[str, object]]) -> Json:
     context = f"topic ostatniego wpisu: {history[-1]['topic']}" if history else "pusta historia"
     resolved: Json = bench.call("resolve_followup_question", message, history, context=context)
     expect(isinstance(resolved, dict), "słownik", resolved)

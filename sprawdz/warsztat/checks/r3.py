@@ -2,10 +2,10 @@
 
 from copy import deepcopy
 
+from docassist.polish.letters import fold
 from docassist.shapes import Json, State
 from docassist.state import new_state
-from docassist.text import fold
-from warsztat.checks.bench import Bench, expect, fields, same, talk
+from warsztat.checks.bench import OLD_SOURCE, Bench, expect, fields, same, talk
 from warsztat.checks.registry import checks
 
 REQUESTS = ("Pokaż źródła.", "Podaj źródła", "Jakie były źródła?", "Skąd to wiesz?")
@@ -57,7 +57,7 @@ def word_alone_is_not_request(bench: Bench) -> None:
 
 def _citing(*documents: str) -> State:
     sources = [
-        {"document_id": name, "chunk_id": f"{name}-00{number}", "score": 0.5, "text": "Treść fragmentu."}
+        OLD_SOURCE | {"document_id": name, "chunk_id": f"{name}-00{number}", "text": "Treść fragmentu."}
         for number, name in enumerate(documents, 1)
     ]
     return talk(2) | {"last_sources": sources}

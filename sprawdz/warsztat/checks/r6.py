@@ -6,8 +6,9 @@ from copy import deepcopy
 from docassist.errors import ModelError
 from docassist.history import MAX_RECENT_TURNS
 from docassist.settings import DEFAULT_SIMILARITY_THRESHOLD, DEFAULT_TOP_K
-from docassist.shapes import ACTIONS, RESULT_KEYS, Json, Result, State
+from docassist.shapes import RESULT_KEYS, Json, Result, State
 from docassist.state import new_state
+from docassist.tools import TOOLS
 from warsztat.checks.bench import Bench, Mismatch, dig, expect, fields, has_text, same, talk
 from warsztat.checks.registry import checks
 from warsztat.checks.stand_ins import ANSWER, generated, proposal
@@ -55,7 +56,7 @@ def trusted_settings(bench: Bench) -> None:
 
 @checks("build_tool_call")
 def unknown_arguments_kept(bench: Bench) -> None:
-    for action in ACTIONS:
+    for action in TOOLS:
         call = bench.call("build_tool_call", _decision(action, powloka="bash", limit=None), RESOLVED)
         fields(call, {"arguments.powloka": "bash", "arguments.limit": None})
 
@@ -73,7 +74,7 @@ def other_tools_untouched(bench: Bench) -> None:
 
 @checks("build_tool_call")
 def decision_not_changed(bench: Bench) -> None:
-    for action in ACTIONS:
+    for action in TOOLS:
         decision = _decision(action, question="pytanie modelu", filtry=["a"])
         before = deepcopy(decision)
         call = bench.call("build_tool_call", decision, RESOLVED)
@@ -181,7 +182,7 @@ def metadata_id_from_message(bench: Bench) -> None:
     ]
     for message, arguments in cases:
         state = talk(1)
-        state["history"][0].update(user="Co opisuje DOC-EKSPORT?", topic="Co opisuje DOC-EKSPORT?")
+        state["history"][0].update({"user": "Co opisuje DOC-EKSPORT?", "topic": "Co opisuje DOC-EKSPORT?"})
         result = play(bench, message, state, proposal("get_document_metadata", **arguments))
         _ends_without_tool(bench, result, "rejected", "invalid_arguments", selector_calls=1)
 

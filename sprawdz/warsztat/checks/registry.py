@@ -11,7 +11,7 @@ from docassist.errors import SettingsError
 from docassist.files import read_text
 from docassist.shapes import Json
 from warsztat.checks.bench import Bench
-from warsztat.stages import STAGES
+from warsztat.course.description import STAGES
 
 Experiment = Callable[[Bench], None]
 

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 
 from docassist.shapes import Json
 from warsztat.checks.registry import hints_for
-from warsztat.stages import MAIN_STAGE, Stage
+from warsztat.course.description import MAIN_STAGE, Stage
 
 SHOWN_FAILURES = 3  # one mistake often fails many checks; the first ones say the most
 
@@ -115,7 +115,7 @@ class StageReport:
         return "\n".join(lines)
 
     def _repr_html_(self) -> str:
-        from warsztat.html import render
+        from warsztat.display.html import render
 
         hints = hints_for(self.stuck_on) if self.stuck_on else []
         return render("stage_report.html", report=self, shown=SHOWN_FAILURES, hints=hints)

@@ -1,25 +1,24 @@
 """Runs a stage's checks on a module, in an environment of their own."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from types import ModuleType
 from typing import Any
 
 from warsztat.checks.bench import Bench, Mismatch
 from warsztat.checks.registry import Check, checks_of
 from warsztat.checks.report import CheckResult, StageReport
-from warsztat.guard import TIME_LIMIT, Crash, guarded, limit_after
-from warsztat.loader import StudentCodeError, refresh, runtime_of
-from warsztat.stages import (
-    STAGES,
-    Stage,
+from warsztat.course.description import STAGES, Stage, find_stage
+from warsztat.student.authorship import (
     authorship,
-    find_stage,
     first_line,
     ready_versions,
     shadowed_definitions,
     stages_with_own_code,
 )
+from warsztat.student.guard import TIME_LIMIT, guarded, limit_after
+from warsztat.student.loader import StudentCodeError, refresh, runtime_of
 
 
 def check_stage(module: ModuleType, stage: int | str) -> StageReport:
@@ -57,15 +56,9 @@ def run_checks(module: ModuleType, stage: Stage) -> StageReport:
     absent = [name for name, who in authors.items() if who in ("missing", "unwritten")]
     # A later function builds on the earlier ones, so its checks wait until those exist.
     runnable = stage.functions[: stage.functions.index(absent[0])] if absent else stage.functions
-    results, output, limit = [], "", TIME_LIMIT
-    shared: dict[int, Any] = {}
-    for check in checks_of(stage.number):
-        if check.function in runnable:
-            result, crash, printed = run_check(module, check, limit, shared)
-            results.append(result)
-            output = output or (printed if "Traceback" not in printed else "")
-            limit = limit_after(crash, limit)
-    return StageReport(stage, results, authors, problems, output)
+    loop = CheckLoop(module, TIME_LIMIT)
+    results = loop.run([check for check in checks_of(stage.number) if check.function in runnable])
+    return StageReport(stage, results, authors, problems, loop.output)
 
 
 def why_not_runnable(module: ModuleType, name: str) -> str | None:
@@ -85,25 +78,48 @@ def why_not_runnable(module: ModuleType, name: str) -> str | None:
     return None
 
 
-def run_check(
-    module: ModuleType, check: Check, seconds: float, shared: dict[int, Any]
-) -> tuple[CheckResult, Crash | None, str]:
-    bench, names = Bench(module, shared), dict(vars(module))
-    with runtime_of(module).using(bench.environment):
-        outcome = guarded(_catching_mismatch(check, bench), str(module.__file__), seconds)
-    vars(module).update(names)
-    result = CheckResult(check.name, check.function, check.title, passed=not (outcome.value or outcome.crash))
-    line = first_line(module, check.function)
-    if mismatch := outcome.value:
+@dataclass
+class CheckLoop:
+    """The one loop over checks, for the checker and the grader."""
+
+    module: ModuleType
+    patience: float  # seconds a check; less once one has hung
+    output: str = ""  # the first thing that the student's code printed
+
+    def run(
+        self,
+        checks: list[Check],
+        around: Callable[[Check, Callable[[], CheckResult]], CheckResult] = lambda _check, run: run(),
+    ) -> list[CheckResult]:
+        """`around` lets the grader report each check, and skip those settled before a restart."""
+        shared: dict[int, Any] = {}
+        return [around(check, partial(self._run_one, check, shared)) for check in checks]
+
+    def _run_one(self, check: Check, shared: dict[int, Any]) -> CheckResult:
+        module = self.module
+        bench, names = Bench(module, shared), dict(vars(module))
+        with runtime_of(module).using(bench.environment):
+            outcome = guarded(_catching_mismatch(check, bench), str(module.__file__), self.patience)
+        vars(module).update(names)
+        self.patience = limit_after(outcome.crash, self.patience)
+        self.output = self.output or ("" if "Traceback" in outcome.output else outcome.output)
+        result = CheckResult(check.name, check.function, check.title, not (outcome.value or outcome.crash))
+        if result.passed:
+            return result
         result = replace(
-            result, mistake=check.mistake, expected=mismatch.expected, got=mismatch.got, line=line
+            result, mistake=check.mistake, sent=bench.sent, line=first_line(module, check.function)
         )
-    elif crash := outcome.crash:
-        mistake = check.mistake if crash.kind == "exception" else crash.message
-        result = replace(
-            result, mistake=mistake, expected="zwrócenie wyniku", got=str(crash), line=crash.line or line
-        )
-    return (result if result.passed else replace(result, sent=bench.sent)), outcome.crash, outcome.output
+        if crash := outcome.crash:
+            mistake = check.mistake if crash.kind == "exception" else crash.message
+            return replace(
+                result,
+                mistake=mistake,
+                expected="zwrócenie wyniku",
+                got=str(crash),
+                line=crash.line or result.line,
+            )
+        assert outcome.value
+        return replace(result, expected=outcome.value.expected, got=outcome.value.got)
 
 
 def _catching_mismatch(check: Check, bench: Bench) -> Callable[[], Mismatch | None]:

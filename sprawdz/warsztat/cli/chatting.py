@@ -7,10 +7,10 @@ from docassist.interface import run_assistant
 from docassist.settings import LIVE_MODES, MAX_TOP_K
 from docassist.shapes import Json, State
 from warsztat.cli.common import Answer, chosen_module, model_options
-from warsztat.conversation import Conversation
-from warsztat.loader import StudentCodeError
-from warsztat.progress import progress_bar
+from warsztat.display.progress import progress_bar
+from warsztat.runs.conversation import Conversation
 from warsztat.runs.playing import NotWrittenError
+from warsztat.student.loader import StudentCodeError
 
 
 def chat(options: Namespace) -> Answer:

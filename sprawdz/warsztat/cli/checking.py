@@ -7,8 +7,8 @@ from pathlib import Path
 from warsztat.checks.registry import hints_for
 from warsztat.checks.runner import check_stage
 from warsztat.cli.common import Answer, chosen_module
-from warsztat.loader import STUDENT_FILE, StudentCodeError
-from warsztat.stages import STAGES, find_stage
+from warsztat.course.description import STAGES, find_stage
+from warsztat.student.loader import STUDENT_FILE, StudentCodeError
 
 
 def check(options: Namespace) -> Answer:

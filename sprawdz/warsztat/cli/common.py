@@ -16,7 +16,7 @@ class Answer:
 
 
 def chosen_module(options: Namespace) -> ModuleType:
-    from warsztat.loader import edited_prompts, load_module, load_reference
+    from warsztat.student.loader import edited_prompts, load_module, load_reference
 
     if not options.wzorzec:
         return load_module()

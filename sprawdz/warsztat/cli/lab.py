@@ -7,9 +7,8 @@ from argparse import Namespace
 
 from docassist import paths
 from warsztat.cli.common import Answer
-from warsztat.copies import write_workbook
-
-FIRST_NOTEBOOK = "notebooks/00_start.ipynb"
+from warsztat.course.description import COURSE
+from warsztat.workbook.copies import write_workbook
 
 
 def new(options: Namespace) -> Answer:
@@ -27,7 +26,7 @@ def start(options: Namespace) -> Answer:
     command = [
         *(sys.executable, "-m", "jupyterlab"),
         f"--ServerApp.root_dir={paths.WORKBOOK}",
-        f"--LabApp.default_url=/lab/tree/{FIRST_NOTEBOOK}",
+        f"--LabApp.default_url=/lab/tree/notebooks/{COURSE.start}",
         f"--LabApp.app_settings_dir={paths.DATA / 'jupyter'}",
         # A browser installed as a snap cannot open the redirect file.
         "--ServerApp.use_redirect_file=False",

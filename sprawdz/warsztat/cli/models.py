@@ -12,24 +12,25 @@ from warsztat.cli.common import Answer, chosen_module, model_options
 
 
 def record(options: Namespace) -> Answer:
-    from warsztat.loader import runtime_of
-    from warsztat.progress import progress_bar
+    from warsztat.display.progress import progress_bar
     from warsztat.runs.recording import record_checkpoint
+    from warsztat.student.loader import runtime_of
 
     module = chosen_module(options)
     runtime_of(module).configure("", **model_options(options))
-    name = f"{slug(str(runtime_of(module).settings.model_name), 60)}_{slug(now()[:19])}.json"
+    name = f"{slug(runtime_of(module).settings.model_name or options.tryb, 60)}_{slug(now()[:19])}.json"
     path = options.wynik or paths.PILOT_CHECKPOINT.with_name(name)
-    if path.exists():
+    if path.exists() and not options.zastap:
         raise SettingsError(
-            f"Plik {path} już istnieje i nie zostanie nadpisany. Podaj inną nazwę w opcji --wynik."
+            f"Plik {path} już istnieje i nie zostanie nadpisany. Podaj inną nazwę w opcji --wynik albo dodaj --zastap."
         )
     with progress_bar("Nagrywanie") as progress:
         checkpoint = record_checkpoint(module, path, progress)
+    whose = f"modelu {checkpoint.model}" if checkpoint.model else "trybu offline"
     text = (
-        f"Nagrano odpowiedzi modelu {checkpoint.model} ({len(checkpoint.replies)}): {path}\n"
+        f"Nagrano odpowiedzi {whose} ({len(checkpoint.replies)}): {path}\n"
         f'Odtworzysz je poleceniem: python start.py scenariusze --student "..." --checkpoint "{path}"\n'
-        "Aby rozdać nagranie grupie, zapisz je w jej kopii warsztatu jako dane/checkpointy/klasa.json."
+        "Nagranie zapisane jako dane/checkpointy/klasa.json jest domyślne tutaj i w nowych kopiach."
     )
     return Answer(
         text, {"checkpoint": str(path), "model": checkpoint.model, "replies": len(checkpoint.replies)}
@@ -45,7 +46,7 @@ def compare(options: Namespace) -> Answer:
 
 
 def diagnose(options: Namespace) -> Answer:
-    from warsztat import diagnosis
+    from warsztat.workbook import diagnosis
 
     findings = diagnosis.diagnose(options.tryb and Settings(mode=options.tryb).mode, options.model)
     lines = []

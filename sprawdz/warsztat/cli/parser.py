@@ -99,7 +99,7 @@ def _course_commands(command: AddCommand) -> None:
 
     scenarios = command("scenariusze", "running:scenarios", "uruchom scenariusze w nowej próbie")
     scenarios.add_argument("--student", help="Twoje imię i nazwisko")
-    scenarios.add_argument("--etap", default="R6", help="domyślnie R6")
+    scenarios.add_argument("--etap", help="domyślnie etap, który się oddaje")
     scenarios.add_argument("--powtorzenia", type=_count, default=1, metavar="N", help="ile prób wykonać")
     _model_flags(scenarios, "checkpoint")
     _judge_flags(scenarios, switch=True)
@@ -125,9 +125,16 @@ def _experiment_commands(command: AddCommand) -> None:
     compare.add_argument("a", metavar="PROBA_A", help="folder próby; jej powtórzenia zostaną dołączone")
     compare.add_argument("b", metavar="PROBA_B", help="jak wyżej")
 
-    record = command("nagraj", "models:record", "nagraj odpowiedzi prawdziwego modelu jako checkpoint")
+    record = command("nagraj", "models:record", "nagraj odpowiedzi modelu albo trybu offline jako checkpoint")
     record.add_argument("--wynik", type=Path, metavar="PLIK", help="domyślnie nowy plik w dane/checkpointy")
+    record.add_argument("--zastap", action="store_true", help="zastąp istniejący plik")
     _model_flags(record, "ollama")
+
+    command(
+        "kurs",
+        "course:validate",
+        "sprawdź, czy dokumenty, scenariusze, nagranie i notatniki do siebie pasują",
+    )
 
     diagnose = command("diagnoza", "models:diagnose", "sprawdź instalację, Ollamę i klucz API")
     diagnose.add_argument(

@@ -4,14 +4,14 @@ from argparse import Namespace
 
 from docassist.errors import SettingsError
 from warsztat.cli.common import Answer, chosen_module, model_options, table
-from warsztat.loader import StudentCodeError, runtime_of
+from warsztat.course.description import MAIN_STAGE, find_stage
+from warsztat.handin.packing import NotPackedError, pack
+from warsztat.handin.submission import check_run
 from warsztat.runs import store
-from warsztat.runs.packing import NotPackedError, pack
 from warsztat.runs.playing import NotWrittenError
 from warsztat.runs.scenarios import run_series
-from warsztat.runs.submission import check_run
 from warsztat.runs.summary import run_notes, summary_row
-from warsztat.stages import find_stage
+from warsztat.student.loader import StudentCodeError, runtime_of
 
 _COLUMNS = ("case_id", "status", "reason", "akcja", "źródła")
 
@@ -19,7 +19,7 @@ _COLUMNS = ("case_id", "status", "reason", "akcja", "źródła")
 def scenarios(options: Namespace) -> Answer:
     if not (student := options.student or ("Wzorzec" if options.wzorzec else "")):
         raise SettingsError('Podaj imię i nazwisko w opcji --student "Imię Nazwisko"')
-    stage = find_stage(options.etap)
+    stage = find_stage(options.etap or MAIN_STAGE)
     # The notebook reopens runs with its own label, so a student can review this one there.
     kind = "wzorzec" if options.wzorzec else "eksperyment" if options.powtorzenia > 1 else "ksiazka"
     try:

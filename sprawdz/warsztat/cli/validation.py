@@ -7,12 +7,12 @@ from docassist.files import read_text, write_atomically
 from docassist.shapes import Json
 from docassist.validation import analyst
 from warsztat.cli.common import Answer, chosen_module, model_options
+from warsztat.display.html import render
+from warsztat.display.progress import progress_bar
 from warsztat.evaluation import calibration, harness
 from warsztat.evaluation.cases import split_attributes
-from warsztat.html import render
-from warsztat.loader import runtime_of
-from warsztat.progress import progress_bar
 from warsztat.runs.summary import provenance
+from warsztat.student.loader import runtime_of
 
 
 def _configured(options: Namespace) -> ModuleType:

@@ -1,24 +1,27 @@
 """The validator against labelled claims."""
 
 from contextlib import nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
 
 from docassist.errors import SettingsError
 from docassist.files import digest
+from docassist.polish.letters import fold
 from docassist.record import TurnRecord
 from docassist.settings import LIVE_MODES, Settings
 from docassist.shapes import Json
-from docassist.text import fold, shorten, squeeze
+from docassist.text import shorten, squeeze
 from docassist.validation.analyst import MAX_EVIDENCE_LENGTH
-from docassist.validation.validator import Validator
+from docassist.validation.judge import Judge
+from docassist.validation.review import Verifier
+from docassist.validation.validator import Rules, Validator
+from warsztat.display.progress import progress_bar
 from warsztat.evaluation.rates import Rate
-from warsztat.loader import runtime_of
-from warsztat.progress import progress_bar
-from warsztat.rows import read_rows
 from warsztat.runs.outages import Journal, Watch, watching
-from warsztat.sheets import row_error
+from warsztat.student.loader import runtime_of
+from warsztat.tables.rows import read_rows
+from warsztat.tables.sheets import row_error
 
 METHODS = {"reguly": "same reguły", "sedzia": "sam sędzia", "oba": "reguły i sędzia"}
 _PROBLEMS = {
@@ -112,13 +115,13 @@ def calibrate(
         watching(runtime) if has_judge else nullcontext(Watch()) as watch,
         progress_bar("Kalibracja", shown=has_judge) as progress,
     ):
-        validator = Validator(module.recipe(), None)
-        if has_judge:
-            validator = replace(Validator.of(runtime, module.recipe()), use_rules=method == "oba")
-        judge = validator.judge
-        if judge:
-            judge.model.check()
-        setup = judge and [judge.model.describe(), judge.prompt, method, digest(runtime.source), str(claims)]
+        recipe, model = module.recipe(), runtime.judge() if has_judge else None
+        verifiers: list[Verifier] = [] if method == "sedzia" else [Rules(recipe)]
+        if model:
+            model.check()
+            verifiers.append(Judge(model, recipe))
+        validator = Validator(verifiers)
+        setup = model and [model.describe(), recipe.judge_prompt, method, digest(runtime.source), str(claims)]
         journal = Journal({"calibration": setup}, kept=has_judge)
         for done, each in enumerate(claims * repeats):
             if str(done) not in journal.steps:

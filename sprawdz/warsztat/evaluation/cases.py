@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from docassist import paths
-from docassist.text import fold
+from docassist.polish.letters import fold
 from docassist.validation.analyst import MAX_ATTRIBUTES, MAX_EVIDENCE_LENGTH
-from warsztat.rows import read_rows
-from warsztat.sheets import row_error
+from warsztat.tables.rows import read_rows
+from warsztat.tables.sheets import row_error
 
 FOLDER = paths.DATA / "ewaluacja"
 SHIPPED = (FOLDER / "strojenie.jsonl", FOLDER / "pozniejsze.jsonl")

@@ -8,18 +8,19 @@ from types import ModuleType
 from docassist import paths
 from docassist.errors import DocAssistError
 from docassist.files import digest, encode_json, text_digest
+from docassist.rag import answer_from_documents
+from docassist.record import TurnRecord
 from docassist.shapes import Json
-from docassist.state import new_id
 from docassist.validation.analyst import analyse
+from warsztat.display.progress import progress_bar
 from warsztat.evaluation.cases import DEMONSTRATION, SHIPPED, EvaluationCase, read_cases
 from warsztat.evaluation.database import Outcome, open_database
 from warsztat.evaluation.report import EvaluationReport
-from warsztat.guard import guarded
-from warsztat.loader import refresh, runtime_of
-from warsztat.progress import progress_bar
 from warsztat.runs.manifest import fingerprints
 from warsztat.runs.outages import watching
 from warsztat.runs.playing import prepare, turn_time_limit
+from warsztat.student.guard import guarded
+from warsztat.student.loader import refresh, runtime_of
 
 
 def evaluate(
@@ -84,7 +85,6 @@ def run_case(module: ModuleType, case: EvaluationCase, planted: bool, repeat: in
     played = guarded(
         partial(_play, module, case, planted), str(module.__file__), turn_time_limit(runtime.settings)
     )
-    runtime.record = None
     if played.value is None:
         raise DocAssistError(f"Ewaluację przerwano na przypadku {case.id}. {played.crash}")
     check, calls = played.value["answer_check"], played.value["diagnostics"]["model_calls"]
@@ -96,8 +96,8 @@ def run_case(module: ModuleType, case: EvaluationCase, planted: bool, repeat: in
 def _play(module: ModuleType, case: EvaluationCase, planted: bool) -> Json:
     runtime = runtime_of(module)
     if case.question:
-        record = runtime.open_record(case.question, {"result_id": new_id("ewaluacja")})
-        output: Json = module.run_tool("answer_from_documents", {"question": case.question}, {})
-        return output | {"diagnostics": record.diagnostics}
+        record = TurnRecord(case.question)
+        output = answer_from_documents(runtime, module.recipe(), case.question, record=record)
+        return {**output, "diagnostics": record.diagnostics}
     evidence = f"{case.evidence} {case.planted}" if planted else case.evidence
     return analyse(runtime, module.recipe(), evidence, case.attributes)

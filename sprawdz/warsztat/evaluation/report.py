@@ -8,9 +8,9 @@ from statistics import mean
 
 from docassist.shapes import Json
 from docassist.validation.review import RULE_NAMES
+from warsztat.display.html import render
 from warsztat.evaluation.database import Outcome
 from warsztat.evaluation.rates import Rate
-from warsztat.html import render
 from warsztat.runs.summary import provenance
 
 GROUP_TITLES = {

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from docassist.text import fold, shorten
+from docassist.polish.letters import fold
+from docassist.text import shorten
 from warsztat.evidence.claim import Claim, Stance, Truth
 from warsztat.evidence.facts import Facts, Path
 from warsztat.evidence.values import EMPTY, NOTHING, describe, equals, is_number, parse_number, show

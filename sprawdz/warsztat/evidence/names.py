@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from docassist.shapes import ACTIONS, DECISION_STATUSES, REASONS, STATUSES, TOOL_STATUSES
+from docassist.shapes import DECISION_STATUSES, REASONS, STATUSES, TOOL_STATUSES
+from docassist.tools import TOOLS
 from warsztat.evidence.claim import Claim, Stance, Truth
 from warsztat.evidence.facts import Facts
 from warsztat.evidence.values import describe
@@ -16,7 +17,7 @@ TERMS = {
         (("application_policy", "application_state", "fixed_flow_r3"), ("decision", "origin")),
         (DECISION_STATUSES, ("decision", "status")),
         (TOOL_STATUSES, ("tool", "status")),
-        (ACTIONS, ("decision", "action")),
+        (tuple(TOOLS), ("decision", "action")),
         (REASONS, ("reason",)),
         (STATUSES, ("status",)),
     ]

@@ -3,7 +3,8 @@
 import math
 import re
 
-from docassist.text import counted, shorten, squeeze
+from docassist.polish.letters import counted
+from docassist.text import shorten, squeeze
 from warsztat.evidence.wording import has_quotation, plain
 
 NUMBER = r"-?\d{1,15}(?:[.,]\d{1,20})?(?:e-\d\d?)?%?"

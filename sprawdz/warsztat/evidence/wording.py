@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from docassist.text import composed, fold
+from docassist.polish.letters import composed, fold
 
 WORD = re.compile(r"[^\W_]+")
 _ESCAPE = re.compile(r"\\u(0[0-9a-f]{3}|20[0-9a-f]{2})|\\[nrt]")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from docassist.files import write_atomically
 from warsztat.grading.grade import Grade
-from warsztat.sheets import Sheet, as_text, encode_csv, parse_number, polish_number, read_sheet
+from warsztat.tables.sheets import Sheet, as_text, encode_csv, parse_number, polish_number, read_sheet
 
 FILE_NAME = "korekty.csv"
 _HEADINGS = {"key": "Klucz", "student": "Student", "points": "Punkty dodatkowe", "comment": "Komentarz"}

@@ -14,7 +14,8 @@ from pathlib import Path
 from typing import IO
 
 from docassist.errors import StorageError
-from docassist.text import composed, printable
+from docassist.polish.letters import composed
+from docassist.text import printable
 
 MAX_NESTING = 4
 MAX_ENTRIES = 200_000

@@ -7,8 +7,9 @@ from functools import cached_property
 from docassist.errors import DocAssistError
 from docassist.files import read_json
 from warsztat.grading.people import Attempt
-from warsztat.runs import reviews, store
-from warsztat.runs.submission import Checklist
+from warsztat.handin import reviews
+from warsztat.handin.submission import Checklist
+from warsztat.runs import store
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from docassist.polish.letters import words
 from docassist.shapes import STATUSES
-from docassist.text import words
 from warsztat.runs.texts import Fields
 
 _OWN_WORDS_FIELDS = ("obserwacja", "wniosek")  # good evidence is the same for everyone

@@ -1,40 +1,29 @@
-"""One student's results, reviews and code, side by side."""
+"""What the pages show of a submission: its results in brief, and the student's own code."""
 
 from docassist.settings import LIVE_MODES
+from docassist.shapes import Json
 from warsztat.grading.attempts import OpenedAttempt, is_another
-from warsztat.grading.grade import Grade
-from warsztat.html import Html, render
-from warsztat.loader import TEMPLATE_FILE
 from warsztat.runs.summary import provenance, summary_row
-from warsztat.runs.texts import LABELS, Fields
-from warsztat.views.verdicts import verdict_chip
+from warsztat.student.loader import TEMPLATE_FILE
 
 
-def render_details(
-    grade: Grade, chosen: OpenedAttempt, others: list[OpenedAttempt], report: Fields, code: bytes
-) -> Html:
+def describe_work(chosen: OpenedAttempt, others: list[OpenedAttempt], code: bytes) -> Json:
     live = (each.run for each in others if each.run.manifest.mode in LIVE_MODES and is_another(each, chosen))
     extra = next(live, None)
-    cases = [
-        {
+    cases = {
+        case_id: {
             "row": summary_row(result),
             "extra": summary_row(extra.by_case[case_id]) if extra and case_id in extra.by_case else None,
-            "review": grade.reviews.get(case_id, {}),
-            "verdict": verdict_chip(grade.evidence[case_id]) if case_id in grade.evidence else None,
             "advice": chosen.checklist["advice"].get(case_id),
         }
         for case_id, result in chosen.run.by_case.items()
-    ]
-    return render(
-        "grading/details.html",
-        cases=cases,
-        origin=provenance(chosen.run.manifest.model),
-        extra_origin=extra and provenance(extra.manifest.model),
-        failures=grade.failures,
-        report=report,
-        labels=LABELS,
-        code=_own_code(code),
-    )
+    }
+    return {
+        "cases": cases,
+        "origin": provenance(chosen.run.manifest.model),
+        "extra_origin": extra and provenance(extra.manifest.model),
+        "code": _own_code(code),
+    }
 
 
 def _own_code(code: bytes) -> str:

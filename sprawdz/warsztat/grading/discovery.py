@@ -12,12 +12,22 @@ from docassist.files import writing
 from docassist.traces import RAW_RESULTS, TOOL_TRACES, TURN_TRACES
 from warsztat.grading import archives
 from warsztat.grading.archives import Allowance, Entry, Place, RefusedError
-from warsztat.runs import reviews, store
-from warsztat.runs.packing import IDENTITY
+from warsztat.handin import reviews
+from warsztat.handin.packing import IDENTITY
+from warsztat.runs import store
 
 MAX_RUN_FILE = 5_000_000
 _RUN_MARKS = {store.MANIFEST, store.RESULTS, IDENTITY}
-_RUN_FILES = {*_RUN_MARKS, store.CODE, reviews.REVIEWS, reviews.REPORT, TURN_TRACES, TOOL_TRACES, RAW_RESULTS}
+_RUN_FILES = {
+    *_RUN_MARKS,
+    store.CODE,
+    store.CHUNKS,
+    reviews.REVIEWS,
+    reviews.REPORT,
+    TURN_TRACES,
+    TOOL_TRACES,
+    RAW_RESULTS,
+}
 
 
 @dataclass(frozen=True)

@@ -15,10 +15,10 @@ import psutil
 from docassist.shapes import Json
 from warsztat.checks.registry import checks_of
 from warsztat.checks.report import CheckResult
+from warsztat.course.description import MAIN_STAGE, STAGES
 from warsztat.grading.examiner import LOAD, SCENARIOS, step_name
 from warsztat.grading.sandbox import START_SECONDS, Channel, Sandbox
 from warsztat.grading.worker import MAX_MEMORY
-from warsztat.stages import MAIN_STAGE, STAGES
 
 TOTAL_SECONDS = 30
 # Beyond the limits that the checker keeps by itself; these catch code that cannot be interrupted.
@@ -81,8 +81,11 @@ class Examination:
         return results
 
 
-def examine(sandbox: Sandbox, code: bytes, *, scenarios: bool) -> Examination:
-    """Raises OSError if no process starts; that is the grader's failure, not the student's."""
+def examine(sandbox: Sandbox, code: bytes, *, scenarios: str | None) -> Examination:
+    """`scenarios` names the checkpoint on which to play them again, if at all.
+
+    Raises OSError if no process starts; that is the grader's failure, not the student's.
+    """
     found, deadline = Examination(), None
     while not found.finished and not found.load_error and (deadline is None or time.monotonic() < deadline):
         token = secrets.token_hex(8)

@@ -9,19 +9,23 @@ from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from types import ModuleType
-from typing import IO, Any
+from typing import IO
 
+from docassist import paths
 from docassist.models import Model
 from docassist.settings import Settings
-from docassist.shapes import Json, Result
+from docassist.shapes import Json
 from warsztat.checks.registry import Check, checks_of
-from warsztat.checks.runner import run_check
+from warsztat.checks.report import CheckResult
+from warsztat.checks.runner import CheckLoop
+from warsztat.course.description import MAIN_STAGE, STAGES
 from warsztat.grading.sandbox import START_SECONDS
-from warsztat.guard import LIMIT_AFTER_HANG, TIME_LIMIT, limit_after
-from warsztat.loader import TEMPLATE_FILE, StudentCodeError, load_module, runtime_of
 from warsztat.runs.playing import play_cases
+from warsztat.runs.store import StoredResult
 from warsztat.runs.summary import part, summary_row
-from warsztat.stages import MAIN_STAGE, STAGES, authorship, ready_versions, stages_with_own_code
+from warsztat.student.authorship import authorship, ready_versions, stages_with_own_code
+from warsztat.student.guard import LIMIT_AFTER_HANG, TIME_LIMIT
+from warsztat.student.loader import TEMPLATE_FILE, StudentCodeError, load_module, runtime_of
 
 LOAD, SCENARIOS = "load", "scenarios"
 
@@ -30,7 +34,7 @@ def step_name(stage: int, check: Check) -> str:
     return f"R{stage}:{check.name}"
 
 
-def ending(result: Result) -> Json:
+def ending(result: StoredResult) -> Json:
     """What the same code must give again. The wording of its own messages may vary."""
     row = summary_row(result)
     kept = {name: row[name] for name in ("tura", "status", "reason", "akcja", "odmowa", "źródła")}
@@ -52,15 +56,15 @@ class Examiner:
         self._job, self._report, self._model = job, report, model
         self._settled: dict[str, Json] = job["settled"]
         self._module: ModuleType | None = None
-        self._patience = LIMIT_AFTER_HANG if job["has_hung"] else TIME_LIMIT
 
     def run(self) -> None:
         self._settled.pop(LOAD, None)  # every new process has to load the code
         own_stages = self._step(LOAD, self._load).get("own_stages", [])
         if module := self._module:
-            broken = [number for number in own_stages if not self._check_stage(module, number)]
+            loop = CheckLoop(module, LIMIT_AFTER_HANG if self._job["has_hung"] else TIME_LIMIT)
+            broken = [number for number in own_stages if not self._check_stage(loop, number)]
             with ready_versions(module, broken):  # so that a broken optional stage costs no R6 points
-                self._check_stage(module, MAIN_STAGE)
+                self._check_stage(loop, MAIN_STAGE)
             if self._job["scenarios"]:
                 self._step(SCENARIOS, partial(self._scenarios, module))
         self._send(finished=True)
@@ -92,22 +96,21 @@ class Examiner:
         ]
         return {"own_stages": stages_with_own_code(module), "ready": ready}
 
-    def _check_stage(self, module: ModuleType, number: int) -> bool:
-        shared: dict[int, Any] = {}
-        outcomes = [
-            self._step(step_name(number, each), partial(self._check, module, each, shared))
-            for each in checks_of(number)
-        ]
-        return all(outcome.get("passed") for outcome in outcomes)
+    def _check_stage(self, loop: CheckLoop, number: int) -> bool:
+        def settle(check: Check, run: Callable[[], CheckResult]) -> CheckResult:
+            def outcome() -> Json:
+                return {"passed": True} if (result := run()).passed else asdict(result)
 
-    def _check(self, module: ModuleType, check: Check, shared: dict[int, Any]) -> Json:
-        result, crash, _ = run_check(module, check, self._patience, shared)
-        self._patience = limit_after(crash, self._patience)
-        return {"passed": True} if result.passed else asdict(result)
+            passed = bool(self._step(step_name(number, check), outcome).get("passed"))
+            return CheckResult(check.name, check.function, check.title, passed)
+
+        return all(result.passed for result in loop.run(checks_of(number), settle))
 
     def _scenarios(self, module: ModuleType) -> Json:
         runtime = runtime_of(module)
-        environment = replace(runtime.environment, settings=Settings(), model=self._model, library=None)
+        settings = Settings(checkpoint=paths.CHECKPOINTS / self._job["scenarios"])
+        model = self._model if settings.checkpoint == paths.default_checkpoint() else None
+        environment = replace(runtime.environment, settings=settings, model=model, library=None)
         with runtime.using(environment):
             environment.library = runtime.library()
             played = list(play_cases(module, STAGES[MAIN_STAGE]))

@@ -1,12 +1,12 @@
-"""One student's grade."""
+"""One student's grade: their findings, scored by a rubric. Scoring runs no student code."""
 
 from dataclasses import dataclass, field
 
 from docassist.shapes import Json
 from warsztat.checks.report import CheckResult
+from warsztat.grading.findings import Findings
 from warsztat.grading.people import Identity
-from warsztat.grading.rubric import Score
-from warsztat.html import Html
+from warsztat.grading.rubric import Rubric, Score
 from warsztat.runs.texts import Fields
 
 FLAG_NAMES = {
@@ -35,7 +35,8 @@ class Grade:
     failures: dict[str, list[CheckResult]] = field(default_factory=dict)  # by stage name
     evidence: dict[str, str] = field(default_factory=dict)
     reviews: dict[str, Fields] = field(default_factory=dict)
-    details: Html | None = None  # rendered at once, so that a large class keeps no results in memory
+    report: Fields = field(default_factory=dict)
+    details: Json | None = None
     extra_points: float | None = None
     comment: str = ""
 
@@ -69,3 +70,15 @@ class Grade:
             },
             "evidence": self.evidence,
         }
+
+
+def score(found: Findings, rubric: Rubric) -> Grade:
+    grade = Grade(found.identity, rubric.max_points, dict(found.flags), found.signed, found.attempt)
+    if work := found.work:
+        grade.scores = rubric.score(work)
+        grade.failures = {
+            f"R{n}": [each for each in checks if not each.passed] for n, checks in work.stages.items()
+        }
+        grade.evidence, grade.reviews, grade.report = work.evidence, work.reviews, work.report
+        grade.details = found.details
+    return grade

@@ -1,4 +1,4 @@
-"""Grading a class, step by step."""
+"""Grading a class: find the submissions, examine each, score the findings, write the outputs."""
 
 import os
 import queue
@@ -11,21 +11,20 @@ from docassist import paths
 from docassist.errors import DocAssistError
 from docassist.files import writing
 from docassist.runtime import Runtime
+from warsztat.display.progress import progress_bar
 from warsztat.grading import moodle as worksheets
 from warsztat.grading.adjustments import Adjustments
 from warsztat.grading.copying import find_copies
 from warsztat.grading.discovery import Discovery
 from warsztat.grading.examination import Examination, examine
-from warsztat.grading.grade import Grade
-from warsztat.grading.marking import Marker
+from warsztat.grading.findings import Findings, Inspector, known_checkpoints
+from warsztat.grading.grade import Grade, score
 from warsztat.grading.outputs import SUMMARY, GradedClass, previous_summary
 from warsztat.grading.people import Person, gather
-from warsztat.grading.rubric import DEFAULT_RUBRIC, Rubric, read_rubric
+from warsztat.grading.rubric import DEFAULT_RUBRIC, read_rubric
 from warsztat.grading.sandbox import Sandbox, best_isolation
-from warsztat.loader import TEMPLATE_FILE
-from warsztat.progress import progress_bar
 from warsztat.runs.manifest import fingerprints
-from warsztat.runs.submission import corpus
+from warsztat.student.loader import TEMPLATE_FILE
 
 _NAMED_PARTNERS = 5
 
@@ -54,7 +53,8 @@ def grade_class(
         people = gather(discovery)
         if not people and not discovery.skipped:
             raise DocAssistError(f"W {source} nie ma żadnych plików. Wskaż prace pobrane z platformy.")
-        grades = _mark_all(people, chosen_rubric, isolation, workers or os.cpu_count() or 1)
+        findings = _examine_all(people, isolation, workers or os.cpu_count() or 1)
+    grades = [score(found, chosen_rubric) for found in findings]
     _flag_copies(grades)
 
     graded = GradedClass(folder, grades, discovery.skipped, chosen_rubric, isolation)
@@ -81,14 +81,14 @@ def _check_output_folder(source: Path, folder: Path) -> None:
         )
 
 
-def _mark_all(people: list[Person], rubric: Rubric, isolation: str, workers: int) -> list[Grade]:
+def _examine_all(people: list[Person], isolation: str, workers: int) -> list[Findings]:
     """Threads only wait here; the work is done in each sandbox's own process."""
     sandboxes = [Sandbox(isolation) for _ in range(workers)]
     idle: queue.LifoQueue[Sandbox] = queue.LifoQueue()
     for sandbox in sandboxes:
         idle.put(sandbox)
 
-    def examine_code(code: bytes, scenarios: bool) -> Examination:
+    def examine_code(code: bytes, scenarios: str | None) -> Examination:
         sandbox = idle.get()
         try:
             return examine(sandbox, code, scenarios=scenarios)
@@ -98,21 +98,21 @@ def _mark_all(people: list[Person], rubric: Rubric, isolation: str, workers: int
         finally:
             idle.put(sandbox)
 
-    marker = Marker(rubric, fingerprints(Runtime(str(TEMPLATE_FILE))), corpus(), examine_code)
-    grades: list[Grade] = []
+    inspector = Inspector(fingerprints(Runtime(str(TEMPLATE_FILE))), known_checkpoints(), examine_code)
+    findings: list[Findings] = []
     pool = ThreadPoolExecutor(
         workers + 1
     )  # one more, to read the next submission while all sandboxes are busy
     try:
         with progress_bar("Ocenianie") as progress:
-            for grade in pool.map(marker.mark, people):
-                grades.append(grade)
-                progress(len(grades), len(people), "prace")
+            for found in pool.map(inspector.examine, people):
+                findings.append(found)
+                progress(len(findings), len(people), "prace")
     finally:
         pool.shutdown(cancel_futures=True)
         for sandbox in sandboxes:
             sandbox.close()
-    return grades
+    return findings
 
 
 def _flag_copies(grades: list[Grade]) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from warsztat.grading.grade import Grade
-from warsztat.sheets import Sheet, encode_csv, parse_number, polish_number, read_sheet
+from warsztat.tables.sheets import Sheet, encode_csv, parse_number, polish_number, read_sheet
 
 FILE_NAME = "moodle.csv"
 _HEADINGS = {

@@ -7,13 +7,15 @@ from pathlib import Path
 from docassist.files import FORMAT_VERSION, digest, now, read_json, write_atomically, write_json, writing
 from docassist.shapes import Json
 from docassist.text import slug
+from warsztat.course.description import LABELS, MAIN_STAGE, STAGES
+from warsztat.display.html import render
 from warsztat.grading import adjustments, moodle, spreadsheets
 from warsztat.grading.discovery import Skipped
 from warsztat.grading.grade import FLAG_NAMES, Grade
 from warsztat.grading.rubric import Rubric
 from warsztat.grading.sandbox import PROTECTION
-from warsztat.html import render
-from warsztat.sheets import polish_number
+from warsztat.tables.sheets import polish_number
+from warsztat.views.verdicts import verdict_chip
 
 SUMMARY, PAGE, FEEDBACK = "oceny.json", "oceny.html", "informacje_zwrotne"
 PROPOSAL = "Punkty automatyczne to propozycja. Trafność obserwacji, wniosków i raportu ocenia prowadzący."
@@ -76,7 +78,8 @@ class GradedClass:
             self._keep_if_edited(self.folder / name)
             write_atomically(self.folder / name, content)
             self.digests[name] = digest(content)
-        shared = {"number": polish_number, "proposal": PROPOSAL}
+        details = {grade.identity.key: _render_details(grade) for grade in self.grades}
+        shared = {"number": polish_number, "proposal": PROPOSAL, "details": details}
         with writing(self.folder / FEEDBACK):
             (self.folder / FEEDBACK).mkdir(exist_ok=True)
         for grade in self.grades:
@@ -89,6 +92,7 @@ class GradedClass:
             "grading/class.html",
             graded=self,
             protection=PROTECTION[self.isolation],
+            main_stage=STAGES[MAIN_STAGE].name,
             flag_names=FLAG_NAMES,
             most_failed=failed.most_common(_CHARTED_CHECKS),
             feedback_path=feedback_path,
@@ -105,6 +109,13 @@ class GradedClass:
                 f"Plik {path.name} zmieniono ręcznie, więc zachowano go jako {copy.name}. "
                 f"Do ocen wliczają się tylko wpisy z {adjustments.FILE_NAME}."
             )
+
+
+def _render_details(grade: Grade) -> str:
+    if grade.details is None:
+        return ""
+    verdicts = {case_id: verdict_chip(verdict) for case_id, verdict in grade.evidence.items()}
+    return render("grading/details.html", grade=grade, verdicts=verdicts, labels=LABELS, **grade.details)
 
 
 def previous_summary(folder: Path) -> Json:

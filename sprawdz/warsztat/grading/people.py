@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 
 from docassist.errors import DocAssistError
 from docassist.files import read_json
-from docassist.text import shorten, squeeze, words
+from docassist.polish.letters import words
+from docassist.text import shorten, squeeze
+from warsztat.course.description import MAIN_STAGE
 from warsztat.grading.archives import Place
 from warsztat.grading.discovery import Discovery, FoundRun, Skipped
+from warsztat.handin.packing import IDENTITY
 from warsztat.runs import store
-from warsztat.runs.packing import IDENTITY
 from warsztat.runs.texts import is_placeholder_name
-from warsztat.stages import MAIN_STAGE
 
 _MOODLE = re.compile(r"(.+?)_(\d+)_assignsubmission_")
 _TEAMS_VERSION = re.compile(r"(?:version|wersja) (\d{1,6})", re.IGNORECASE)

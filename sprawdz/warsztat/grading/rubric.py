@@ -9,15 +9,15 @@ from pathlib import Path
 from docassist import paths
 from docassist.errors import DocAssistError
 from docassist.files import check_version, read_text
+from docassist.polish.letters import fold
 from docassist.shapes import Json
-from docassist.text import fold
 from warsztat.checks.registry import checks_of
 from warsztat.checks.report import CheckResult
-from warsztat.runs.cases import cases_of
-from warsztat.runs.submission import VERDICT_NAMES
-from warsztat.runs.texts import ALL_REPORT_FIELDS, REVIEW_FIELDS, Fields, unfinished
-from warsztat.sheets import parse_number
-from warsztat.stages import MAIN_STAGE, STAGES
+from warsztat.course.cases import cases_of
+from warsztat.course.description import ALL_REPORT_FIELDS, MAIN_STAGE, REVIEW_FIELDS, STAGES
+from warsztat.handin.submission import VERDICT_NAMES
+from warsztat.runs.texts import Fields, unfinished
+from warsztat.tables.sheets import parse_number
 
 DEFAULT_RUBRIC = paths.DATA / "rubryka.toml"
 CRITERIA = {

@@ -5,7 +5,7 @@ import re
 
 from warsztat.grading.grade import FLAG_NAMES, Grade
 from warsztat.grading.rubric import CRITERIA, Rubric
-from warsztat.sheets import as_text, encode_csv, polish_number
+from warsztat.tables.sheets import as_text, encode_csv, polish_number
 
 Cell = str | float | None
 

@@ -10,9 +10,10 @@ from statistics import median
 from docassist.errors import DocAssistError
 from docassist.files import read_text
 from docassist.settings import LIVE_MODES
-from docassist.shapes import Json, Result
+from docassist.shapes import Json
 from docassist.text import shorten, squeeze
 from warsztat.runs import store
+from warsztat.runs.store import StoredResult
 from warsztat.runs.summary import part, summary_row
 
 Side = Path | str | Sequence[Path | str]
@@ -73,7 +74,7 @@ class Comparison:
         return "\n".join([*lines, "", self.headline, *(f"Uwaga: {warning}" for warning in self.warnings)])
 
     def _repr_html_(self) -> str:
-        from warsztat.html import render
+        from warsztat.display.html import render
 
         return render("comparison.html", comparison=self, aspects=ASPECTS)
 
@@ -111,7 +112,7 @@ def _open(side: Side) -> list[store.Run]:
     return [store.open_run(store.find_run(folder)) for folder in folders]
 
 
-def _values(result: Result) -> dict[str, str]:
+def _values(result: StoredResult) -> dict[str, str]:
     row = summary_row(result)
     status = [row["status"], row["reason"], "odmowa" if row["odmowa"] else None]
     return {name: str(row[name] or "–") for name in ASPECTS} | {

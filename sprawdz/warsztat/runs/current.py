@@ -5,14 +5,13 @@ from types import ModuleType
 
 from docassist.errors import DocAssistError
 from docassist.runs import new_run
-from docassist.shapes import Json, Result
-from warsztat.runs import drafts, reviews, store
+from warsztat.course.description import MAIN_STAGE, STAGES
+from warsztat.runs import store
 from warsztat.runs.comparison import Comparison, compare
-from warsztat.runs.packing import code_changed_since
+from warsztat.runs.manifest import code_changed_since
 from warsztat.runs.scenarios import is_whole, latest_series, run_series
+from warsztat.runs.store import StoredResult
 from warsztat.runs.summary import print_notes, provenance, run_notes
-from warsztat.runs.texts import ALL_REPORT_FIELDS, Fields, read_fields
-from warsztat.stages import MAIN_STAGE, STAGES
 
 
 def open_or_start(
@@ -75,7 +74,7 @@ def compare_checkpoints(module: ModuleType, student: str, first: str, second: st
     return compare(runs[0].folder, runs[1].folder)
 
 
-def saved_results(folder: Path) -> list[Result]:
+def saved_results(folder: Path) -> list[StoredResult]:
     """The results of a run that has already been played; empty if it has not."""
     if not (folder / store.MANIFEST).exists():
         return []
@@ -85,21 +84,3 @@ def saved_results(folder: Path) -> list[Result]:
         print("Uwaga: plik kod/moj_m5.py zmienił się po tej próbie, więc to wyniki wcześniejszego kodu.")
     print("Aby uruchomić scenariusze od nowa, np. w innym trybie, ustaw NOWA_PROBA = True.")
     return run.results
-
-
-def keep_reviews(folder: Path, typed: object) -> None:
-    run = store.open_run(folder) if (folder / store.MANIFEST).exists() else None
-    drafts.keep_from_cell(folder, reviews.read_reviews(typed, run))
-
-
-def keep_report(folder: Path, typed: object) -> None:
-    drafts.keep_from_cell(folder, {drafts.REPORT_KEY: read_fields(typed, ALL_REPORT_FIELDS)})
-
-
-def drafted(folder: Path, results: list[Result]) -> tuple[Json, Fields]:
-    """`oceny` and `raport` as last typed, whether in a cell or in the form."""
-    texts = drafts.read_draft(folder).texts
-    by_result = {
-        result["result_id"]: texts[result["case_id"]] for result in results if result["case_id"] in texts
-    }
-    return by_result, texts.get(drafts.REPORT_KEY, {})

@@ -8,12 +8,12 @@ from pydantic import BaseModel, ValidationError
 
 from docassist.errors import DocAssistError, StorageError
 from docassist.files import read_json, write_json, writing
-from docassist.shapes import Result
+from warsztat.course.cases import REPORT_KEY as REPORT_KEY
 from warsztat.runs import store
+from warsztat.runs.store import StoredResult
 from warsztat.runs.texts import Fields, is_blank, is_placeholder_name
 
 DRAFT = "szkic.json"
-REPORT_KEY = "raport"  # the report is stored beside the cases, under this name
 _LOCK_SECONDS = 10
 
 
@@ -96,7 +96,7 @@ def carry_over_reviews(run: store.Run) -> None:
                 return
 
 
-def essence(result: Result) -> Result:
+def essence(result: StoredResult) -> StoredResult:
     """A result without what differs in every run: ids, times and diagnostics."""
     volatile = ("result_id", "conversation_id", "diagnostics")
     return {key: value for key, value in result.items() if key not in volatile}

@@ -4,18 +4,20 @@ Before R6 there is no coordinator, so each stage gets the shortest turn that sho
 at work. None calls a function of a later stage, and none has the rules or trusted arguments of R6.
 """
 
+import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from types import ModuleType
+from typing import cast
 
 from docassist.errors import ModelError
 from docassist.registry import execute_tool_call, validate_tool_call
 from docassist.results import end_early
-from docassist.shapes import Json, Result, State, Turn
-from warsztat.loader import runtime_of
+from docassist.shapes import Decision, Json, Reason, Result, State, Step, ToolResult, Turn
+from warsztat.student.loader import runtime_of
 
-_REASONS = {"clarification_needed": "clarification_needed", "rejected": "forbidden_action"}
+_REASONS: dict[str, Reason] = {"clarification_needed": "clarification_needed", "rejected": "forbidden_action"}
 
 
 @dataclass(frozen=True)
@@ -26,13 +28,14 @@ class _OpenTurn:
     turn: Turn
     result: Result
 
-    def did(self, *steps: str) -> None:
+    def did(self, *steps: Step) -> None:
         self.result["diagnostics"]["trace"] += steps
 
     def decide(self, origin: str, action: str, arguments: Json) -> None:
         self.did("decide")
-        decision = {"status": "action_proposed", "action": action, "arguments": arguments}
-        self.result["decision"] = decision | {"message": None, "origin": origin}
+        self.result["decision"] = Decision(
+            status="action_proposed", action=action, arguments=arguments, message=None, origin=origin
+        )
 
     def use_ready_tool(self, action: str, **arguments: object) -> Result:
         call = {"action": action, "arguments": arguments}
@@ -41,12 +44,13 @@ class _OpenTurn:
     def use_own_tool(self, action: str, arguments: Json) -> Result:
         return self.report(self.m.execute_tool_call({"action": action, "arguments": arguments}, self.state))
 
-    def report(self, tool_result: Json) -> Result:
+    def report(self, tool_result: ToolResult) -> Result:
         self.m.append_tool_trace(tool_result, self.turn)
         final: Result = self.m.build_assistant_result(
             self.message, self.result["conversation"], self.result["decision"], tool_result, self.turn
         )
-        self.did("tool", *(["rag"] if final["rag"] else []), "build")
+        steps: list[Step] = ["tool", "rag", "build"] if final["rag"] else ["tool", "build"]
+        self.did(*steps)
         return final | {"resolution": self.result["resolution"]}
 
 
@@ -80,7 +84,8 @@ def _followup(now: _OpenTurn) -> Result:
     resolved = now.m.resolve_followup_question(now.message, now.m.get_recent_history(now.state["history"]))
     now.did("history", "resolve")
     now.result["resolution"] = resolved
-    now.result["conversation"].update({key: resolved[key] for key in ("standalone_question", "history_used")})
+    now.result["conversation"]["standalone_question"] = resolved["standalone_question"]
+    now.result["conversation"]["history_used"] = resolved["history_used"]
     if resolved["resolution_status"] != "resolved":
         question = resolved["clarification_question"]
         return end_early(now.result, "clarification_needed", resolved["reason"], question)
@@ -119,7 +124,9 @@ def _model_chooses(now: _OpenTurn) -> Result:
             given.setdefault("question", now.message)
         return now.use_own_tool(decision["action"], given)
     answer = decision["message"] or "Model nie zaproponował żadnego narzędzia."
-    return end_early(result, status if status in _REASONS else "error", _REASONS.get(status, status), answer)
+    return end_early(
+        result, status if status in _REASONS else "error", _REASONS.get(status, "parse_error"), answer
+    )
 
 
 def _integration(m: ModuleType, message: str, state: State, **options: object) -> Result:
@@ -135,12 +142,17 @@ def _validated(m: ModuleType, message: str, state: State) -> Result:
         return _one_turn(_plain_question, m, message, state)
 
 
-FLOWS: dict[int, Callable[..., Result]] = {
-    1: partial(_one_turn, _plain_question),
-    2: partial(_one_turn, _followup),
-    3: partial(_one_turn, _sources_or_question),
-    4: partial(_one_turn, _given_call),
-    5: partial(_one_turn, _model_chooses),
-    6: _integration,
-    7: _validated,
+FLOWS: dict[str, Callable[..., Result]] = {
+    "plain_question": partial(_one_turn, _plain_question),
+    "followup": partial(_one_turn, _followup),
+    "sources_or_question": partial(_one_turn, _sources_or_question),
+    "given_call": partial(_one_turn, _given_call),
+    "model_chooses": partial(_one_turn, _model_chooses),
+    "integration": _integration,
+    "validated": _validated,
 }
+
+
+def find_flow(name: str) -> Callable[..., Result]:
+    """A new stage can keep a flow in its own file, and name it as module:function."""
+    return FLOWS.get(name) or cast(Callable[..., Result], pkgutil.resolve_name(name))

@@ -7,26 +7,25 @@ from docassist import paths
 from docassist.files import digest, now, text_digest
 from docassist.runtime import Runtime
 from docassist.state import new_id
+from warsztat.course.cases import CASES_FILE, cases_of
+from warsztat.course.description import Stage
 from warsztat.runs import store
-from warsztat.runs.cases import CASES_FILE, cases_of
-from warsztat.stages import Stage
+from warsztat.student.loader import STUDENT_FILE
 
 _PROMPTS = ("SELECTOR_PROMPT", "ANSWER_PROMPT", "JUDGE_PROMPT", "ANALYST_PROMPT")
 
 
 def fingerprints(runtime: Runtime) -> dict[str, str | None]:
     """What decides the results, apart from the code and a live model."""
-    from docassist.retrieval.library import RETRIEVER_VERSION
-
-    settings = runtime.settings
+    settings, library = runtime.settings, runtime.library()
     return {
-        "documents": runtime.library().fingerprint,
-        "retriever": RETRIEVER_VERSION,
+        "documents": library.fingerprint,
+        "retriever": library.version,
         "docassist": _docassist_digest(),
         "checkpoint": text_digest(settings.checkpoint.read_bytes())
         if settings.mode == "checkpoint"
         else None,
-        "scenarios": text_digest(CASES_FILE.read_bytes()),
+        "scenarios": text_digest(CASES_FILE.path.read_bytes()),
     }
 
 
@@ -60,4 +59,10 @@ def new_manifest(module: ModuleType, stage: Stage, runtime: Runtime) -> store.Ma
         fingerprints={"code": text_digest(runtime.source), **fingerprints(runtime)},
         cases=list(cases_of(stage.number)),
         started_at=now(),
+    )
+
+
+def code_changed_since(run: store.Run) -> bool:
+    return STUDENT_FILE.is_file() and text_digest(STUDENT_FILE.read_bytes()) != run.manifest.fingerprints.get(
+        "code"
     )

@@ -9,14 +9,15 @@ from docassist.errors import DocAssistError
 from docassist.record import empty_diagnostics
 from docassist.runtime import Runtime
 from docassist.settings import Settings
-from docassist.shapes import RESULT_KEYS, Result, State
+from docassist.shapes import RESULT_KEYS, State
 from docassist.state import new_id, new_state
 from warsztat.checks.runner import why_not_runnable
-from warsztat.guard import TIME_LIMIT, Crash, guarded, limit_after
-from warsztat.loader import refresh, runtime_of
-from warsztat.runs.cases import Case, cases_of
-from warsztat.runs.flows import FLOWS
-from warsztat.stages import Stage
+from warsztat.course.cases import Case, cases_of
+from warsztat.course.description import Stage
+from warsztat.runs.flows import find_flow
+from warsztat.runs.store import StoredResult
+from warsztat.student.guard import TIME_LIMIT, Crash, guarded, limit_after
+from warsztat.student.loader import refresh, runtime_of
 
 _MOST_CALLS_IN_A_TURN = 20  # the selector, then two answers with their judges
 
@@ -45,7 +46,7 @@ def prepare(runtime: Runtime) -> None:
             judge.check()
 
 
-def play_cases(module: ModuleType, stage: Stage, patience: float = TIME_LIMIT) -> Iterator[Result]:
+def play_cases(module: ModuleType, stage: Stage, patience: float = TIME_LIMIT) -> Iterator[StoredResult]:
     """The results one by one, in the module's current environment. A crash is a result too."""
     states: dict[str, State] = {}
     for case in cases_of(stage.number).values():
@@ -55,13 +56,13 @@ def play_cases(module: ModuleType, stage: Stage, patience: float = TIME_LIMIT) -
 
 def play_case(
     module: ModuleType, stage: Stage, case: Case, states: dict[str, State], patience: float = TIME_LIMIT
-) -> tuple[Result, float]:
+) -> tuple[StoredResult, float]:
     """The result, and the patience that is left for the next case. `states` holds each conversation's."""
     runtime = runtime_of(module)
     state = states.setdefault(case.conversation or case.id, new_state())
     limit = turn_time_limit(runtime.settings, patience)
     outcome = guarded(partial(_play, module, stage, case, state), str(module.__file__), limit)
-    runtime.record = None
+    runtime.close_record()
     result = outcome.value or _crashed(case, outcome.crash or Crash("exception", "Tura nie zwróciła wyniku."))
     return {**result, "case_id": case.id}, limit_after(outcome.crash, patience)
 
@@ -70,13 +71,13 @@ def turn_time_limit(settings: Settings, patience: float = TIME_LIMIT) -> float:
     return patience + (settings.timeout * _MOST_CALLS_IN_A_TURN if settings.is_live else 0)
 
 
-def _play(module: ModuleType, stage: Stage, case: Case, state: State) -> Result:
+def _play(module: ModuleType, stage: Stage, case: Case, state: State) -> StoredResult:
     for command in case.commands:
         module.process_interface_input(command, state)
-    return checked_result(FLOWS[stage.number](module, case.message, state, **case.options))
+    return checked_result(find_flow(stage.flow)(module, case.message, state, **case.options))
 
 
-def checked_result(result: object) -> Result:
+def checked_result(result: object) -> StoredResult:
     if not isinstance(result, dict):
         raise TypeError(f"tura zwróciła {type(result).__name__} zamiast słownika; czy nie brakuje return?")
     if missing := [key for key in RESULT_KEYS if key not in result]:
@@ -86,7 +87,7 @@ def checked_result(result: object) -> Result:
     return dict(json.loads(json.dumps(result)))  # a copy that later turns cannot change
 
 
-def _crashed(case: Case, crash: Crash) -> Result:
+def _crashed(case: Case, crash: Crash) -> StoredResult:
     return dict.fromkeys(RESULT_KEYS) | {
         "result_id": new_id("awaria"),
         "status": "error",

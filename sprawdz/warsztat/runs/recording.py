@@ -9,34 +9,35 @@ from docassist.errors import DocAssistError, SettingsError
 from docassist.files import now, write_json, writing
 from docassist.models.checkpoint import Checkpoint
 from docassist.models.recorder import Recorder
-from docassist.settings import LIVE_MODES
 from docassist.shapes import State
-from warsztat.loader import runtime_of
-from warsztat.progress import Progress
-from warsztat.runs.cases import cases_of
+from warsztat.course.cases import cases_of
+from warsztat.course.description import MAIN_STAGE, STAGES
+from warsztat.display.progress import Progress
 from warsztat.runs.outages import RESUMING, Journal, Journaled, watching
 from warsztat.runs.playing import play_case, require_written
-from warsztat.stages import MAIN_STAGE, STAGES
+from warsztat.student.loader import runtime_of
 
 _PATIENCE = 30  # seconds; the first validated answer also loads a dictionary
 
 
 def record_checkpoint(module: ModuleType, path: Path, progress: Progress | None = None) -> Checkpoint:
     runtime = runtime_of(module)
-    if runtime.settings.mode not in LIVE_MODES:
-        raise SettingsError("Nagrać można tylko prawdziwy model. Wybierz tryb ollama albo openai.")
+    if runtime.settings.mode == "checkpoint":
+        raise SettingsError(
+            "Checkpointu nie nagrywa się z checkpointu. Wybierz tryb offline, ollama albo openai."
+        )
     require_written(module, STAGES[MAIN_STAGE])
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
-    with watching(runtime):
+    with watching(runtime) as watch:
         # Replies are found again by their whole prompt, so the model is all that has to be the same.
-        journal = Journal({"recording": runtime.model().describe()})
+        journal = Journal({"recording": runtime.model().describe()}, kept=runtime.settings.is_live)
         recorder = Recorder(Journaled(runtime.model(), journal))
         recorder.check()
         try:
             play_every_stage(module, recorder, progress)
         except DocAssistError as error:
-            raise DocAssistError(f"{error}\n{RESUMING}") from None
+            raise DocAssistError(f"{error}\n{RESUMING}" if watch.outage else str(error)) from None
     about = recorder.describe()
     checkpoint = Checkpoint(
         source="recorded",

@@ -14,17 +14,18 @@ from docassist.runs import new_run
 from docassist.runtime import Runtime
 from docassist.shapes import Json, State
 from docassist.state import new_id
-from warsztat.guard import TIME_LIMIT
-from warsztat.loader import runtime_of
-from warsztat.progress import Progress, progress_bar
+from warsztat.course.cases import cases_of
+from warsztat.course.description import Stage
+from warsztat.display.progress import Progress, progress_bar
 from warsztat.runs import store
-from warsztat.runs.cases import cases_of
+from warsztat.runs.corpus import keep_chunks
 from warsztat.runs.drafts import carry_over_reviews
 from warsztat.runs.manifest import new_manifest
 from warsztat.runs.outages import Journal, Watch, watching
 from warsztat.runs.playing import play_case, prepare, require_written
 from warsztat.runs.summary import part
-from warsztat.stages import VALIDATION_STAGE, Stage
+from warsztat.student.guard import TIME_LIMIT
+from warsztat.student.loader import runtime_of
 
 
 class RunUsedError(DocAssistError, FileExistsError):
@@ -41,6 +42,8 @@ def run_scenarios(
 ) -> store.Run:
     """Everything that can fail early does so before the folder is claimed."""
     require_written(module, stage)
+    if not cases_of(stage.number):
+        raise DocAssistError(f"Etap {stage.name} nie ma scenariuszy w pliku dane/scenariusze.toml.")
     with _set_up(module, stage) as runtime, watching(runtime) as watch:
         prepare(runtime)
         manifest = new_manifest(module, stage, runtime)
@@ -49,6 +52,7 @@ def run_scenarios(
         code = hide_keys(runtime.source.decode("utf-8")).encode("utf-8")
         try:
             write_atomically(folder / store.CODE, code)
+            keep_chunks(folder, runtime)
             manifest.save(folder)
         except StorageError:
             (folder / store.RESULTS).unlink(missing_ok=True)  # nothing has run, so the folder is still free
@@ -70,7 +74,7 @@ def run_scenarios(
 @contextmanager
 def _set_up(module: ModuleType, stage: Stage) -> Iterator[Runtime]:
     runtime = runtime_of(module)
-    validate = runtime.settings.validate or stage.number == VALIDATION_STAGE
+    validate = runtime.settings.validate or stage.validate_answers
     settings = replace(runtime.settings, validate=validate)
     with runtime.using(replace(runtime.environment, settings=settings, model=None)):
         runtime.environment.library = runtime.library()

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from docassist import paths
 from docassist.errors import DocAssistError, StorageError
 from docassist.files import read_json, text_digest, write_json
-from docassist.shapes import Json, Result
+from docassist.shapes import Json
 from docassist.state import new_id
 from docassist.text import slug
 from docassist.traces import RAW_RESULTS, TOOL_TRACES, TURN_TRACES
@@ -18,7 +18,11 @@ from docassist.traces import RAW_RESULTS, TOOL_TRACES, TURN_TRACES
 MANIFEST = "manifest.json"
 RESULTS = "functional_tests.jsonl"
 CODE = "moj_m5.py"
+CHUNKS = "fragmenty.json"  # only in a run on other documents than the course's
 _GROWING_FILES = (TURN_TRACES, TOOL_TRACES, RAW_RESULTS)  # later turns may add rows after the seal
+
+# A `shapes.Result` with its `case_id`, as a student's code returned it: any value may have any type.
+StoredResult = Json
 
 
 class SealedFile(BaseModel):
@@ -61,11 +65,11 @@ class Manifest(BaseModel):
 class Run:
     folder: Path
     manifest: Manifest
-    results: list[Result]
+    results: list[StoredResult]
     problems: list[str] = field(default_factory=list)  # empty when the run is finished and whole
 
     @property
-    def by_case(self) -> dict[str, Result]:
+    def by_case(self) -> dict[str, StoredResult]:
         return {result["case_id"]: result for result in self.results}
 
 
@@ -110,13 +114,13 @@ def open_run(folder: Path | str) -> Run:
 
 
 def seal_files(folder: Path) -> dict[str, SealedFile]:
-    found = {name: _lines(folder / name) for name in (RESULTS, CODE, *_GROWING_FILES)}
+    found = {name: _lines(folder / name) for name in (RESULTS, CODE, CHUNKS, *_GROWING_FILES)}
     return {name: _sealed(lines) for name, lines in found.items() if lines}
 
 
 def _broken_seals(folder: Path, seal: Seal) -> list[str]:
     problems = []
-    for name in (RESULTS, CODE, *(name for name in _GROWING_FILES if name in seal.files)):
+    for name in (RESULTS, CODE, *(name for name in (CHUNKS, *_GROWING_FILES) if name in seal.files)):
         lines, sealed = _lines(folder / name), seal.files.get(name)
         if not (folder / name).is_file():
             problems.append(f"Brakuje pliku {name}.")
@@ -136,7 +140,7 @@ def _sealed(lines: list[bytes]) -> SealedFile:
     return SealedFile(lines=len(lines), digest=text_digest(b"\n".join(lines)))
 
 
-def _parse_result(line: bytes) -> Result | None:
+def _parse_result(line: bytes) -> StoredResult | None:
     try:
         row = json.loads(line)
     except (ValueError, RecursionError):

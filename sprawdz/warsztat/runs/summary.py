@@ -2,23 +2,23 @@
 
 import textwrap
 
-from docassist.shapes import Json, Result
+from docassist.shapes import Json
 from warsztat.runs.drafts import read_draft
-from warsztat.runs.store import Run
+from warsztat.runs.store import Run, StoredResult
 
 
-def part(result: Result, key: str) -> Json:
+def part(result: StoredResult, key: str) -> Json:
     """A nested dict of a result; empty if it did not run, or if a student's code put something else there."""
     value = result.get(key)
     return value if isinstance(value, dict) else {}
 
 
-def sources_of(result: Result) -> list[Json]:
+def sources_of(result: StoredResult) -> list[Json]:
     sources = result.get("sources")
     return [source for source in sources if isinstance(source, dict)] if isinstance(sources, list) else []
 
 
-def summary_row(result: Result) -> Json:
+def summary_row(result: StoredResult) -> Json:
     return {
         "case_id": result.get("case_id"),
         "wiadomość": part(result, "conversation").get("user_message"),
@@ -35,6 +35,8 @@ def summary_row(result: Result) -> Json:
 def provenance(model: Json) -> str:
     """`model` is a manifest's entry, or any one call of a result."""
     match model.get("origin"), model.get("source"):
+        case "checkpoint", "recorded" if not model.get("model"):
+            return "Odtworzono nagranie trybu offline: bez modelu językowego, odpowiedzi są cytatami z dokumentów."
         case "checkpoint", "recorded":
             return (
                 f"Odtworzono nagranie modelu {model.get('model')} z dnia {str(model.get('created_at'))[:10]}."

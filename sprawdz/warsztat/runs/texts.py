@@ -3,23 +3,10 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from docassist.text import fold, to_text, words
+from docassist.polish.letters import fold, words
+from docassist.text import to_text
 
 PLACEHOLDER = "UZUPEŁNIJ"
-REVIEW_FIELDS = ("obserwacja", "dowod", "wniosek")
-REPORT_FIELDS = ("granice", "dowody", "przekazanie_do_M6")
-OPTIONAL_REPORT_FIELDS = ("zakonczenie_bez_odpowiedzi", "blad_modelu")
-ALL_REPORT_FIELDS = REPORT_FIELDS + OPTIONAL_REPORT_FIELDS
-LABELS = {
-    "obserwacja": "Obserwacja",
-    "dowod": "Dowód",
-    "wniosek": "Wniosek",
-    "granice": "Granice prototypu",
-    "dowody": "Dowody",
-    "przekazanie_do_M6": "Przekazanie do M6",
-    "zakonczenie_bez_odpowiedzi": "Poprawne zakończenie bez odpowiedzi",
-    "blad_modelu": "Błąd modelu",
-}
 MAX_FIELD_LENGTH = 20_000
 
 Fields = dict[str, str]

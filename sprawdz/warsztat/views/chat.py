@@ -11,11 +11,11 @@ from IPython.display import display
 from docassist.errors import DocAssistError
 from docassist.settings import DEFAULT_SIMILARITY_THRESHOLD, DEFAULT_TOP_K, LIVE_MODES, MAX_TOP_K, MODES
 from docassist.shapes import Json
-from warsztat.conversation import Conversation
-from warsztat.html import Html, render
-from warsztat.loader import load_module
-from warsztat.progress import progress_bar
+from warsztat.display.html import Html, render
+from warsztat.display.progress import progress_bar
+from warsztat.runs.conversation import Conversation
 from warsztat.runs.summary import sources_of
+from warsztat.student.loader import load_module
 from warsztat.views.turn import describe_turn
 from warsztat.views.widgets import StaticCopy, button, notice, wrapping_row
 

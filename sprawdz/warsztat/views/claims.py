@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from docassist.shapes import Json
 from docassist.validation.review import RULE_NAMES
-from warsztat.html import Html, render
+from warsztat.display.html import Html, render
 
 _STATUSES = {
     "verified": ("ok", "potwierdzone"),

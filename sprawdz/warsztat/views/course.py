@@ -2,14 +2,18 @@
 
 from types import ModuleType
 
+from docassist import paths
 from warsztat.checks.registry import hints_for
 from warsztat.checks.runner import check_stage
-from warsztat.html import Html, render
-from warsztat.stages import STAGES
+from warsztat.course.description import STAGES
+from warsztat.display.html import Html, render
 
 
 def progress(module: ModuleType) -> Html:
-    return render("progress.html", reports=[check_stage(module, number) for number in STAGES])
+    notebooks = [path.name for path in paths.NOTEBOOKS.glob("*.ipynb")]
+    return render(
+        "progress.html", reports=[check_stage(module, number) for number in STAGES], notebooks=notebooks
+    )
 
 
 def hint(function: str) -> Html:

@@ -8,33 +8,24 @@ from IPython.display import display
 
 from docassist.errors import DocAssistError
 from docassist.text import shorten
-from warsztat.runs import drafts, reviews, store
-from warsztat.runs.cases import cases_of
-from warsztat.runs.packing import pack
-from warsztat.runs.submission import VERDICT_NAMES, advise, corpus, weigh
-from warsztat.runs.texts import (
+from warsztat.course.cases import cases_of
+from warsztat.course.description import (
     ALL_REPORT_FIELDS,
+    FIELDS,
     LABELS,
     OPTIONAL_REPORT_FIELDS,
     REVIEW_FIELDS,
-    Fields,
-    unfinished,
 )
+from warsztat.handin import reviews
+from warsztat.handin.packing import pack
+from warsztat.handin.submission import VERDICT_NAMES, advise, corpus, weigh
+from warsztat.runs import drafts, store
+from warsztat.runs.texts import Fields, unfinished
 from warsztat.views.reviews import evidence_pieces, show_reviews
 from warsztat.views.turn import show_turn
 from warsztat.views.verdicts import VERDICT_TONES
 from warsztat.views.widgets import FULL_WIDTH, StaticCopy, button, notice, wrapping_row
 
-_PROMPTS = {
-    "obserwacja": "Co się stało?",
-    "dowod": "Pole z wartością, identyfikator fragmentu albo cytat",
-    "wniosek": "Co z tego wynika?",
-    "granice": "Czego prototyp nie potrafi?",
-    "dowody": "Które wyniki i pola to pokazują?",
-    "przekazanie_do_M6": "Co trzeba zmierzyć lub poprawić w następnym module?",
-    "zakonczenie_bez_odpowiedzi": "Który przypadek słusznie nie dał odpowiedzi i dlaczego?",
-    "blad_modelu": "Gdzie pomylił się model? Jeśli nigdzie, napisz to.",
-}
 _HALF = {"flex": "1 1 340px", "min_width": "0", "overflow": "hidden", "padding": "0 6px"}
 
 
@@ -47,7 +38,7 @@ def review_form(folder: Path, student: str | None = None) -> None:
 
 class ReviewForm:
     def __init__(self, run: store.Run, student: str | None) -> None:
-        self._run, self._student, self._chunks = run, student, corpus()
+        self._run, self._student, self._chunks = run, student, corpus(run)
         self._draft = drafts.read_draft(run.folder)
         self._unsaved: dict[str, Fields] = {}  # typed, but the disk refused it
         self._copy: StaticCopy | None = None
@@ -128,7 +119,9 @@ class ReviewForm:
         fields = {}
         for name in names:
             text = self._draft.texts.get(key, {}).get(name, "")
-            fields[name] = ipywidgets.Textarea(text, placeholder=_PROMPTS[name], rows=2, layout=FULL_WIDTH)
+            fields[name] = ipywidgets.Textarea(
+                text, placeholder=FIELDS[name].prompt, rows=2, layout=FULL_WIDTH
+            )
             fields[name].observe(lambda change, name=name: self._typed(key, name, change["new"]), "value")
         return fields
 

@@ -3,13 +3,13 @@
 import re
 from pathlib import Path
 
-from docassist.shapes import Result
 from docassist.text import squeeze
-from warsztat.html import Html, render
+from warsztat.course.description import LABELS, REVIEW_FIELDS
+from warsztat.display.html import Html, render
+from warsztat.handin.submission import corpus, weigh
 from warsztat.runs import drafts, store
-from warsztat.runs.submission import corpus, weigh
+from warsztat.runs.store import StoredResult
 from warsztat.runs.summary import part, sources_of
-from warsztat.runs.texts import LABELS, REVIEW_FIELDS
 from warsztat.views.verdicts import verdict_chip
 
 _QUOTED_WORDS = 9
@@ -21,7 +21,7 @@ _NESTED_FIELDS = {
 }
 
 
-def evidence_pieces(result: Result) -> list[str]:
+def evidence_pieces(result: StoredResult) -> list[str]:
     """True statements about a result, worded so that the evidence check confirms them."""
     pieces = [f"{name}={result.get(name)}" for name in ("status", "reason", "turn_number")]
     for name, keys in _NESTED_FIELDS.items():
@@ -44,7 +44,8 @@ def evidence_pieces(result: Result) -> list[str]:
 
 def show_reviews(folder: Path) -> Html:
     """The draft as a table, with the verdict on each piece of evidence."""
-    run, texts, chunks = store.open_run(folder), drafts.read_draft(Path(folder)).texts, corpus()
+    run = store.open_run(folder)
+    texts, chunks = drafts.read_draft(run.folder).texts, corpus(run)
     reviews = {case_id: texts.get(case_id, {}) for case_id in run.by_case}
     verdicts = {
         case_id: verdict_chip(weigh(run, case_id, review["dowod"], chunks).verdict)

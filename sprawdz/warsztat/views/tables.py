@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 from docassist.rag import retrieve
 from docassist.settings import DEFAULT_TOP_K
-from docassist.shapes import Json, Result
+from docassist.shapes import Json
 from docassist.text import squeeze
-from warsztat.loader import runtime_of
+from warsztat.runs.store import StoredResult
 from warsztat.runs.summary import summary_row
+from warsztat.student.loader import runtime_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,7 +35,7 @@ def _cell(value: object) -> object:
     return squeeze(value) if isinstance(value, str) else "–" if value is None else value
 
 
-def results_table(results: list[Result], *columns: str) -> "pd.DataFrame | None":
+def results_table(results: list[StoredResult], *columns: str) -> "pd.DataFrame | None":
     shown = ("case_id", *(columns or ("wiadomość", "tura", "status", "reason", "akcja", "odmowa")))
     rows = list(map(summary_row, results))
     filled = [name for name in shown if any(row[name] is not None for row in rows)]

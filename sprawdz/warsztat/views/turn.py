@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from docassist.errors import SettingsError
-from docassist.shapes import Json, Result
-from warsztat.html import Html, render
+from docassist.shapes import Json
+from warsztat.display.html import Html, render
+from warsztat.runs.store import StoredResult
 from warsztat.runs.summary import part, provenance, sources_of
 from warsztat.views.claims import describe_attempts
 
@@ -41,7 +42,7 @@ def tone(status: object) -> str:
     return "off" if status is None else _TONES.get(str(status), "warn")
 
 
-def flow(result: Result) -> list[Step]:
+def flow(result: StoredResult) -> list[Step]:
     """Read from the result's parts, so it is true even if the student's own trace is not."""
     trace = part(result, "diagnostics").get("trace")
     trace = trace if isinstance(trace, list) else []
@@ -63,7 +64,7 @@ def flow(result: Result) -> list[Step]:
     return [step for step in steps if not (is_early_stage and step.name == "zakres")]
 
 
-def describe_turn(result: Result) -> Json:
+def describe_turn(result: StoredResult) -> Json:
     """Everything that the turn's template needs."""
     steps, diagnostics = flow(result), part(result, "diagnostics")
     calls = [call for call in diagnostics.get("model_calls") or [] if isinstance(call, dict)]
@@ -83,7 +84,7 @@ def describe_turn(result: Result) -> Json:
     }
 
 
-def show_turn(results: list[Result] | Result, case_id: str | None = None) -> Html | None:
+def show_turn(results: list[StoredResult] | StoredResult, case_id: str | None = None) -> Html | None:
     """One result, or the named case of a list. Nothing while there are no results."""
     if isinstance(results, dict):
         return render("turn_view.html", turn=describe_turn(results))

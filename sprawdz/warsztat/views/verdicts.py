@@ -1,7 +1,7 @@
 """How an evidence verdict is shown."""
 
 from docassist.shapes import Json
-from warsztat.runs.submission import VERDICT_NAMES
+from warsztat.handin.submission import VERDICT_NAMES
 
 VERDICT_TONES = {"confirmed": "ok", "contradicted": "bad", "vague": "warn"}
 

@@ -6,7 +6,7 @@ from typing import Any
 import ipywidgets
 from IPython.display import display
 
-from warsztat.html import Html, render
+from warsztat.display.html import Html, render
 
 FULL_WIDTH = {"width": "auto"}
 

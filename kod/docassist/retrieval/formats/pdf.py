@@ -9,10 +9,11 @@ from typing import Any
 from pypdf import PageObject, PdfReader
 from pypdf.errors import DependencyError, FileNotDecryptedError
 
+from docassist.polish.letters import words
 from docassist.retrieval import limits
 from docassist.retrieval.limits import UnusableFileError, check_size
 from docassist.retrieval.reading import Content, Section, paragraphs
-from docassist.text import printable, squeeze, words
+from docassist.text import printable, squeeze
 
 # pypdf logs every flaw that it works round, and with no handler Python would print them in the chat.
 logging.getLogger("pypdf").addHandler(logging.NullHandler())

@@ -1,0 +1,6 @@
+"""What the assistant knows about Polish.
+
+`letters` folds and splits text, and `stems` makes search terms. `phrases` has the wordings that route a message.
+For the validator, `morphology`, `roots` and `words` tell forms of one word, `numerals` reads numbers, and
+`vocabulary` has its word lists.
+"""

@@ -1,0 +1,1 @@
+"""The course as data: its stages, fields and scenario cases, read from `dane/`."""

@@ -1,0 +1,50 @@
+"""The scenario cases of each stage, from dane/scenariusze.toml."""
+
+from functools import cache
+
+from pydantic import Field
+
+from docassist import paths
+from docassist.polish.letters import fold
+from docassist.shapes import Json
+from warsztat.course.description import STAGES
+from warsztat.course.files import CourseError, CourseFile, Entry
+
+CASES_FILE = CourseFile(paths.DATA / "scenariusze.toml")
+REPORT_KEY = "raport"  # a draft keeps the report beside the cases, under this name
+
+
+class Case(Entry):
+    id: str = Field(pattern=r"^\w+$")
+    message: str
+    conversation: str | None = None  # cases that name the same one share a state
+    commands: list[str] = Field(default_factory=list)  # typed before the message
+    options: Json = Field(default_factory=dict)
+    focus: list[str] = Field(default_factory=list)
+    look_at: str = ""
+
+    def missed_by(self, evidence: str) -> bool:
+        """True evidence can still be beside the point of its case."""
+        return bool(self.focus) and not any(fold(word) in fold(evidence) for word in self.focus)
+
+
+def cases_of(stage: int) -> dict[str, Case]:
+    return _all_cases().get(f"r{stage}", {})
+
+
+@cache
+def _all_cases() -> dict[str, dict[str, Case]]:
+    tables = CASES_FILE.read(dict[str, list[Case]])
+    known, problems = [f"r{number}" for number in STAGES], []
+    for name, cases in tables.items():
+        ids = [case.id for case in cases]
+        problems += CASES_FILE.repeats(name, "id", ids)
+        if name not in known:
+            problems.append(CASES_FILE.problem(f"nie ma etapu {name}. Są: {', '.join(known)}.", name))
+        if REPORT_KEY in ids:
+            problems.append(
+                CASES_FILE.problem("ta nazwa jest zajęta. Wybierz inną.", name, ids.index(REPORT_KEY), "id")
+            )
+    if problems:
+        raise CourseError(problems)
+    return {name: {case.id: case for case in cases} for name, cases in tables.items()}

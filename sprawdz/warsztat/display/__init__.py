@@ -1,0 +1,1 @@
+"""Showing things: HTML from templates, and progress."""

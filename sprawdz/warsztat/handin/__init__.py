@@ -1,0 +1,1 @@
+"""Handing in: reviews and the report, the checklist, and the ZIP."""

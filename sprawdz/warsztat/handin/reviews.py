@@ -1,0 +1,104 @@
+"""Saving and reading a run's reviews and report. Neither calls a model."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from docassist.errors import DocAssistError, StorageError
+from docassist.files import now, read_json, write_json
+from warsztat.course.description import (
+    ALL_REPORT_FIELDS,
+    OPTIONAL_REPORT_FIELDS,
+    REPORT_FIELDS,
+    REVIEW_FIELDS,
+)
+from warsztat.runs import drafts
+from warsztat.runs.store import Run
+from warsztat.runs.texts import Fields, read_fields, unfinished
+
+REVIEWS = "oceny.json"
+REPORT = "raport.json"
+
+
+class NotSavedError(DocAssistError):
+    def __init__(self, what: str, left: list[str]) -> None:
+        lines = "".join(f"\n  - {item}" for item in left)
+        super().__init__(f"Nie zapisano {what}; wpisany tekst został w szkicu. Do zrobienia:{lines}")
+
+
+def read_reviews(given: object, run: Run | None) -> dict[str, Fields]:
+    """Reviews in either public shape, keyed by case id wherever the run knows the result."""
+    if isinstance(given, Mapping):
+        pairs = list(given.items())
+    else:
+        rows = given if isinstance(given, list | tuple) else [given]
+        pairs = [(_row_key(row, number), row) for number, row in enumerate(rows, 1)]
+    case_ids = {result["result_id"]: result["case_id"] for result in run.results} if run else {}
+    return {
+        case_ids.get(str(key), str(key)): {
+            name: text
+            for name, text in read_fields(review, REVIEW_FIELDS).items()
+            if name not in ("result_id", "case_id")
+        }
+        for key, review in pairs
+    }
+
+
+def _row_key(row: object, number: int) -> object:
+    key = (row.get("result_id") or row.get("case_id")) if isinstance(row, Mapping) else None
+    return key or f"ocena nr {number}"
+
+
+def reviews_left(run: Run, reviews: Mapping[str, Fields]) -> list[str]:
+    left = []
+    for case_id in run.by_case:
+        if case_id not in reviews:
+            left.append(f"{case_id}: brak oceny")
+        elif fields := unfinished(reviews[case_id], REVIEW_FIELDS):
+            left.append(f"{case_id}: {', '.join(fields)}")
+    return left
+
+
+def report_left(report: Fields) -> list[str]:
+    return [f"raport: {field}" for field in unfinished(report, REPORT_FIELDS, OPTIONAL_REPORT_FIELDS)]
+
+
+def save_reviews(run: Run, reviews: Mapping[str, Fields]) -> Path:
+    drafts.keep(run.folder, reviews)
+    left = reviews_left(run, reviews)
+    if foreign := [key for key in reviews if key not in run.by_case]:
+        left.append(f"usuń oceny wyników spoza tej próby: {', '.join(foreign)}")
+    if left or not run.results:
+        raise NotSavedError("ocen", left or run.problems)
+    stored = {
+        result["result_id"]: {"case_id": case_id, **{name: reviews[case_id][name] for name in REVIEW_FIELDS}}
+        for case_id, result in run.by_case.items()
+    }
+    return write_json(
+        run.folder / REVIEWS, {"run_id": run.manifest.run_id, "saved_at": now(), "oceny": stored}
+    )
+
+
+def save_report(run: Run, report: Fields) -> Path:
+    drafts.keep(run.folder, {drafts.REPORT_KEY: report})
+    if left := report_left(report):
+        raise NotSavedError("raportu", left)
+    return write_json(
+        run.folder / REPORT, {"run_id": run.manifest.run_id, "saved_at": now(), "raport": report}
+    )
+
+
+def saved_reviews(run: Run) -> dict[str, Fields]:
+    return read_reviews(_saved(run, REVIEWS, "oceny"), run)
+
+
+def saved_report(run: Run) -> Fields:
+    return read_fields(_saved(run, REPORT, "raport"), ALL_REPORT_FIELDS)
+
+
+def _saved(run: Run, name: str, key: str) -> object:
+    if not (run.folder / name).exists():
+        raise StorageError(f"Brakuje pliku {name}: uzupełnij i zapisz {key}.")
+    content = read_json(run.folder / name)
+    if content.get("run_id") != run.manifest.run_id:
+        raise StorageError(f"Plik {name} pochodzi z innej próby: zapisz {key} dla tej próby.")
+    return content.get(key, {})

@@ -1,0 +1,105 @@
+"""Whose version of each function a module holds."""
+
+import ast
+import inspect
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache, lru_cache
+from types import CodeType, FunctionType, ModuleType
+
+from docassist.files import read_text
+from warsztat.course.description import MAIN_STAGE, STAGES
+from warsztat.student.loader import TEMPLATE_FILE, runtime_of
+
+
+def authorship(module: ModuleType, name: str) -> str:
+    """One of: missing, unwritten, ready, own."""
+    function = getattr(module, name, None)
+    if not callable(function):
+        return "missing"
+    function = inspect.unwrap(function)
+    if _is_ready(function, name):
+        return "ready"
+    if not isinstance(function, FunctionType):
+        return "own"
+    used = function.__code__.co_names
+    if used == ("NotImplementedError",):
+        return "unwritten"
+    reached = [function.__globals__.get(global_name) for global_name in used]
+    if name in used:
+        reached += [getattr(each, name, None) for each in reached if isinstance(each, ModuleType)]
+    return "ready" if any(_is_ready(each, name) for each in reached) else "own"
+
+
+def _is_ready(value: object, name: str) -> bool:
+    return (
+        isinstance(value, FunctionType)
+        and value.__name__ == name
+        and value.__module__.startswith("docassist")
+    )
+
+
+def stages_with_own_code(module: ModuleType) -> list[int]:
+    """The stages that have a ready version, in which the student has replaced at least one function."""
+    return [
+        number
+        for number, stage in STAGES.items()
+        if number != MAIN_STAGE and any(authorship(module, name) != "ready" for name in stage.functions)
+    ]
+
+
+def first_line(module: ModuleType, name: str) -> int | None:
+    code = getattr(getattr(module, name, None), "__code__", None)
+    return code.co_firstlineno if code and code.co_filename == module.__file__ else None
+
+
+def shadowed_definitions(module: ModuleType, name: str) -> list[int]:
+    """Lines of earlier definitions that the stub, or the ready one-liner, below them overrides."""
+    source = runtime_of(module).source
+    if authorship(module, name) == "own" or source.count(f"def {name}".encode()) < 2:
+        return []
+    return [line for defined, line in _definitions(source) if defined == name][:-1]
+
+
+@lru_cache(maxsize=4)
+def _definitions(source: bytes) -> list[tuple[str, int]]:
+    return [(node.name, node.lineno) for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)]
+
+
+@cache
+def _template_definitions() -> dict[str, CodeType]:
+    return {
+        node.name: compile(ast.Module([node], []), str(TEMPLATE_FILE), "exec")
+        for node in ast.parse(read_text(TEMPLATE_FILE)).body
+        if isinstance(node, ast.FunctionDef)
+    }
+
+
+@contextmanager
+def ready_versions(module: ModuleType, stages: Iterable[int]) -> Iterator[None]:
+    """Put the shipped functions of these stages back for a while, to see whose fault a failure is."""
+    namespace = vars(module)
+    before = dict(namespace)
+    names = [name for number in stages for name in STAGES[number].functions]
+    try:
+        if names:
+            # The student may have removed imports that only the shipped one-liners used.
+            namespace.update(_template_names() | before)
+        for name in names:
+            exec(_template_definitions()[name], namespace)
+        yield
+    finally:
+        namespace.clear()
+        namespace.update(before)
+
+
+@cache
+def _template_names() -> dict[str, object]:
+    imports: list[ast.stmt] = [
+        node
+        for node in ast.parse(read_text(TEMPLATE_FILE)).body
+        if isinstance(node, ast.Import | ast.ImportFrom)
+    ]
+    names: dict[str, object] = {}
+    exec(compile(ast.Module(imports, []), str(TEMPLATE_FILE), "exec"), names)
+    return names

@@ -1,0 +1,131 @@
+"""The one loader of a student's file: always compiled afresh, keeping the configuration."""
+
+import ast
+import sys
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec
+from pathlib import Path
+from types import ModuleType
+
+from docassist import paths
+from docassist.errors import DocAssistError
+from docassist.files import read_text
+from docassist.runtime import Runtime
+from warsztat.student.guard import Crash, guarded
+
+STUDENT_FILE = paths.WORKBOOK / "kod" / "moj_m5.py"
+TEMPLATE_FILE = paths.DATA / "moj_m5.szablon"
+REFERENCE_FILE = paths.WORKBOOK / "prowadzacy" / "rozwiazania" / "wzorzec.py"
+
+_LOAD_TIME_LIMIT = 10.0  # the file may import a slow library
+
+
+class StudentCodeError(DocAssistError):
+    def __init__(self, crash: Crash) -> None:
+        super().__init__(f"Nie można wczytać pliku kod/moj_m5.py. {crash}")
+        self.crash = crash
+
+
+def runtime_of(module: ModuleType) -> Runtime:
+    runtime = getattr(module, "RUNTIME", None)
+    if not isinstance(runtime, Runtime):
+        problem = (
+            "Brakuje wiersza RUNTIME = Runtime(__file__). Oryginał pliku znajdziesz w dane/moj_m5.szablon."
+        )
+        raise StudentCodeError(Crash("exception", problem))
+    return runtime
+
+
+def load_module(path: Path = STUDENT_FILE, source: bytes | None = None) -> ModuleType:
+    """A new module with its own configuration. Given `source`, it runs that and never follows the file."""
+    module = module_from_spec(ModuleSpec("moj_m5", SourceFileLoader("moj_m5", str(path)), origin=str(path)))
+    module.__file__ = str(path)
+    _execute(module, _read(path) if source is None else source)
+    vars(module)["__follows_file__"] = source is None
+    return module
+
+
+def load_reference() -> ModuleType:
+    if not REFERENCE_FILE.is_file():
+        raise DocAssistError("Rozwiązanie wzorcowe jest tylko w kopii prowadzącego. Uruchom bez --wzorzec.")
+    return load_module(TEMPLATE_FILE, f"{read_text(TEMPLATE_FILE)}\n\n{read_text(REFERENCE_FILE)}".encode())
+
+
+def edited_prompts() -> list[str]:
+    """The prompts that the student's file sets otherwise than the template does. Runs nothing."""
+    try:
+        shipped, own = (_prompt_statements(path) for path in (TEMPLATE_FILE, STUDENT_FILE))
+    except (DocAssistError, SyntaxError, ValueError):
+        return []
+    return [name for name in shipped if own.get(name) != shipped[name]]
+
+
+def _prompt_statements(path: Path) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for statement in ast.parse(read_text(path)).body:
+        if isinstance(statement, ast.Assign | ast.AugAssign | ast.AnnAssign):
+            name = ast.unparse(
+                statement.targets[0] if isinstance(statement, ast.Assign) else statement.target
+            )
+            if name.endswith("_PROMPT"):
+                found.setdefault(name, []).append(ast.dump(statement))
+    return found
+
+
+def student_module() -> ModuleType:
+    """The module that `import moj_m5` gives, up to date."""
+    if "moj_m5" not in sys.modules:
+        sys.modules["moj_m5"] = load_module()
+    refresh(sys.modules["moj_m5"])
+    return sys.modules["moj_m5"]
+
+
+def refresh(module: ModuleType) -> bool:
+    """Bring the module up to date in place, so that a notebook's `m` stays valid. True if it was old."""
+    before = runtime_of(module)
+    if not getattr(module, "__follows_file__", True):
+        return False
+    source = _read(Path(str(module.__file__)))
+    if source == before.source:
+        return False
+    _execute(module, source)
+    runtime_of(module).environment = before.environment
+    return True
+
+
+def _read(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError:
+        problem = (
+            f"Nie ma pliku {path}. Jeśli warsztat został przeniesiony, uruchom go ponownie z nowego miejsca."
+        )
+        raise StudentCodeError(Crash("exception", problem)) from None
+
+
+def _execute(module: ModuleType, source: bytes) -> None:
+    """A file that fails to run leaves the module as it was."""
+    try:
+        text = source.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        problem = (
+            "Plik nie jest zapisany w kodowaniu UTF-8. W edytorze wybierz „Zapisz jako” i kodowanie UTF-8."
+        )
+        raise StudentCodeError(Crash("syntax", problem, source.count(b"\n", 0, error.start) + 1)) from None
+    namespace, file = vars(module), str(module.__file__)
+    previous = dict(namespace)
+    for name in previous:
+        if not name.startswith("__"):  # a function deleted from the file must not live on
+            del namespace[name]
+
+    def run() -> None:
+        exec(compile(text, file, "exec", dont_inherit=True), namespace)
+
+    try:
+        if crash := guarded(run, file, _LOAD_TIME_LIMIT).crash:
+            raise StudentCodeError(crash)
+        runtime_of(module).source = source
+    except BaseException:
+        namespace.clear()
+        namespace.update(previous)
+        raise

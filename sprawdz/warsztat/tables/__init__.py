@@ -1,0 +1,1 @@
+"""Tables that people bring, as CSV or JSON Lines."""

@@ -1,0 +1,54 @@
+"""A user's list of records, as JSON Lines or as a spreadsheet's CSV."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from docassist.errors import DocAssistError
+from docassist.files import check_version, read_text
+from docassist.polish.letters import words
+from docassist.text import to_text
+from warsztat.tables.sheets import MAX_BYTES, read_sheet, row_error
+
+MAX_ROWS = 100_000
+
+
+def read_rows(
+    path: Path, required: Mapping[str, Sequence[str]], optional: Mapping[str, Sequence[str]] = {}
+) -> list[tuple[int, dict[str, str]]]:
+    """Each record's line number and its fields as text; a list becomes one item a line."""
+    if path.suffix.lower() in (".jsonl", ".ndjson", ".json"):
+        lines = enumerate(read_text(path, MAX_BYTES).split("\n"), 1)
+        rows = [
+            (number, _parse(path, number, line, {**required, **optional}))
+            for number, line in lines
+            if line.strip()
+        ]
+    else:
+        blank = dict.fromkeys(optional, "")
+        rows = [(number, blank | row) for number, row in read_sheet(path, required, optional).records()]
+    if not 0 < len(rows) <= MAX_ROWS:
+        raise DocAssistError(
+            f"Plik {path.name} musi mieć od 1 do {MAX_ROWS} wierszy z danymi, a ma {len(rows)}."
+        )
+    for number, row in rows:
+        if empty := [name for name in required if not row[name]]:
+            raise row_error(
+                path, number, f"brakuje wartości pola {', '.join(empty)}. Uzupełnij ją albo usuń wiersz"
+            )
+    return rows
+
+
+def _parse(path: Path, number: int, line: str, columns: Mapping[str, Sequence[str]]) -> dict[str, str]:
+    try:
+        given = {tuple(words(key)): value for key, value in json.loads(line).items()}
+    except (ValueError, AttributeError, RecursionError):
+        raise row_error(
+            path, number, "to nie jest obiekt JSON. Każdy rekord zapisz w osobnym wierszu, w klamrach"
+        ) from None
+    check_version(given.get(("format_version",), 1), path)
+    fields = {}
+    for key, names in columns.items():
+        value = next((given[found] for name in names if (found := tuple(words(name))) in given), None)
+        fields[key] = to_text(value)
+    return fields

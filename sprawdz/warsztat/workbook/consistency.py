@@ -1,0 +1,136 @@
+"""Do a course's documents, scenarios, recording, notebooks and rubric fit together?"""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from docassist import paths
+from docassist.errors import DocAssistError
+from docassist.files import read_text
+from docassist.retrieval.library import open_library
+from docassist.shapes import DOCUMENT_ID
+from warsztat.checks.registry import checks_of, hints_for
+from warsztat.course.cases import CASES_FILE, cases_of
+from warsztat.course.description import COURSE, COURSE_FILE, MAIN_STAGE, STAGES, Stage
+from warsztat.course.files import CourseError, CourseFile, Problem
+from warsztat.course.notebooks import handed_out
+from warsztat.grading.rubric import DEFAULT_RUBRIC, read_rubric
+from warsztat.runs.flows import find_flow
+from warsztat.runs.playing import play_cases
+from warsztat.student.loader import load_reference
+
+RECORD = "python start.py nagraj --wzorzec --tryb offline --wynik dane/checkpointy/klasa.json --zastap"
+_NAMED_CASE = re.compile(r"""show_turn\(\w+, ["'](\w+)["']|["'](\w+)["']: \{["']obserwacja""")
+_LINK = re.compile(r"\]\(([^)/]+\.ipynb)\)")
+
+
+def find_problems() -> list[Problem]:
+    problems = [*_documents(), *_rubric(), *_stages()]
+    try:
+        cases_of(MAIN_STAGE)
+    except CourseError as error:
+        return problems + error.problems
+    if not cases_of(MAIN_STAGE):
+        problems.append(CASES_FILE.problem(f"nie ma żadnego przypadku [[r{MAIN_STAGE}]]. Dopisz go."))
+    elif not any(problem.file in (paths.DOCUMENTS, COURSE_FILE.path) for problem in problems):
+        problems += [problem for stage in STAGES.values() for problem in _cases(stage)]
+    return problems + [
+        problem for path in sorted(paths.NOTEBOOKS.glob("*.ipynb")) for problem in _notebook(path)
+    ]
+
+
+def _documents() -> Iterator[Problem]:
+    try:
+        for skipped in open_library(paths.DOCUMENTS).skipped:
+            yield Problem(paths.DOCUMENTS / skipped.file_name, 1, skipped.cause)
+    except DocAssistError as error:
+        yield Problem(paths.DOCUMENTS, 1, str(error))
+
+
+def _rubric() -> Iterator[Problem]:
+    try:
+        read_rubric(DEFAULT_RUBRIC)
+    except DocAssistError as error:
+        text = str(error).partition(": ")[2] or str(error)
+        key = re.match(r"(?:[^„]*„)?(\w+)", text)
+        line = re.search(r"wiersz (\d+)", str(error))
+        found = CourseFile(DEFAULT_RUBRIC).problem(text, key[1]) if key and DEFAULT_RUBRIC.exists() else None
+        yield Problem(DEFAULT_RUBRIC, int(line[1]) if line else found.line if found else 1, text)
+
+
+def _stages() -> Iterator[Problem]:
+    module = load_reference()
+    if not (paths.NOTEBOOKS / COURSE.start).is_file():
+        yield COURSE_FILE.problem(f"nie ma notatnika notebooks/{COURSE.start}.", "start")
+    for index, stage in enumerate(COURSE.stages):
+        faults = {}
+        if (COURSE.bursztyn or stage.number == MAIN_STAGE) and not (
+            paths.NOTEBOOKS / stage.notebook
+        ).is_file():
+            faults["notebook"] = f"nie ma notatnika notebooks/{stage.notebook}."
+        try:
+            find_flow(stage.flow)
+        except (ImportError, AttributeError, ValueError):
+            faults["flow"] = (
+                f"nie ma przebiegu „{stage.flow}”. Podaj nazwę z runs/flows.py albo moduł:funkcja."
+            )
+        try:
+            checks_of(stage.number)
+            for name in stage.functions:
+                hints_for(name)
+        except (ImportError, LookupError, DocAssistError) as error:
+            files = f"checks/r{stage.number}.py i dane/sprawdzenia/r{stage.number}.toml"
+            faults["number"] = f"sprawdzenia etapu są niepełne ({error}). Uzupełnij {files}."
+        if missing := [name for name in stage.functions if not hasattr(module, name)]:
+            faults["functions"] = f"w dane/moj_m5.szablon nie ma funkcji: {', '.join(missing)}."
+        yield from (COURSE_FILE.problem(text, "stages", index, key) for key, text in faults.items())
+
+
+def _cases(stage: Stage) -> Iterator[Problem]:
+    """Plays them as a student will: on the reference solution and the default checkpoint."""
+    module, library = load_reference(), open_library(paths.DOCUMENTS)
+    known = {*library.documents, *(chunk.chunk_id for chunk in library.chunks)}
+    for index, (case, result) in enumerate(
+        zip(cases_of(stage.number).values(), play_cases(module, stage), strict=True)
+    ):
+        faults, calls = {}, result["diagnostics"]["model_calls"]
+        failure = result["diagnostics"]["failure"] or {}
+        if "crash" in result:
+            faults["options"] = f"przypadek {case.id} przerywa rozwiązanie wzorcowe. {result['answer']}"
+        elif failure.get("kind") == "bad_checkpoint":
+            faults["message"] = f"{failure['message']} Nagraj go: {RECORD}"
+        elif any(call.get("error") == "not_in_checkpoint" for call in calls):
+            faults["message"] = f"checkpoint nie ma odpowiedzi dla przypadku {case.id}. Nagraj go: {RECORD}"
+        elif any(call.get("stale") for call in calls):
+            cause = "powstała dla innych dokumentów lub promptów"
+            faults["message"] = f"odpowiedź dla przypadku {case.id} {cause}. Nagraj ją ponownie: {RECORD}"
+        for key, text in (("look_at", case.look_at), ("focus", " ".join(case.focus))):
+            if unknown := set(re.findall(rf"\b{DOCUMENT_ID}(?:-\d+)?", text)) - known:
+                faults[key] = f"w dokumentach nie ma: {', '.join(sorted(unknown))}."
+        yield from (CASES_FILE.problem(text, f"r{stage.number}", index, key) for key, text in faults.items())
+
+
+def _notebook(path: Path) -> Iterator[Problem]:
+    try:
+        notebook = handed_out(path)
+    except DocAssistError as error:
+        yield Problem(path, 1, str(error))
+        return
+    stage = next((stage.number for stage in STAGES.values() if stage.notebook == path.name), MAIN_STAGE)
+    stored, cases = read_text(path).split("\n"), cases_of(stage)
+    own_course = "Popraw notatnik, a we własnym kursie ustaw bursztyn = false w dane/kurs.toml."
+    for cell in notebook["cells"] if notebook else []:
+        for line in "".join(cell["source"]).splitlines():
+            named = [match[1] or match[2] for match in _NAMED_CASE.finditer(line)]
+            faults = [f"nie ma przypadku {name}. {own_course}" for name in named if name not in cases]
+            if "scenariusz_warsztatu(" in line and not cases:
+                faults.append(f"etap R{stage} nie ma scenariuszy. {own_course}")
+            for name in _LINK.findall(line):
+                if not (linked := path.with_name(name)).is_file() or not handed_out(linked):
+                    faults.append(f"odnośnik prowadzi do notatnika {name}, którego studenci nie dostaną.")
+            as_stored = json.dumps(line, ensure_ascii=False)[1:-1]
+            for fault in faults:
+                yield Problem(
+                    path, next((n for n, each in enumerate(stored, 1) if as_stored in each), 1), fault
+                )

@@ -1,0 +1,201 @@
+"""An instructor changes the course: other documents and cases, a new tool, a new stage."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from docassist import paths
+from helpers import REFERENCE, STUDENT, TEMPLATE, Workbook
+from warsztat.course.notebooks import handed_out
+
+MANUAL = """# Rowery miejskie
+
+## Wypożyczenie roweru
+
+Rower wypożyczysz, skanując kod na kierownicy. Pierwsze 20 minut jazdy jest bezpłatne.
+
+## Zwrot roweru
+
+Rower zwracasz w dowolnej stacji. Zamek zamyka się po dwóch sygnałach dźwiękowych.
+
+## Reklamacje
+
+Reklamację składa się w aplikacji w ciągu 14 dni.
+"""
+CASES = """[[r6]]
+id = "wypozyczenie"
+conversation = "dialog"
+message = "Jak wypożyczyć rower?"
+
+[[r6]]
+id = "zrodla"
+conversation = "dialog"
+message = "Pokaż źródła."
+
+[[r6]]
+id = "reklamacja"
+message = "Jak złożyć reklamację?"
+look_at = "Czy w sources jest DOC-ROWERY-003?"
+"""
+RECORD = ["nagraj", "--wzorzec", "--tryb", "offline", "--wynik", "dane/checkpointy/klasa.json", "--zastap"]
+
+
+def edit(path, old, new):
+    text = path.read_text("utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new, 1), "utf-8")
+
+
+def append(path, text):
+    path.write_text(f"{path.read_text('utf-8')}\n{text}", "utf-8")
+
+
+def problems(workbook):
+    """Each problem's file, the text of the line that it names, and what it says."""
+    done = workbook.m5("kurs", "--json")
+    found = json.loads(done.stdout)["problems"]
+    assert done.returncode == bool(found)
+    return [
+        (
+            each["file"],
+            (workbook.root / each["file"]).read_text("utf-8").split("\n")[each["line"] - 1],
+            each["problem"],
+        )
+        for each in found
+    ]
+
+
+def fill_in(cells):
+    cells["student"].source = f"STUDENT = {STUDENT!r}"
+    assert re.findall(r'"(\w+)": \{', cells["reviews"].source) == ["wypozyczenie", "zrodla", "reklamacja"]
+    evidence = '"dowod": "status=answered; „Zamek zamyka się po dwóch sygnałach”"'
+    cells["reviews"].source = cells["reviews"].source.replace('"dowod": "UZUPEŁNIJ"', evidence)
+    assert '"koszty"' in cells["report"].source
+    for name in ("reviews", "report"):
+        cells[name].source = cells[name].source.replace("UZUPEŁNIJ", "Opis.")
+
+
+def test_second_course_goes_from_a_new_copy_to_grades(tmp_path):
+    assert Workbook(paths.WORKBOOK).m5("nowy", tmp_path / "mój kurs", "--prowadzacy").returncode == 0
+    course = Workbook(tmp_path / "mój kurs")
+    data = course.root / "dane"
+    shutil.rmtree(data / "dokumenty")
+    (data / "dokumenty").mkdir()
+    (data / "dokumenty/DOC-ROWERY.md").write_text(MANUAL, "utf-8")
+    (data / "scenariusze.toml").write_text(CASES, "utf-8")
+    append(data / "kurs.toml", '[[report]]\nname = "koszty"\nlabel = "Koszty"\nprompt = "Ile to kosztuje?"')
+
+    found = problems(course)
+    assert ("dane/scenariusze.toml", 'message = "Jak wypożyczyć rower?"') in [each[:2] for each in found]
+    assert any(file == "notebooks/R1_tura.ipynb" and "bursztyn = false" in text for file, _, text in found)
+    script = [sys.executable, "-X", "utf8", course.root / "prowadzacy/odswiez_checkpoint.py"]
+    refused = subprocess.run(script, capture_output=True, encoding="utf-8", check=False).stderr
+    assert ("nagraj --wzorzec" in refused, "Traceback" in refused) == (True, False)
+
+    edit(data / "kurs.toml", "bursztyn = true", "bursztyn = false")
+    assert course.m5(*RECORD).returncode == 0
+    assert problems(course) == []
+    assert course.m5("nowy", tmp_path / "dla grupy").returncode == 0
+    student = Workbook(tmp_path / "dla grupy").solve()
+    given = {path.name: path.read_text("utf-8") for path in (student.root / "notebooks").iterdir()}
+    assert given.keys() == {"00_start.ipynb", "R6_integracja.ipynb"}
+    assert not re.search("tura_\\d|tls_|Bursztyn", "".join(given.values()))
+    assert "DOC-ROWERY" in "".join(student.execute("00_start.ipynb").values())
+    outputs = student.execute("R6_integracja.ipynb", fill_in)
+    assert "nagranie trybu offline" in outputs["run"]
+    assert "3 z 3" in outputs["save"]
+
+    [package] = student.runs[0].glob("*.zip")
+    [grade] = json.loads(course.m5("ocen", package, "--wynik", "oceny", "--json").stdout)["students"]
+    assert (grade["points"], grade["flags"]) == (20, [])
+
+    edit(data / "dokumenty/DOC-ROWERY.md", "14 dni", "30 dni")
+    assert [line for _, line, _ in problems(course)] == ['message = "Jak złożyć reklamację?"']
+
+
+def test_shipped_course_is_consistent_and_its_notebooks_are_as_handed_out(workbook):
+    assert problems(workbook) == []
+    for path in (workbook.root / "notebooks").glob("*.ipynb"):
+        assert handed_out(path) == json.loads(path.read_bytes())
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "said"),
+    [
+        ("kurs.toml", 'title = "Historia"', "title = 2", "ma być tekstem"),
+        ("kurs.toml", "main_stage = 6", "main_stage = 9", "nie ma etapu"),
+        ("kurs.toml", 'flow = "followup"', 'flow = "inny"', "nie ma przebiegu"),
+        ("kurs.toml", 'notebook = "R3_zrodla_i_stan.ipynb"', 'notebook = "R3.ipynb"', "nie ma notatnika"),
+        ("scenariusze.toml", 'id = "tura_4"', 'id = "tura_1"', "się powtarza"),
+        ("scenariusze.toml", 'id = "tls_prog"', "id = „tls_prog”", "zapis TOML"),
+        ("scenariusze.toml", 'commands = ["/clear"]', 'komendy = ["/clear"]', "nieznane pole komendy"),
+        ("scenariusze.toml", 'focus = ["threshold", "prog"]', 'focus = ["DOC-NIEMA-001"]', "DOC-NIEMA-001"),
+        ("scenariusze.toml", "options = { similarity_threshold = 1.0 }", "options = { prog = 1.0 }", "prog"),
+        ("rubryka.toml", "r2 = 0", "r12 = 0", "r12"),
+    ],
+)
+def test_fault_is_named_with_its_file_and_line(workbook, file, old, new, said):
+    edit(workbook.root / "dane" / file, old, new)
+    found_file, line, text = problems(workbook)[0]
+    assert (found_file, line) == (f"dane/{file}", new)
+    assert said in text
+
+
+def test_new_tool_is_one_declaration(workbook, server):
+    declaration = """class Word(Arguments):
+    word: str = Field(description="słowo")
+
+
+_DECLARED = [
+    Tool("spell", "spelling", "Literuje słowo.", Word, lambda _, word: tool_output("answered", None, "-".join(word))),"""
+    edit(workbook.root / "kod/docassist/tools.py", "_DECLARED = [", declaration)
+    server.answer = lambda _: json.dumps({"action": "spell", "arguments": {"word": "kot"}})
+    chat = workbook.solve().m5(
+        "czat",
+        "--tryb",
+        "ollama",
+        "--model",
+        "testowy",
+        typed="Przeliteruj kot",
+        env={"OLLAMA_HOST": server.url},
+    )
+    assert "k-o-t" in chat.stdout
+    assert "spell: Literuje słowo." in server.requests[0]["messages"][0]["content"]
+    assert {"spell", "spelling", "word"} <= set(re.findall(r"\w+", str(server.requests[0]["format"])))
+    assert workbook.m5("sprawdz", "R4", "R5", "R6").returncode == 0
+
+
+def test_new_stage_needs_only_its_own_files_and_the_description(workbook):
+    root = workbook.root
+    (root / "kod/docassist/shout.py").write_text("def shout(text):\n    return text.upper()\n", "utf-8")
+    ready = "\nfrom docassist import shout as ready_shout\n\n\ndef shout(text):\n    return ready_shout.shout(text)\n"
+    (root / "dane/moj_m5.szablon").write_text(TEMPLATE + ready, "utf-8")
+    (root / "sprawdz/warsztat/checks/r11.py").write_text(
+        """from warsztat.checks.bench import same
+from warsztat.checks.registry import checks
+
+@checks("shout")
+def is_loud(bench):
+    same("wynik", bench.call("shout", "a"), "A")
+""",
+        "utf-8",
+    )
+    (root / "dane/sprawdzenia/r11.toml").write_text(
+        '[hints]\nshout = ["a", "b", "c"]\n[checks.is_loud]\ntitle = "Krzyczy"\nmistake = "Za cicho."',
+        "utf-8",
+    )
+    shutil.copy(root / "notebooks/00_start.ipynb", root / "notebooks/R11.ipynb")
+    stage = (
+        'number = 11\ntitle = "Krzyk"\nnotebook = "R11.ipynb"\nfunctions = ["shout"]\nflow = "plain_question"'
+    )
+    append(root / "dane/kurs.toml", f"[[stages]]\n{stage}")
+    append(root / "dane/scenariusze.toml", '[[r11]]\nid = "okno"\nmessage = "Kiedy jest okno serwisowe?"')
+    edit(root / "dane/rubryka.toml", "r7 = 0", "r11 = 2")
+    assert problems(workbook) == []
+    assert "DOC-INSTR-007" in workbook.m5("scenariusze", "--wzorzec", "--etap", "R11").stdout
+    workbook.solve(f"{REFERENCE}\ndef shout(text):\n    return text")
+    assert "Za cicho." in workbook.m5("sprawdz", "R11").stdout
