@@ -40,10 +40,18 @@ def model(m, server):
     scores = itertools.cycle([50, 56])
 
     def answer(body):
-        asked, kinds = body["messages"][1]["content"], body["format"]["properties"]
+        asked, kinds = body["messages"][-1]["content"], body["format"]["properties"]
         if "verdicts" in kinds:
             return json.dumps(
-                {"verdicts": [{"id": 1, "supported": True, "quote": json.loads(asked)["claims"][0]["text"]}]}
+                {
+                    "verdicts": [
+                        {
+                            "id": 1,
+                            "supported": True,
+                            "quote": asked.rpartition("\n1. ")[2].split(" (atrybut")[0],
+                        }
+                    ]
+                }
             )
         if "attributes" in kinds:
             score = 99 if "herbatę" in asked else next(scores)
@@ -88,7 +96,7 @@ def test_figures_are_counted_for_each_set_apart(m, model, cases):
 
 def test_interrupted_run_resumes_and_another_set_up_does_not(m, model, cases):
     model.fault, model.good_replies = {"status": 429}, 4
-    with pytest.raises(DocAssistError, match="wznowi ją od przypadku b"):
+    with pytest.raises(DocAssistError, match="przypadek b, ukończono 2"):
         evaluate(m, cases, repeats=1)
     model.fault, model.requests = {}, []
     assert (evaluate(m, cases, repeats=1).resumed, len(model.requests)) == (2, 3)
@@ -171,7 +179,7 @@ def test_calibration_of_the_judge_never_counts_its_failure_as_right(m, model, tm
     )
     found = calibrate(m, path, "sędzia", repeats=2)
     assert (found.supported_accepted, found.unsupported_rejected, len(model.requests)) == (2, 4, 6)
-    model.fault, model.good_replies = {"status": 500}, 0
+    model.fault, model.good_replies = {"finish": "length"}, 0
     found = calibrate(m, path)
     assert (found.supported_accepted, found.unsupported_rejected, found.unverified) == (0, 1, 2)
 

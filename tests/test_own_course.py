@@ -141,7 +141,7 @@ def test_shipped_course_is_consistent_and_its_notebooks_are_as_handed_out(workbo
 def test_fault_is_named_with_its_file_and_line(workbook, file, old, new, said):
     edit(workbook.root / "dane" / file, old, new)
     found_file, line, text = problems(workbook)[0]
-    assert (found_file, line) == (f"dane/{file}", new)
+    assert (found_file, line.partition("  #")[0]) == (f"dane/{file}", new)
     assert said in text
 
 

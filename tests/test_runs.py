@@ -8,7 +8,8 @@ from docassist.runs import new_run
 from helpers import REPORT, STUDENT, finish, good_reviews, module_with, read_rows, reference_run, solution_of
 from m5_exercises import check_submission, pack_submission, save_integration_report, save_review
 from sprawdz_moj_m5 import scenariusz_warsztatu
-from warsztat.runs import current, drafts, store
+from warsztat.handin import cells
+from warsztat.runs import drafts, store
 from warsztat.runs.texts import has_placeholder
 
 
@@ -176,14 +177,14 @@ def test_new_run_carries_reviews_over_and_marks_changed_results(m, run):
 
 def test_rerunning_a_cell_does_not_undo_the_form(run):
     cell = {"tura_1": {"obserwacja": "z komórki", "dowod": "UZUPEŁNIJ"}}
-    current.keep_reviews(run.folder, cell)
+    cells.keep_reviews(run.folder, cell)
     drafts.keep(run.folder, {"tura_1": {"obserwacja": "z formularza", "dowod": "tool=None"}})
-    current.keep_reviews(run.folder, cell)
+    cells.keep_reviews(run.folder, cell)
     assert drafts.read_draft(run.folder).texts["tura_1"] == {
         "obserwacja": "z formularza",
         "dowod": "tool=None",
     }
-    current.keep_reviews(run.folder, {"tura_1": {"obserwacja": "poprawka"}})
+    cells.keep_reviews(run.folder, {"tura_1": {"obserwacja": "poprawka"}})
     assert drafts.read_draft(run.folder).texts["tura_1"]["obserwacja"] == "poprawka"
 
 

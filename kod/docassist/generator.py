@@ -20,7 +20,7 @@ NO_GROUNDS = "Model nie wskazał odpowiedzi w znalezionych fragmentach dokumenta
 
 _SHARE_OF_QUOTE = 0.5  # small models reword as they copy; with less than this, they made the quotation up
 _SENTENCE_WORDS = 3
-_CONVINCING_SCORE = 0.22
+_CONVINCING_SCORE = 0.19
 
 
 @dataclass(frozen=True)

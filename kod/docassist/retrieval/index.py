@@ -1,4 +1,4 @@
-"""BM25 over the features of terms, scaled to [0, 1)."""
+"""BM25 over the features of terms, scaled so that a threshold means the same for every question."""
 
 from array import array
 from collections import Counter, defaultdict
@@ -15,7 +15,7 @@ from docassist.polish.stems import search_terms, term_features
 # BM25's usual constants: how soon repeating a word stops helping, and how much a text's length counts.
 K1 = 1.2
 B = 0.75
-MOST_MISSED_WORDS = 2  # in words that no text has, which weigh the most
+ONE_RARE_WORD = 0.25  # the least score for earning as many points as the rarest word can give
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,10 +33,10 @@ class Index:
     strengths: NDArray[np.float32]
 
     def scores(self, question: str) -> NDArray[np.float64]:
-        """For each text, the points it earns against the points it misses.
+        """For each text, the share of the question's points that it earns, but no less than they are worth alone.
 
-        A word that no text has is missed too, so an off-topic question scores low. But the missed points
-        count only up to a limit, or a chatty question would score low for its small talk.
+        A word that no text has still counts towards the whole, so an off-topic question scores low. The floor
+        is for a chatty question, of which even the right text earns only a small share.
         """
         earned = np.zeros(self.size)
         possible = 0.0
@@ -48,8 +48,8 @@ class Index:
                 points = self._rarity(found.stop - found.start) / len(features)
                 earned[self.rows[found]] += points * self.strengths[found]
                 possible += points
-        missed = np.minimum(possible - earned, MOST_MISSED_WORDS * self._rarity(0))
-        return earned / (earned + missed) if possible else earned
+        floor = ONE_RARE_WORD * np.sqrt(earned / self._rarity(0))
+        return np.maximum(earned / possible, floor) if possible else earned
 
     def _occurrences(self, feature: str) -> slice:
         first = np.searchsorted(self.features, feature, side="left")
