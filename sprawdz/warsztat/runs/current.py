@@ -1,5 +1,6 @@
 """The run that a notebook is working on: reopened after a restart, started anew only on request."""
 
+import tempfile
 from pathlib import Path
 from types import ModuleType
 
@@ -9,7 +10,7 @@ from warsztat.course.description import MAIN_STAGE, STAGES
 from warsztat.runs import store
 from warsztat.runs.comparison import Comparison, compare
 from warsztat.runs.manifest import code_changed_since
-from warsztat.runs.scenarios import is_whole, latest_series, run_series
+from warsztat.runs.scenarios import latest_series, run_scenarios, run_series
 from warsztat.runs.store import StoredResult
 from warsztat.runs.summary import print_notes, provenance, run_notes
 
@@ -28,7 +29,7 @@ def open_or_start(
 
 def _is_finished(folder: Path) -> bool:
     try:
-        return is_whole(store.open_run(folder))
+        return not store.open_run(folder).problems
     except DocAssistError:
         return False
 
@@ -65,13 +66,16 @@ def experiment(
 
 
 def compare_checkpoints(module: ModuleType, student: str, first: str, second: str) -> Comparison:
-    """The main stage on two checkpoints. It needs no model and takes no time, so it is played afresh."""
-    runs = []
-    for name in (first, second):
-        module.configure(student, checkpoint=name)
-        runs += run_series(module, STAGES[MAIN_STAGE], f"{MAIN_STAGE}_checkpoint_{Path(name).stem}")
-        print_notes(f"{'AB'[len(runs) - 1]}: {provenance(runs[-1].manifest.model)}")
-    return compare(runs[0].folder, runs[1].folder)
+    """The main stage on two checkpoints. It takes no time, so it is played afresh and kept nowhere."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folders = [
+            Path(scratch, side, Path(name).stem) for side, name in zip("AB", (first, second), strict=True)
+        ]
+        for folder, name in zip(folders, (first, second), strict=True):
+            module.configure(student, checkpoint=name)
+            run = run_scenarios(module, STAGES[MAIN_STAGE], folder)
+            print_notes(f"{folder.parent.name}: {provenance(run.manifest.model)}")
+        return compare(*folders)
 
 
 def saved_results(folder: Path) -> list[StoredResult]:

@@ -139,11 +139,11 @@ def latest_series(label: str) -> list[store.Run]:
             if runs and (run.manifest.series is None or run.manifest.series != runs[0].manifest.series):
                 break
             runs.append(run)
-    return [run for run in reversed(runs) if is_whole(run)]
+    return [run for run in reversed(runs) if _is_whole(run)]
 
 
-def is_whole(run: store.Run) -> bool:
-    """Version 1.0 sealed a run with outages among its results; such a run is no baseline."""
+def _is_whole(run: store.Run) -> bool:
+    """Release 1.0 sealed a run with outages among its results; such a run is no baseline."""
     calls = [call for result in run.results for call in part(result, "diagnostics").get("model_calls") or []]
     return not run.problems and not any(isinstance(c, dict) and c.get("error") in OUTAGES for c in calls)
 

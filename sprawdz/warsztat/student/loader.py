@@ -47,7 +47,9 @@ def load_module(path: Path = STUDENT_FILE, source: bytes | None = None) -> Modul
 
 def load_reference() -> ModuleType:
     if not REFERENCE_FILE.is_file():
-        raise DocAssistError("Rozwiązanie wzorcowe jest tylko w kopii prowadzącego. Uruchom bez --wzorzec.")
+        raise DocAssistError(
+            "Rozwiązanie wzorcowe jest tylko w kopii prowadzącego. W kopii studenta nie działa opcja --wzorzec ani polecenie kurs."
+        )
     return load_module(TEMPLATE_FILE, f"{read_text(TEMPLATE_FILE)}\n\n{read_text(REFERENCE_FILE)}".encode())
 
 

@@ -104,11 +104,17 @@ def _cases(stage: Stage) -> Iterator[Problem]:
             faults["message"] = f"checkpoint nie ma odpowiedzi dla przypadku {case.id}. Nagraj go: {RECORD}"
         elif any(call.get("stale") for call in calls):
             cause = "powstała dla innych dokumentów lub promptów"
-            faults["message"] = f"odpowiedź dla przypadku {case.id} {cause}. Nagraj ją ponownie: {RECORD}"
+            faults["message"] = f"odpowiedź dla przypadku {case.id} {cause}. {_how_to_refresh()}"
         for key, text in (("look_at", case.look_at), ("focus", " ".join(case.focus))):
             if unknown := set(re.findall(rf"\b{DOCUMENT_ID}(?:-\d+)?", text)) - known:
                 faults[key] = f"w dokumentach nie ma: {', '.join(sorted(unknown))}."
         yield from (CASES_FILE.problem(text, f"r{stage.number}", index, key) for key, text in faults.items())
+
+
+def _how_to_refresh() -> str:
+    if COURSE.bursztyn and paths.default_checkpoint() == paths.PILOT_CHECKPOINT:
+        return f"Jeśli nadal pasuje, uruchom prowadzacy/odswiez_checkpoint.py; jeśli nie: {RECORD}"
+    return f"Nagraj ją ponownie: {RECORD}"
 
 
 def _notebook(path: Path) -> Iterator[Problem]:
