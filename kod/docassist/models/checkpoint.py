@@ -8,6 +8,7 @@ from pydantic import BaseModel, ValidationError
 from docassist.errors import ModelError, StorageError
 from docassist.files import digest, read_json
 from docassist.models.base import Reply, Request
+from docassist.polish.letters import composed
 from docassist.shapes import Json, Message
 from docassist.text import squeeze
 
@@ -27,7 +28,7 @@ class StoredReply(BaseModel):
     def of(cls, request: Request, reply: Reply) -> "StoredReply":
         return cls(
             kind=request.kind,
-            message=squeeze(request.typed),
+            message=_key(request.typed),
             attempt=request.attempt,
             text=reply.text,
             finish_reason=reply.finish_reason,
@@ -37,9 +38,9 @@ class StoredReply(BaseModel):
 
     def answers(self, request: Request) -> bool:
         """The prompt is no part of the key, so a solution that words it differently still gets a reply."""
-        return (self.kind, self.message, self.attempt) == (
+        return (self.kind, _key(self.message), self.attempt) == (
             request.kind,
-            squeeze(request.typed),
+            _key(request.typed),
             request.attempt,
         )
 
@@ -83,6 +84,10 @@ class CheckpointModel:
             )
         stored = next((each for each in candidates if each.prompt == request.messages), candidates[0])
         return Reply(stored.text, stored.finish_reason, stale=_staleness(stored, request))
+
+
+def _key(message: str) -> str:
+    return squeeze(composed(message))
 
 
 def _chunks(request: Request) -> dict[str, str]:
