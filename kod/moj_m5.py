@@ -240,7 +240,7 @@ def get_recent_history(history: list[HistoryEntry], max_turns: int = MAX_RECENT_
 
 
 def resolve_followup_question(message: str, history: list[HistoryEntry]) -> Resolution:
-    """WARSZTAT R2: zamień pytanie zależne na samodzielne. Nie zgłaszaj wyjątków.
+    """WARSZTAT R2: zamień pytanie zależne na samodzielne. Nie zgłaszaj wyjątków i nie zmieniaj `history`.
 
     Pytanie zależne rozpozna `looks_like_followup(message)`. Temat rozmowy to pole `topic`
     ostatniego wpisu historii; może mieć wartość `None`. Zwróć słownik z pięcioma kluczami:

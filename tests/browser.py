@@ -66,3 +66,10 @@ def run_all(page):
     page.get_by_text("| Bezczynny").or_(page.get_by_text("| Idle")).first.wait_for()
     page.get_by_role("menuitem", name="Uruchom", exact=True).click()
     page.locator('.lm-Menu-item[data-command="runmenu:run-all"]').click()
+
+
+def restart_kernel(page):
+    """As the menu does it, without the dialog."""
+    address = page.url.split("/lab")[0]
+    for kernel in page.request.get(f"{address}/api/kernels?token=test").json():
+        assert page.request.post(f"{address}/api/kernels/{kernel['id']}/restart?token=test").ok

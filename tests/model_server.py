@@ -2,6 +2,7 @@
 
 import json
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -43,12 +44,29 @@ class Handler(BaseHTTPRequestHandler):
             return self.reply(fault.get("status", 200), fault.get("body", said))
         text, finish = fault.get("text", server.answer(body)), fault.get("finish", "stop")
         message = {"role": "assistant", "content": text, "refusal": fault.get("refusal")}
+        if body.get("stream"):
+            return self.stream(text, finish)
         if self.path == "/api/chat":
             return self.reply(
                 200, {"message": message, "done_reason": finish, "prompt_eval_count": 7, "eval_count": 3}
             )
         choice = {"index": 0, "message": message, "finish_reason": finish}
         return self.reply(200, {"choices": [choice], "usage": {"prompt_tokens": 7, "completion_tokens": 3}})
+
+    def stream(self, text, finish):
+        """In pieces. An answer's last pieces wait for the test to open the gate."""
+        self.send_response(200)
+        self.end_headers()
+        for start in range(0, len(text) + 8, 8):
+            piece, ending = text[start : start + 8], finish if start >= len(text) else None
+            if start + 8 >= len(text) and '"answer":' in text:
+                self.server.gate.wait(120)
+            if self.path == "/api/chat":
+                part = json.dumps({"message": {"role": "assistant", "content": piece}, "done_reason": ending})
+            else:
+                part = f"data: {json.dumps({'choices': [{'delta': {'content': piece}, 'finish_reason': ending}]})}\n"
+            with suppress(OSError):  # the client has stopped listening
+                self.wfile.write(f"{part}\n".encode())
 
     def reply(self, status, body):
         content = body if isinstance(body, bytes) else json.dumps(body).encode()
@@ -67,7 +85,8 @@ class ModelServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.requests, self.fault, self.good_replies, self.answer = [], {}, 0, sensible
         self.listed, self.model_info = [MODEL], {}
-        self.closing = threading.Event()
+        self.closing, self.gate = threading.Event(), threading.Event()
+        self.gate.set()
         self.url = f"http://127.0.0.1:{self.server_port}"
 
     def options(self, mode="ollama"):
@@ -75,6 +94,7 @@ class ModelServer(ThreadingHTTPServer):
 
     def stop(self):
         self.closing.set()
+        self.gate.set()
         self.shutdown()
         self.server_close()
 

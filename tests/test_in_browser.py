@@ -24,43 +24,53 @@ def test_chat_review_form_and_hand_in(workbook, lab, page):
     page.goto(lab.format("lab/tree/notebooks/R6_integracja.ipynb"))
     run_all(page)
     expect(page.locator(".jp-OutputArea-output", has_text="Co dalej: dokończ oceny")).to_be_attached()
-    widgets = page.locator(".jupyter-widgets.widget-html")
+    chat, form = page.locator(".m5-panel").nth(0), page.locator(".m5-panel").nth(1)
 
     message = page.get_by_placeholder("Napisz pytanie")
     message.fill("Jak zatrzymać usługę?")
     message.press("Enter")
-    expect(widgets.first).to_contain_text("sudo systemctl stop bursztyn")
+    expect(chat).to_contain_text("sudo systemctl stop bursztyn")
     page.get_by_role("button", name="Diagnostyka").click()
-    expect(widgets.first).to_contain_text("Diagnostyka włączona")
+    expect(chat).to_contain_text("Diagnostyka włączona")
     message.fill(f"Zrestartuj ją {MARKUP}")
     page.get_by_role("button", name="Wyślij").click()
-    expect(widgets.first).to_contain_text("application_policy")
-    expect(widgets.first).to_contain_text(MARKUP)
+    expect(chat).to_contain_text("application_policy")
+    expect(chat).to_contain_text(MARKUP)
 
-    evidence = page.get_by_placeholder("Pole z wartością")
-    evidence.fill("status=rejected")
-    expect(widgets.filter(has_text="Dowód sprzeczny z wynikiem")).to_be_visible()
-    evidence.fill("")
+    def field(prompt):
+        return form.get_by_placeholder(prompt).filter(visible=True)
+
+    field("Pole z wartością").fill("status=rejected")
+    expect(form.get_by_text("Dowód sprzeczny z wynikiem")).to_be_visible()
+    field("Pole z wartością").fill("")
     [run] = workbook.runs
     for case_id in json.loads((run / "manifest.json").read_bytes())["cases"]:
-        expect(page.locator("button.mod-primary", has_text=case_id)).to_be_visible()
-        expect(page.get_by_placeholder("Co się stało?")).to_have_value("")
-        page.get_by_placeholder("Co się stało?").fill(f"Obserwacja {case_id} {MARKUP}")
-        page.get_by_role("button", name="turn_number=").click()
-        expect(widgets.filter(has_text="Dowód potwierdzony")).to_be_visible()
-        page.get_by_placeholder("Co z tego wynika?").fill(f"Wniosek {case_id}")
-        page.get_by_role("button", name="Następny przypadek").click()
-    expect(widgets.filter(has_text="Zostało do zrobienia: raport.")).to_be_visible()
+        expect(form.locator("button.main", has_text=case_id)).to_be_visible()
+        expect(field("Co się stało?")).to_have_value("")
+        field("Co się stało?").fill(f"Obserwacja {case_id} {MARKUP}")
+        form.get_by_role("button", name="turn_number=").click()
+        expect(form.get_by_text("Dowód potwierdzony").filter(visible=True)).to_be_visible()
+        field("Co z tego wynika?").fill(f"Wniosek {case_id}")
+        form.get_by_role("button", name="Następny przypadek").click()
+    expect(form).to_contain_text("Zostało do zrobienia: raport.")
     page.get_by_role("button", name="Spakuj do oddania").click()
-    expect(widgets.filter(has_text="Nie zapisano raportu")).to_be_visible()
+    expect(form).to_contain_text("Nie zapisano raportu")
 
-    for prompt in ("Czego prototyp", "Które wyniki", "Co trzeba zmierzyć"):
-        page.get_by_placeholder(prompt).fill("Treść raportu.")
-    expect(widgets.filter(has_text="Wszystko wypełnione")).to_be_visible()
+    for prompt in (
+        "Czego prototyp",
+        "Które wyniki",
+        "Co trzeba zmierzyć",
+        "Który przypadek",
+        "Gdzie pomylił",
+    ):
+        field(prompt).fill("Treść raportu.")
+    expect(form).to_contain_text("Wszystko wypełnione")
+    expect(page.locator("details", has_text="Oceny i raport w tabeli")).to_contain_text("Błąd modelu")
+    expect(field("Gdzie pomylił")).to_be_focused()
     with page.expect_response(lambda response: response.request.method == "PUT" and ".ipynb" in response.url):
         page.keyboard.press("Control+s")
     page.get_by_role("button", name="Spakuj do oddania").click()
-    expect(widgets.filter(has_text="Plik do oddania")).to_be_visible()
+    expect(form).to_contain_text("Plik do oddania")
 
     assert page.locator(".m5 img").count() == 0
     assert len((run / "slady_tur.jsonl").read_bytes().splitlines()) == 11  # the chat wrote nothing here

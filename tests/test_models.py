@@ -120,7 +120,13 @@ def test_ollama_request_leaves_nothing_to_defaults(m, server, monkeypatch):
     monkeypatch.setenv("HTTP_PROXY", server.url + "0")  # no port at all, so using it would fail
     assert turn(m, **server.options())["status"] == "answered"
     sent = server.requests[0]
-    assert sent["options"] == {"temperature": 0, "seed": 5, "num_predict": 700, "num_ctx": 8192}
+    assert sent["options"] == {
+        "temperature": 0,
+        "seed": 5,
+        "num_predict": 700,
+        "num_ctx": 8192,
+        "repeat_penalty": 1,
+    }
     assert (sent["think"], sent["truncate"], sent["format"]) == (False, False, PROPOSAL_SCHEMA)
     assert json.dumps(PROPOSAL_SCHEMA) in sent["messages"][0]["content"]
 

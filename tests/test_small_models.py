@@ -131,3 +131,10 @@ def test_diagnosis_times_a_real_turn_before_r6_is_written(workbook, server):
     server.fault = {"status": 500}
     failed = workbook.m5("diagnoza", "--tryb", "ollama", "--model", MODEL, env={"OLLAMA_HOST": server.url})
     assert (failed.returncode, "✗ Próbna tura" in failed.stdout) == (1, True)
+
+
+def test_long_message_with_a_pronoun_stands_alone(m):
+    assert not m.looks_like_followup(
+        "Czy to normalne, że nocna kopia zapasowa zajmuje ostatnio prawie trzy godziny?"
+    )
+    assert m.looks_like_followup("Czy to normalne?")

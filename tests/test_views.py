@@ -1,9 +1,15 @@
+import time
+
 import pytest
 
-from helpers import REPORT, STUDENT
+from docassist.errors import StorageError
+from docassist.generator import ANSWER_SCHEMA
+from docassist.models import Request
+from helpers import REPORT, STUDENT, reference_run, solution_of
 from warsztat.evidence import weigh_evidence
+from warsztat.handin import cells
 from warsztat.handin.submission import check_submission
-from warsztat.runs import current, drafts
+from warsztat.runs import drafts
 from warsztat.runs.conversation import Conversation
 from warsztat.student.loader import load_module
 from warsztat.views.chat import Chat, talk
@@ -46,27 +52,103 @@ def test_text_from_anyone_is_escaped(run, workbook):
         assert "<script>" not in view
 
 
+def edit(key, name, text, at=None, result=None):
+    return {"key": key, "name": name, "text": text, "at": at or time.time() * 1000, "result": result}
+
+
 def test_form_shares_the_draft_with_cells_and_survives_a_restart(run):
-    form = ReviewForm(run, STUDENT)
-    for case_id in run.by_case:
-        form.fields[case_id]["obserwacja"].value = form.fields[case_id]["wniosek"].value = "Tekst."
-        form.insert(case_id, evidence_pieces(run.by_case[case_id])[0])
+    texts = {"obserwacja": "Tekst.", "dowod": "turn_number=1", "wniosek": "Tekst."}
+    ReviewForm(run, STUDENT).receive(
+        {"edits": [edit(case, *each) for case in run.by_case for each in texts.items()]}
+    )
     reopened = ReviewForm(run, STUDENT)
-    assert not reopened.save()
-    current.keep_report(run.folder, REPORT)
-    reopened.hand_in()
-    assert "Plik do oddania" in reopened.outcome.value
+    reopened.receive({"action": "pack"})
+    assert "Nie zapisano raportu" in reopened.state["outcome"]
+    cells.keep_report(run.folder, REPORT)
+    reopened.receive({"action": "pack"})
+    assert "Plik do oddania" in reopened.state["outcome"]
     assert check_submission(run.folder)["complete"]
 
 
-def test_chat_keeps_the_message_when_a_mode_is_unavailable(m, monkeypatch):
-    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
-    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
+def test_late_edit_does_not_overwrite_a_newer_one(run):
+    form = ReviewForm(run, STUDENT)
+    form.receive(
+        {"edits": [edit("tura_1", "wniosek", "nowszy", 2000), edit("tura_1", "wniosek", "starszy", 1000)]}
+    )
+    assert drafts.read_draft(run.folder).texts["tura_1"]["wniosek"] == "nowszy"
+
+
+def test_form_does_not_call_a_refused_write_saved(run, monkeypatch):
+    def refuse(*_):
+        raise StorageError("Na dysku brakuje miejsca.")
+
+    form = ReviewForm(run, STUDENT)
+    monkeypatch.setattr(drafts, "write_json", refuse)
+    form.receive({"edits": [edit("tura_1", "wniosek", "tekst")]})
+    assert (form.state["written_at"], form.state["error"]) == ({}, "Na dysku brakuje miejsca.")
+
+
+def test_confirmed_review_is_not_marked_again_in_the_next_run(m, run):
+    drafts.keep(run.folder, {"tura_2": {"wniosek": "Zły wybór."}})
+    form = ReviewForm(reference_run(m, mode="offline"), STUDENT)
+    assert form.state["changed"] == ["tura_2"]
+    form.receive({"action": "confirm", "key": "tura_2"})
+    assert (
+        ReviewForm(reference_run(m, mode="offline"), STUDENT).state["changed"] == form.state["changed"] == []
+    )
+
+
+def say(chat, text, **settings):
+    """The states that the browser is sent while the message is handled."""
+    states = []
+    chat.observe(lambda change: states.append(change["new"]), "state")
+    chat.receive({"id": text, "text": text, "settings": chat.state["settings"] | settings})
+    return states
+
+
+def test_commands_work_without_the_model_and_a_question_is_given_back(m, server):
+    server.stop()
     conversation = Conversation(m)
-    chat = Chat(conversation, "offline", {})
-    chat.mode.value, chat.message.value = "openai", "Jak zatrzymać usługę?"
-    chat.submit()
-    assert (chat.message.value, conversation.state["turn_number"]) == ("Jak zatrzymać usługę?", 0)
-    chat.mode.value, chat.top_k.value = "offline", 1
-    chat.submit()
-    assert len(conversation.state["last_sources"]) == 1
+    chat = Chat(conversation, "ollama", {"host": server.url})
+    assert "/sources" in say(chat, "/help")[-1]["transcript"]
+    assert not say(chat, "/clear")[-1]["finished"]["give_back"]
+    assert say(chat, "Jak zatrzymać usługę?")[-1]["finished"]["give_back"]
+    say(chat, "Jak zatrzymać usługę?", mode="offline", top_k=1)
+    assert (conversation.state["turn_number"], len(conversation.state["last_sources"])) == (1, 1)
+
+
+@pytest.mark.parametrize("mode", ["ollama", "openai"])
+@pytest.mark.parametrize("validate", [False, True])
+def test_answer_streams_unless_it_is_still_to_be_checked(m, server, mode, validate):
+    options = server.options(mode)
+    chat = Chat(Conversation(m), options.pop("mode"), options)
+    working = [state["working"] for state in say(chat, "Jak zatrzymać usługę?", validate=validate)[:-1]]
+    assert {"Model wybiera narzędzie", "Model pisze odpowiedź"} <= {each["step"] for each in working}
+    shown = {each["answer"] for each in working}
+    assert shown == {""} if validate else len(shown) > 2 and "Odpowiedź serwera." in shown
+
+
+def test_real_ollama_streams(m, live_ollama):
+    for mode, host in (("ollama", live_ollama.host), ("openai", f"{live_ollama.host}/v1")):
+        m.configure("", mode=mode, host=host, model=live_ollama.model, max_tokens=6)
+        seen = []
+        request = Request(
+            "answer", "", [{"role": "user", "content": "Hi"}], ANSWER_SCHEMA, on_text=seen.append
+        )
+        reply = m.RUNTIME.model().complete(request)
+        assert (reply.text, reply.finish_reason, len(set(seen)) > 2) == (seen[-1], "length", True)
+
+
+def test_chat_renders_markdown_safely_and_shows_labels_and_prints(workbook):
+    code = solution_of(6).replace(
+        "    turn = begin_turn(state)\n", "    print('tu jestem')\n    turn = begin_turn(state)\n"
+    )
+    shown = talk(
+        load_module(workbook.solve(code).student_file),
+        "Podaj metadane DOC-API.",
+        "Jakie są role użytkowników?",
+    )
+    assert all(part in shown for part in ("<strong>Tytuł:</strong>", "<table>", "tu jestem"))
+    hostile = "**a** ![x](http://example.com/x.png) <img src=x> [y](javascript:alert(1))"
+    view = show_turn({"answer": hostile})
+    assert ("<strong>a</strong>" in view, "<img" in view, "<a " in view) == (True, False, False)

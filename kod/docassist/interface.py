@@ -26,6 +26,8 @@ def handle_interface_command(command: str | Json, state: State) -> Json:
     match name:
         case "/exit" | "/koniec":
             return reply | {"exit": True, "answer": "Koniec rozmowy."}
+        case "/help" | "/pomoc":
+            return reply | {"answer": f"Komendy: {COMMANDS_HELP}."}
         case "/debug":
             state["debug"] = not state["debug"]
             return reply | {"answer": f"Diagnostyka {'włączona' if state['debug'] else 'wyłączona'}."}
@@ -61,7 +63,7 @@ def run_assistant(process: Callable[[str, State], Json], state: State) -> State:
 
 
 def format_reply(reply: Json, *, debug: bool) -> str:
-    lines = [f"DocAssist: {reply['answer']}"]
+    lines = [*reply.get("printed", "").splitlines(), f"DocAssist: {reply['answer']}"]
     if reply.get("kind") != "command":
         if reply["rag"] and reply["sources"]:
             lines.append("Źródła: " + ", ".join(source["chunk_id"] for source in reply["sources"]))

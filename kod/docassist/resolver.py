@@ -7,13 +7,15 @@ from docassist.polish.letters import fold, words
 from docassist.shapes import DOCUMENT_ID, HistoryEntry, Resolution
 from docassist.state import is_last_sources_request
 
+_OWN_TOPIC_WORDS = 6  # a message that says this much names its topic, whatever pronouns it has
+
 
 def looks_like_followup(message: str) -> bool:
     """Does the message lean on something said before it? Rules, so it can be wrong both ways."""
     if is_last_sources_request(message) or re.search(rf"\b{DOCUMENT_ID}\b", message):
         return False
     said = words(message)
-    if not said:
+    if not said or len(_content(said)) >= _OWN_TOPIC_WORDS:
         return False
     return not _content(said) or _points_back(message) or _is_elliptical(message, said)
 

@@ -1,6 +1,9 @@
 """Everything that the notebooks call, as `nb`."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from types import ModuleType
+from typing import TypeVar
 
 from IPython.core.getipython import get_ipython
 from IPython.display import display
@@ -12,8 +15,10 @@ from warsztat.evaluation.harness import evaluate
 from warsztat.handin.cells import drafted, keep_report, keep_reviews
 from warsztat.runs.comparison import compare
 from warsztat.runs.current import compare_checkpoints, experiment, open_or_start, saved_results
+from warsztat.runs.playing import turn_time_limit
 from warsztat.student.authorship import authorship
-from warsztat.student.loader import StudentCodeError, student_module
+from warsztat.student.guard import TIME_LIMIT, guarded
+from warsztat.student.loader import StudentCodeError, load_failure, refresh, runtime_of, student_module
 from warsztat.views.chat import chat, talk
 from warsztat.views.claims import show_analysis
 from warsztat.views.course import hint, progress
@@ -47,26 +52,50 @@ __all__ = [
     "start",
     "table",
     "talk",
+    "try_out",
 ]
+
+T = TypeVar("T")
 
 
 def start() -> ModuleType:
     """The student's module. From now on, each cell first picks up what was saved in the file."""
     if shell := get_ipython():
         shell.events.register("pre_run_cell", _pick_up_changes)
+        shell.events.register("post_run_cell", _mention_failure)
         display(render("tables.html"))  # type: ignore[no-untyped-call]
+    _pick_up_changes(None)
+    if not shell:
+        _mention_failure(None)
     return student_module()
 
 
 def _pick_up_changes(_cell: object) -> None:
-    try:
-        student_module()
-    except StudentCodeError as error:
-        print(f"{error}\nDopóki tego nie poprawisz, w pamięci zostaje poprzednia wersja pliku.")
+    with suppress(StudentCodeError):
+        refresh(student_module())
+
+
+def _mention_failure(_result: object) -> None:
+    """Once for each version of the file, and only if the cell has not said it already."""
+    if (error := load_failure(student_module())) and not error.was_shown:
+        error.was_shown = True
+        print(f"{error}\nDopóki tego nie poprawisz, komórki używają poprzedniej wersji pliku albo szablonu.")
+
+
+def try_out(module: ModuleType, call: Callable[[], T]) -> T | None:
+    """For a cell that calls the student's code: a mistake gives a message with its line, and None."""
+    runtime = runtime_of(module)
+    runtime.library()  # indexing is not on the student's clock
+    outcome = guarded(call, str(module.__file__), turn_time_limit(runtime.settings, 2 * TIME_LIMIT))
+    print(outcome.output + (f"{outcome.crash}\n" if outcome.crash else ""), end="")
+    return outcome.value
 
 
 def is_written(module: ModuleType, *functions: str) -> bool:
     """Lets a cell wait politely for R6."""
+    if load_failure(module):
+        print("Ta komórka czeka, aż plik kod/moj_m5.py da się wczytać.")
+        return False
     waiting = [
         name for name in functions or STAGES[MAIN_STAGE].functions if authorship(module, name) != "own"
     ]

@@ -1,6 +1,7 @@
 """The interface of a model, and the one place where models are called."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -19,6 +20,7 @@ class Request:
     question: str = ""  # the standalone question
     sources: list[Source] = field(default_factory=list)
     attempt: int = 1
+    on_text: Callable[[str], None] | None = None  # given the reply so far, by a model that can stream
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Replies from a local Ollama server."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
@@ -29,11 +29,11 @@ _BYTES_PER_TOKEN = 2
 
 
 class _Client(ollama.Client):
-    def _request_raw(self, *args: Any, **options: Any) -> Any:
+    def _request(self, *args: Any, **options: Any) -> Any:
         """The server can refuse a long prompt in place of cutting it, but the package has no keyword for that."""
         if "messages" in options.get("json", {}):
             options["json"] |= {"truncate": False, "shift": False}
-        return super()._request_raw(*args, **options)  # type: ignore[no-untyped-call]
+        return super()._request(*args, **options)
 
 
 def server_url(host: str | None) -> str:
@@ -46,6 +46,18 @@ def server_url(host: str | None) -> str:
     if parts.hostname in ("0.0.0.0", "::", None):  # an address to listen on; Windows cannot call it
         return f"{parts.scheme}://127.0.0.1:{parts.port or 11434}"
     return parts.geturl() if has_port else parts._replace(netloc=f"{parts.netloc}:11434").geturl()
+
+
+def _streamed(
+    parts: Iterator[ollama.ChatResponse], on_text: Callable[[str], None]
+) -> tuple[str, ollama.ChatResponse]:
+    """The whole text, and the last part, which says how the reply ended."""
+    text = ""
+    for part in parts:
+        on_text(text := text + (part.message.content or ""))
+        if part.done or part.done_reason:
+            return text, part
+    raise ConnectionError
 
 
 class OllamaModel:
@@ -61,6 +73,8 @@ class OllamaModel:
             "seed": settings.seed,
             "num_predict": settings.max_tokens,
             "num_ctx": settings.context_tokens,
+            # The default punishes whatever stands in the last lines: the examples' action, a quotation's words.
+            "repeat_penalty": 1,
         }
 
     def describe(self) -> Json:
@@ -87,17 +101,17 @@ class OllamaModel:
     def complete(self, request: Request) -> Reply:
         size = sum(len(message["content"].encode("utf-8", "replace")) for message in request.messages)
         self._require_room(size // _BYTES_PER_TOKEN + self._settings.max_tokens)
+        asked: Json = {"format": request.schema, "options": self._options, "think": False}
         with self._translated():
-            response = self._client.chat(
-                self._name, request.messages, format=request.schema, options=self._options, think=False
-            )
+            if request.on_text is None:
+                response = self._client.chat(self._name, request.messages, **asked)
+                text = response.message.content or ""
+            else:
+                text, response = _streamed(
+                    self._client.chat(self._name, request.messages, stream=True, **asked), request.on_text
+                )
         self._require_room((response.prompt_eval_count or 0) + 1)
-        return Reply(
-            response.message.content or "",
-            response.done_reason or "stop",
-            response.prompt_eval_count,
-            response.eval_count,
-        )
+        return Reply(text, response.done_reason or "stop", response.prompt_eval_count, response.eval_count)
 
     def _require_room(self, tokens: int) -> None:
         if self._trained_context and tokens > self._trained_context:

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, cast
 
@@ -74,23 +74,31 @@ class OpenAIModel:
                     )
 
     def complete(self, request: Request) -> Reply:
+        shape = {"name": request.kind, "schema": request.schema, "strict": True}
+        asked: Json = {"model": self._name, "messages": request.messages, **self._options}
+        asked["response_format"] = {"type": "json_schema", "json_schema": shape}
         with self._translated():
-            response = self._client.chat.completions.create(
-                model=self._name,
-                messages=cast(Any, request.messages),
-                response_format={
-                    "type": "json_schema",
-                    "json_schema": {"name": request.kind, "schema": request.schema, "strict": True},
-                },
-                **self._options,
+            if request.on_text:
+                return self._stream(asked, request.on_text)
+            response = self._client.chat.completions.create(**asked)
+            choice = response.choices[0]
+            return _reply(
+                _text_of(choice.message.content), choice.message.refusal, choice.finish_reason, response.usage
             )
-            choice, usage = response.choices[0], response.usage
-            return Reply(
-                hide_keys(choice.message.refusal or _text_of(choice.message.content)),
-                "refusal" if choice.message.refusal else choice.finish_reason or "stop",
-                int(usage.prompt_tokens or 0) if usage else None,
-                int(usage.completion_tokens or 0) if usage else None,
-            )
+
+    def _stream(self, asked: Json, on_text: Callable[[str], None]) -> Reply:
+        text, refusal, finish, usage = "", "", None, None
+        with self._client.chat.completions.create(
+            **asked, stream=True, stream_options={"include_usage": True}
+        ) as parts:
+            for part in parts:
+                usage = part.usage or usage
+                for choice in part.choices[:1]:
+                    refusal, finish = refusal + (choice.delta.refusal or ""), choice.finish_reason or finish
+                    on_text(hide_keys(text := text + _text_of(choice.delta.content)))
+        if finish is None:
+            raise ConnectionError
+        return _reply(text, refusal, finish, usage)
 
     def _missing_model(self) -> ModelError:
         by_folded = {name.lower(): name for name in self._listed}
@@ -106,9 +114,9 @@ class OpenAIModel:
     def _translated(self) -> Iterator[None]:
         try:
             yield
-        except openai.APITimeoutError:
+        except (openai.APITimeoutError, TimeoutError):
             raise faults.timed_out(self._settings.timeout) from None
-        except openai.APIConnectionError:
+        except (openai.APIConnectionError, ConnectionError):
             raise ModelError(
                 "unreachable",
                 f"Serwer {faults.shown_address(self._url)} nie odpowiada. "
@@ -127,6 +135,15 @@ class OpenAIModel:
         except (openai.OpenAIError, ValueError, TypeError, AttributeError, LookupError):
             # The library does not validate a body, so one of the wrong shape fails when it is read.
             raise faults.not_a_reply() from None
+
+
+def _reply(text: str, refusal: str | None, finish: str | None, usage: Any) -> Reply:
+    return Reply(
+        hide_keys(refusal or text),
+        "refusal" if refusal else finish or "stop",
+        int(usage.prompt_tokens or 0) if usage else None,
+        int(usage.completion_tokens or 0) if usage else None,
+    )
 
 
 def _text_of(content: Any) -> str:

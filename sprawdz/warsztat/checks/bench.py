@@ -1,5 +1,6 @@
 """The bench on which one check runs: a module, stand-ins, and a way to say what went wrong."""
 
+import json
 import reprlib
 from collections.abc import Callable, Mapping
 from copy import deepcopy
@@ -136,3 +137,8 @@ def fields(value: object, expected: Mapping[str, object]) -> None:
 def has_text(value: object, path: str) -> None:
     text = dig(value, path)
     expect(isinstance(text, str) and text.strip(), f"{path}: niepusty tekst", text)
+
+
+def in_prompt(text: str, prompt: str) -> bool:
+    """As it is, or escaped by `json.dumps` or `ascii`."""
+    return any(form in prompt for form in (text, json.dumps(text)[1:-1], ascii(text)[1:-1]))

@@ -44,9 +44,10 @@ def zero_turns(bench: Bench) -> None:
 
 @checks("get_recent_history")
 def history_not_changed(bench: Bench) -> None:
-    history = _entries(1, 2, 3)
-    bench.call("get_recent_history", history, 2)
-    same("history po wywołaniu", history, _entries(1, 2, 3))
+    for max_turns in (2, 0, 3, 5):
+        history = _entries(1, 2, 3)
+        bench.call("get_recent_history", history, max_turns)
+        same("history po wywołaniu", history, _entries(1, 2, 3))
 
 
 @checks("get_recent_history")
@@ -125,3 +126,11 @@ def no_topic_asks_back(bench: Bench) -> None:
 @checks("resolve_followup_question")
 def first_question_needs_no_history(bench: Bench) -> None:
     _leaves_alone(bench, STANDALONE[0], [])
+
+
+@checks("resolve_followup_question")
+def resolver_only_reads(bench: Bench) -> None:
+    for message in (FOLLOWUPS[0], STANDALONE[0]):
+        history = _entries(1, 2)
+        _resolve(bench, message, history)
+        same("history po wywołaniu", history, _entries(1, 2))

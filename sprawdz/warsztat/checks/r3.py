@@ -50,6 +50,8 @@ def word_alone_is_not_request(bench: Bench) -> None:
         bench,
         False,
         "Jak dodać źródła danych?",
+        "Jak dodać źródła?",
+        "Konfiguracja źródła danych",
         "Czy import obsługuje źródła sieciowe?",
         "Jakie były źródła danych w wersji 2 programu?",
     )

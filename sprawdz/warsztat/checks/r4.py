@@ -75,7 +75,7 @@ def required_argument_present(bench: Bench) -> None:
 
 @checks("validate_tool_call")
 def question_is_text(bench: Bench) -> None:
-    _rejects(bench, *(_question(question=value) for value in ("", None, 42, ["pytanie"])))
+    _rejects(bench, *(_question(question=value) for value in ("", "   ", "\n\t", None, 42, ["pytanie"])))
 
 
 @checks("validate_tool_call")

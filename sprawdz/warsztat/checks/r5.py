@@ -4,11 +4,10 @@ import json
 
 from docassist.selector import PROPOSAL_FORMAT
 from docassist.shapes import Json, Message
-from warsztat.checks.bench import Bench, Mismatch, dig, expect, fields, same
+from warsztat.checks.bench import Bench, Mismatch, dig, expect, fields, in_prompt, same
 from warsztat.checks.registry import checks
 from warsztat.checks.stand_ins import proposal
 
-# No Polish letters, so that a text is found however the solution escapes it.
 MESSAGE = "A gdzie go potem szukać?"
 STANDALONE = "Gdzie jest zapisany raport roczny?"
 HISTORY = [
@@ -36,7 +35,7 @@ def _prompt(bench: Bench, *, first_turn: bool = False) -> list[Message]:
 
 def _contains(place: str, text: str, *parts: str) -> None:
     for part in parts:
-        if part not in text:
+        if not in_prompt(part, text):
             raise Mismatch(f"„{part}” {place}", "nie ma tam tego tekstu")
 
 
@@ -72,7 +71,7 @@ def tools_described(bench: Bench) -> None:
 def user_text_not_in_system(bench: Bench) -> None:
     system = _prompt(bench)[0]["content"]
     for text in (MESSAGE, STANDALONE, *(entry[key] for entry in HISTORY for key in ("user", "topic"))):
-        expect(text not in system, "wiadomość systemowa bez słów użytkownika", text)
+        expect(not in_prompt(text, system), "wiadomość systemowa bez słów użytkownika", text)
 
 
 @checks("build_selector_messages")

@@ -9,7 +9,7 @@ from docassist.settings import DEFAULT_SIMILARITY_THRESHOLD, DEFAULT_TOP_K
 from docassist.shapes import RESULT_KEYS, Json, Result, State
 from docassist.state import new_state
 from docassist.tools import TOOLS
-from warsztat.checks.bench import Bench, Mismatch, dig, expect, fields, has_text, same, talk
+from warsztat.checks.bench import Bench, Mismatch, dig, expect, fields, has_text, in_prompt, same, talk
 from warsztat.checks.registry import checks
 from warsztat.checks.stand_ins import ANSWER, generated, proposal
 from warsztat.checks.turn_paths import FOLLOWUP, OWN_STEPS, QUESTION, every_path, play
@@ -99,10 +99,6 @@ def _selector_prompt(bench: Bench) -> str:
     return "\n".join(message["content"] for message in calls[0].messages)
 
 
-def _in_prompt(text: str, prompt: str) -> bool:
-    return text in prompt or json.dumps(text)[1:-1] in prompt
-
-
 @checks("assistant_step")
 def answers_question(bench: Bench) -> None:
     result = play(bench, QUESTION)
@@ -157,7 +153,7 @@ def metadata_needs_id(bench: Bench) -> None:
     for message in (
         "Podaj metadane instrukcji.",
         "METADANE dokumentu DOC-",
-        "Co jest w metadanych doc-konta?",
+        "Co jest w metadanych dokumentu o kontach?",
     ):
         result = play(bench, message, talk(2))
         _ends_without_tool(bench, result, "clarification_needed", "missing_document_id")
@@ -220,9 +216,9 @@ def selector_inputs(bench: Bench) -> None:
     play(bench, FOLLOWUP, state)
     prompt = _selector_prompt(bench)
     wanted = {
-        "samodzielne pytanie": _in_prompt(standalone, prompt),
+        "samodzielne pytanie": in_prompt(standalone, prompt),
         "streszczenie stanu": "DOC-STARY" in prompt,
-        "opis narzędzi": all(_in_prompt(spec["description"], prompt) for spec in bench.module.TOOL_SPECS),
+        "opis narzędzi": all(in_prompt(spec["description"], prompt) for spec in bench.module.TOOL_SPECS),
     }
     if missing := [name for name, present in wanted.items() if not present]:
         raise Mismatch(f"w prompcie selektora: {', '.join(wanted)}", f"brakuje: {', '.join(missing)}")

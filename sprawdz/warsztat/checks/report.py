@@ -6,7 +6,7 @@ from docassist.shapes import Json
 from warsztat.checks.registry import hints_for
 from warsztat.course.description import MAIN_STAGE, Stage
 
-SHOWN_FAILURES = 3  # one mistake often fails many checks; the first ones say the most
+_NAMED_FAILURES = 2  # after the first; one mistake often fails many checks
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class CheckResult:
     expected: str = ""
     got: str = ""
     line: int | None = None
+    advice: str = ""  # after an exception: the mistake that this check is about
 
     @property
     def place(self) -> str:
@@ -32,7 +33,8 @@ class StageReport:
     checks: list[CheckResult] = field(default_factory=list)
     authorship: dict[str, str] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)  # what keeps checks from running, or explains them
-    output: str = ""  # the start of what the student's code printed
+    output: str = ""  # the start of what the student's code printed in the check that is shown
+    warnings: list[str] = field(default_factory=list)  # they fail nothing
 
     @property
     def failures(self) -> list[CheckResult]:
@@ -94,19 +96,25 @@ class StageReport:
     def __repr__(self) -> str:
         lines = [
             f"{self.stage.name} {self.stage.title}: {self.verdict}",
-            *(f"  ! {each}" for each in self.problems),
+            *(f"  ! {each}" for each in self.problems + self.warnings),
         ]
-        for check in self.failures[:SHOWN_FAILURES]:
+        for check in self.failures[:1]:
             lines += [
                 f"\n  ✗ {check.title}",
-                f"    {check.mistake}",
+                f"    {check.mistake} {check.advice}".rstrip(),
                 f"    Wysłano:    {check.sent}",
                 f"    Oczekiwano: {check.expected}",
                 f"    Otrzymano:  {check.got}",
                 f"    Gdzie:      {check.place}",
             ]
-        if rest := self.failures[SHOWN_FAILURES:]:
-            lines += ["\n  Nie przechodzą także:", *(f"  ✗ {check.title}" for check in rest)]
+        if rest := self.failures[1:]:
+            lines.append(
+                f"\n  Zacznij od tego. Inne niezaliczone sprawdzenia ({len(rest)}) mogą mieć tę samą przyczynę."
+            )
+            others = [check for check in rest if check.mistake != self.failures[0].mistake or check.advice]
+            lines += [
+                f"  ✗ {check.title}: {check.advice or check.mistake}" for check in others[:_NAMED_FAILURES]
+            ]
         if self.output:
             lines.append(f"\n  Twój kod wypisał:\n{self.output.rstrip()}")
         lines.append(f"  {self.next_step}")
@@ -118,7 +126,7 @@ class StageReport:
         from warsztat.display.html import render
 
         hints = hints_for(self.stuck_on) if self.stuck_on else []
-        return render("stage_report.html", report=self, shown=SHOWN_FAILURES, hints=hints)
+        return render("stage_report.html", report=self, hints=hints)
 
     def as_json(self) -> Json:
         return {
@@ -128,5 +136,6 @@ class StageReport:
             "state": self.state,
             "functions": self.authorship,
             "problems": self.problems,
+            "warnings": self.warnings,
             "checks": [asdict(check) for check in self.checks],
         }

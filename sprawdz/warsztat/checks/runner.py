@@ -1,7 +1,8 @@
 """Runs a stage's checks on a module, in an environment of their own."""
 
+import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from types import ModuleType
 from typing import Any
@@ -20,12 +21,15 @@ from warsztat.student.authorship import (
 from warsztat.student.guard import TIME_LIMIT, guarded, limit_after
 from warsztat.student.loader import StudentCodeError, refresh, runtime_of
 
+_SLIP = re.compile(r"wyjątek (Name|UnboundLocal|Import|ModuleNotFound|Recursion)Error")
+
 
 def check_stage(module: ModuleType, stage: int | str) -> StageReport:
     found = find_stage(stage)
     try:
         refresh(module)
     except StudentCodeError as error:
+        error.was_shown = True
         return StageReport(found, problems=[str(error)])
     report = run_checks(module, found)
     if report.failures and (culprits := broken_stages(module, besides=found)):
@@ -39,6 +43,14 @@ def check_stage(module: ModuleType, stage: int | str) -> StageReport:
             )
             return replace(alone, problems=[*alone.problems, note])
     return report
+
+
+def graded_failures(module: ModuleType, stage: Stage) -> list[CheckResult]:
+    """The checks that grading would fail: it puts a ready version in place of any other broken stage."""
+    if not (failures := run_checks(module, stage).failures) or not (culprits := broken_stages(module, stage)):
+        return failures
+    with ready_versions(module, culprits):
+        return run_checks(module, stage).failures
 
 
 def broken_stages(module: ModuleType, besides: Stage) -> list[int]:
@@ -58,12 +70,26 @@ def run_checks(module: ModuleType, stage: Stage) -> StageReport:
     runnable = stage.functions[: stage.functions.index(absent[0])] if absent else stage.functions
     loop = CheckLoop(module, TIME_LIMIT)
     results = loop.run([check for check in checks_of(stage.number) if check.function in runnable])
-    return StageReport(stage, results, authors, problems, loop.output)
+    warnings = [
+        f"Funkcja {name} jest w pliku więcej niż raz. Działa ta z wiersza {first_line(module, name)}, "
+        f"a zmiany w tej z wiersza {earlier[-1]} nie mają skutku. Usuń jedną z nich."
+        for name in stage.functions
+        if authors[name] == "own" and (earlier := shadowed_definitions(module, name))
+    ]
+    shown = next((result for result in results if not result.passed), None)
+    output = loop.printed[shown.name] if shown else next(filter(None, loop.printed.values()), "")
+    return StageReport(stage, _without_stray_advice(results), authors, problems, output, warnings)
+
+
+def _without_stray_advice(results: list[CheckResult]) -> list[CheckResult]:
+    """An exception that no check of its function escapes has nothing to do with any one of them."""
+    escaped = {result.function for result in results if not result.advice}
+    return [result if result.function in escaped else replace(result, advice="") for result in results]
 
 
 def why_not_runnable(module: ModuleType, name: str) -> str | None:
     line = first_line(module, name)
-    if earlier := shadowed_definitions(module, name):
+    if (earlier := shadowed_definitions(module, name)) and authorship(module, name) != "own":
         return (
             f"Twoja funkcja {name} z wiersza {earlier[-1]} jest przesłonięta przez pierwotną definicję z wiersza "
             f"{line}: Python używa ostatniej. Usuń definicję z wiersza {line}."
@@ -84,7 +110,7 @@ class CheckLoop:
 
     module: ModuleType
     patience: float  # seconds a check; less once one has hung
-    output: str = ""  # the first thing that the student's code printed
+    printed: dict[str, str] = field(default_factory=dict)  # by check
 
     def run(
         self,
@@ -102,7 +128,7 @@ class CheckLoop:
             outcome = guarded(_catching_mismatch(check, bench), str(module.__file__), self.patience)
         vars(module).update(names)
         self.patience = limit_after(outcome.crash, self.patience)
-        self.output = self.output or ("" if "Traceback" in outcome.output else outcome.output)
+        self.printed[check.name] = outcome.output.partition("Traceback (most recent")[0]
         result = CheckResult(check.name, check.function, check.title, not (outcome.value or outcome.crash))
         if result.passed:
             return result
@@ -110,13 +136,11 @@ class CheckLoop:
             result, mistake=check.mistake, sent=bench.sent, line=first_line(module, check.function)
         )
         if crash := outcome.crash:
-            mistake = check.mistake if crash.kind == "exception" else crash.message
+            # A misspelt name is never the mistake that a check is about.
+            is_related = crash.kind == "exception" and not _SLIP.search(crash.message)
+            result = replace(result, mistake=crash.message, advice=check.mistake if is_related else "")
             return replace(
-                result,
-                mistake=mistake,
-                expected="zwrócenie wyniku",
-                got=str(crash),
-                line=crash.line or result.line,
+                result, expected="zwrócenie wyniku", got=str(crash), line=crash.line or result.line
             )
         assert outcome.value
         return replace(result, expected=outcome.value.expected, got=outcome.value.got)

@@ -43,7 +43,10 @@ def _check_once(options: Namespace) -> Answer:
     reports = [check_stage(module, stage.number) for stage in stages]
     passed = all(report.passed for report in reports)
     # Among many stages, one that passes gets a single line.
-    texts = [str(each).splitlines()[0] if each.passed and len(reports) > 1 else str(each) for each in reports]
+    texts = [
+        str(each).splitlines()[0] if each.passed and not each.warnings and len(reports) > 1 else str(each)
+        for each in reports
+    ]
     return Answer(
         "\n".join(texts), {"passed": passed, "stages": [each.as_json() for each in reports]}, int(not passed)
     )

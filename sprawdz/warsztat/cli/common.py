@@ -16,11 +16,11 @@ class Answer:
 
 
 def chosen_module(options: Namespace) -> ModuleType:
-    from warsztat.student.loader import edited_prompts, load_module, load_reference
+    from warsztat.student.loader import as_imported, edited_prompts, load_module, load_reference
 
     if not options.wzorzec:
-        return load_module()
-    module = load_reference()
+        return as_imported(load_module())
+    module = as_imported(load_reference())
     if edited := edited_prompts():
         print(
             f"Uwaga: --wzorzec używa pierwotnych promptów, więc pomija Twoje zmiany w kod/moj_m5.py "

@@ -52,5 +52,6 @@ def hand_in(options: Namespace) -> Answer:
     except NotPackedError as error:
         return Answer(str(error), {**checklist, "zip": None, "error": str(error)}, 1)
     return Answer(
-        f"{checklist}\n\n{package}", {**checklist, "zip": str(package.path), "warnings": package.warnings}
+        f"{checklist.summary}\n\n{package}",
+        {**checklist, "zip": str(package.path), "warnings": package.warnings + package.costs},
     )

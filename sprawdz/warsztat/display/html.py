@@ -1,14 +1,17 @@
 """Every page and view is made here, from templates that escape whatever they are given."""
 
 import json
-import re
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import jinja2
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from docassist.text import printable
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
 
 
 class Html(str):
@@ -37,14 +40,20 @@ def _environment() -> jinja2.Environment:
         auto_reload=False,
     )
     environment.filters["pretty"] = lambda value: json.dumps(value, ensure_ascii=False, indent=2, default=str)
-    environment.filters["with_code"] = _with_code
+    environment.filters["markdown"] = _markdown
     return environment
 
 
-def _with_code(text: object) -> Markup:
-    """Escape first, then show `code` as code. No other Markdown: a link or an image could fetch things."""
-    fenced = re.sub(r"\n*```\w*\n(.*?)\n```\n*", r"<pre>\1</pre>", str(escape(text)), flags=re.DOTALL)
-    return Markup(re.sub(r"`([^`\n<]+)`", r"<code>\1</code>", fenced))
+@cache
+def _markdown_parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    # HTML stays text. So do links and images, which could fetch things or lead anywhere.
+    return MarkdownIt("js-default", {"breaks": True}).disable(["image", "link", "autolink", "reference"])
+
+
+def _markdown(text: object) -> Markup:
+    return Markup(_markdown_parser().render(str(text)))
 
 
 def render(template: str, **values: object) -> Html:

@@ -16,7 +16,6 @@ from warsztat.handin import reviews
 from warsztat.handin.packing import IDENTITY
 from warsztat.runs import store
 
-MAX_RUN_FILE = 5_000_000
 _RUN_MARKS = {store.MANIFEST, store.RESULTS, IDENTITY}
 _RUN_FILES = {
     *_RUN_MARKS,
@@ -131,10 +130,10 @@ class Discovery:
 def _read(entry: Entry) -> bytes:
     if entry.is_link:
         raise RefusedError(f"{entry.place[-1]} jest dowiązaniem, a nie plikiem")
-    if entry.size > MAX_RUN_FILE:
-        raise RefusedError(f"plik {entry.place[-1]} ma ponad {MAX_RUN_FILE // 10**6} MB")
+    if entry.size > store.MAX_RUN_FILE:
+        raise RefusedError(f"plik {entry.place[-1]} ma ponad {store.MAX_RUN_FILE // 10**6} MB")
     with archives.reading(), entry.open() as file:
-        return file.read(MAX_RUN_FILE)
+        return file.read(store.MAX_RUN_FILE)
 
 
 def _stray(entry: Entry) -> Skipped:

@@ -25,7 +25,7 @@ from warsztat.runs.store import StoredResult
 from warsztat.runs.summary import part, summary_row
 from warsztat.student.authorship import authorship, ready_versions, stages_with_own_code
 from warsztat.student.guard import LIMIT_AFTER_HANG, TIME_LIMIT
-from warsztat.student.loader import TEMPLATE_FILE, StudentCodeError, load_module, runtime_of
+from warsztat.student.loader import TEMPLATE_FILE, StudentCodeError, as_imported, load_module, runtime_of
 
 LOAD, SCENARIOS = "load", "scenarios"
 
@@ -85,7 +85,7 @@ class Examiner:
         file = Path("moj_m5.py").absolute()
         file.write_bytes(source := self._job["code"].encode("latin-1"))
         try:
-            self._module = module = load_module(file, source)
+            self._module = module = as_imported(load_module(file, source))
         except StudentCodeError as error:
             return {"error": str(error.crash)}
         ready = [

@@ -8,17 +8,18 @@ from pathlib import Path
 
 from docassist import paths
 from docassist.errors import DocAssistError
-from docassist.files import FORMAT_VERSION, encode_json, now, read_text, write_atomically
+from docassist.files import FORMAT_VERSION, encode_json, now, read_json, read_text, write_atomically
 from docassist.keys import hide_keys
 from docassist.text import slug
 from warsztat.course.description import find_stage
 from warsztat.handin import reviews
-from warsztat.handin.submission import check_run
-from warsztat.runs import drafts, store
+from warsztat.handin.submission import check_run, describe_costs
+from warsztat.runs import store
 from warsztat.runs.manifest import code_changed_since
 from warsztat.runs.texts import is_placeholder_name
 
 IDENTITY = "zgloszenie.json"
+_MAX_NOTEBOOK = 50_000_000
 CONFIDENTIALITY = (
     "Paczka zawiera pełną treść pytań i odpowiedzi. Nie wysyłaj jej, jeśli są w niej dane poufne."
 )
@@ -33,11 +34,21 @@ class Package:
     path: Path
     contents: list[str]
     warnings: list[str]
+    costs: list[str]
 
     def __str__(self) -> str:
         warnings = [f"Uwaga: {warning}" for warning in self.warnings]
         listing = [f"  {name}" for name in self.contents]
-        return "\n".join([f"Plik do oddania: {self.path}", "W środku:", *listing, *warnings, CONFIDENTIALITY])
+        return "\n".join(
+            [
+                f"Plik do oddania: {self.path}",
+                "W środku:",
+                *listing,
+                *warnings,
+                CONFIDENTIALITY,
+                *describe_costs(self.costs),
+            ]
+        )
 
 
 def pack(folder: Path | str, student: str | None = None) -> Package:
@@ -50,15 +61,20 @@ def pack(folder: Path | str, student: str | None = None) -> Package:
             "Nie utworzono paczki: brakuje Twojego imienia i nazwiska. Wpisz je w zmiennej STUDENT i wywołaj "
             "pack_submission(OUT, student=STUDENT), a w terminalu dodaj opcję --student."
         )
-    names = (store.MANIFEST, *store.seal_files(run.folder), reviews.REVIEWS, reviews.REPORT)
-    files = {name: (run.folder / name).read_bytes() for name in names}
+    files = _run_files(run, student)
     notebook, warnings = _notebook(run)
-    warnings += _unsaved_work(run)
+    if code_changed_since(run):
+        warnings.append("Plik kod/moj_m5.py zmienił się po tej próbie. W paczce jest kod, który ją wykonał.")
     if store.CHUNKS in files:
         warnings.append(
             f"Próba korzystała z własnych dokumentów, a paczka zawiera ich treść ({store.CHUNKS})."
         )
-    identity = {"student": student, "run_id": run.manifest.run_id, "packed_at": now(), "warnings": warnings}
+    identity = {
+        "student": student,
+        "run_id": run.manifest.run_id,
+        "packed_at": now(),
+        "warnings": warnings + checklist["costs"],
+    }
     files |= notebook | {IDENTITY: encode_json({"format_version": FORMAT_VERSION, **identity}, indent=2)}
 
     archive = io.BytesIO()
@@ -72,7 +88,23 @@ def pack(folder: Path | str, student: str | None = None) -> Package:
             raise NotPackedError(
                 f"Plik {damaged} w paczce jest uszkodzony. Sprawdź dysk i spakuj pracę ponownie."
             )
-        return Package(path, reader.namelist(), warnings)
+        return Package(path, reader.namelist(), warnings, checklist["costs"])
+
+
+def _run_files(run: store.Run, student: str) -> dict[str, bytes]:
+    files = {
+        name: (run.folder / name).read_bytes() for name in (store.MANIFEST, reviews.REVIEWS, reviews.REPORT)
+    }
+    files |= store.sealed_content(run)
+    if is_placeholder_name(run.manifest.student):
+        signed = read_json(run.folder / store.MANIFEST) | {"student": student}
+        files[store.MANIFEST] = encode_json(signed, indent=2)
+    if large := [name for name, content in files.items() if len(content) > store.MAX_RUN_FILE]:
+        raise NotPackedError(
+            f"Nie utworzono paczki: plik {large[0]} ma ponad {store.MAX_RUN_FILE // 10**6} MB, więc nie dałoby się "
+            "jej ocenić. Sprawdź, czy Twój kod nie dopisuje do wyniku dużych danych, i wykonaj nową próbę."
+        )
+    return files
 
 
 def _notebook(run: store.Run) -> tuple[dict[str, bytes], list[str]]:
@@ -81,30 +113,11 @@ def _notebook(run: store.Run) -> tuple[dict[str, bytes], list[str]]:
     found = {}
     for path in dict.fromkeys([usual, *sorted(usual.parent.glob("*.ipynb"))]):
         with suppress(DocAssistError):
-            found[path] = hide_keys(read_text(path))
+            found[path] = hide_keys(read_text(path, _MAX_NOTEBOOK))
     for path, text in found.items():
         if run.folder.name in text:
             return {path.name: text.encode("utf-8")}, []
     if usual not in found:
-        return {}, [f"Nie znaleziono notatnika {usual.name}, więc nie ma go w paczce."]
+        return {}, [f"Notatnika {usual.name} nie ma w paczce: nie znaleziono go albo ma ponad 50 MB."]
     warning = "Zapisany notatnik nie pokazuje tej próby. Zapisz go (Ctrl+S) i spakuj pracę ponownie."
     return {usual.name: found[usual].encode("utf-8")}, [warning]
-
-
-def _unsaved_work(run: store.Run) -> list[str]:
-    warnings = []
-    saved = reviews.saved_reviews(run) | {drafts.REPORT_KEY: reviews.saved_report(run)}
-    with suppress(DocAssistError):
-        typed = drafts.read_draft(run.folder).texts
-        newer = [
-            key
-            for key, fields in saved.items()
-            if any(typed.get(key, {}).get(name, text) != text for name, text in fields.items())
-        ]
-        if newer:
-            warnings.append(
-                f"Szkic ma nowszy tekst niż zapisana wersja ({', '.join(newer)}). Zapisz go ponownie."
-            )
-    if code_changed_since(run):
-        warnings.append("Plik kod/moj_m5.py zmienił się po tej próbie. W paczce jest kod, który ją wykonał.")
-    return warnings

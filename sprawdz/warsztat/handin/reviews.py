@@ -13,7 +13,7 @@ from warsztat.course.description import (
 )
 from warsztat.runs import drafts
 from warsztat.runs.store import Run
-from warsztat.runs.texts import Fields, read_fields, unfinished
+from warsztat.runs.texts import Fields, has_placeholder, read_fields, unfinished
 
 REVIEWS = "oceny.json"
 REPORT = "raport.json"
@@ -82,6 +82,9 @@ def save_report(run: Run, report: Fields) -> Path:
     drafts.keep(run.folder, {drafts.REPORT_KEY: report})
     if left := report_left(report):
         raise NotSavedError("raportu", left)
+    report = {
+        name: text for name, text in report.items() if not has_placeholder(text)
+    }  # fields of the student's own
     return write_json(
         run.folder / REPORT, {"run_id": run.manifest.run_id, "saved_at": now(), "raport": report}
     )

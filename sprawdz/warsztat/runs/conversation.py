@@ -1,14 +1,19 @@
 """A free conversation with a student's assistant. It has its own settings and writes into no run."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from types import ModuleType
 
 from docassist.errors import DocAssistError
+from docassist.interface import parse_interface_input
 from docassist.polish.letters import counted
 from docassist.settings import Settings
 from docassist.shapes import Json
 from docassist.state import new_state
 from docassist.text import shorten
 from warsztat.course.description import MAIN_STAGE, STAGES
+from warsztat.runs.following import Followed, OnStep
 from warsztat.runs.playing import checked_result, prepare, require_written, turn_time_limit
 from warsztat.runs.summary import provenance
 from warsztat.student.guard import guarded
@@ -27,9 +32,12 @@ class Conversation:
     def settings(self) -> Settings:
         return runtime_of(self._module).settings
 
+    def require_code(self) -> None:
+        require_written(self._module, STAGES[MAIN_STAGE])
+
     def configure(self, **options: object) -> list[str]:
         """Fails now if the code, the documents or the model will. Returns lines that describe the set-up."""
-        require_written(self._module, STAGES[MAIN_STAGE])
+        self.require_code()
         runtime = runtime_of(self._module)
         runtime.configure("", **options)
         prepare(runtime)
@@ -41,10 +49,10 @@ class Conversation:
             skipped.append(f"Pominięto także: {shorten(', '.join(each.file_name for each in unnamed), 2000)}")
         return [provenance(runtime.model().describe()), f"Wczytano {documents} ({chunks}).", *skipped]
 
-    def send(self, text: str, **step_options: object) -> Json:
+    def send(self, text: str, on_step: OnStep | None = None, **step_options: object) -> Json:
         """A turn's result, or a command's reply; a crash of the student's code comes as the latter."""
         try:
-            require_written(self._module, STAGES[MAIN_STAGE])
+            self.require_code()
             runtime_of(self._module).library()  # indexing changed documents is not on the student's clock
         except DocAssistError as error:
             return _notice(str(error))
@@ -55,8 +63,28 @@ class Conversation:
                 reply if isinstance(reply, dict) and reply.get("kind") == "command" else checked_result(reply)
             )
 
-        outcome = guarded(step, str(self._module.__file__), turn_time_limit(self.settings))
-        return outcome.value or _notice(str(outcome.crash))
+        with self._following(on_step) if on_step and not is_command(text) else nullcontext():
+            outcome = guarded(step, str(self._module.__file__), turn_time_limit(self.settings))
+        reply = outcome.value or _notice(str(outcome.crash))
+        return reply | {"printed": outcome.output} if outcome.output else reply
+
+    @contextmanager
+    def _following(self, on_step: OnStep) -> Iterator[None]:
+        runtime = runtime_of(self._module)
+        model = Followed(runtime.model(), on_step, shows_text=not self.settings.validate)
+        judge = runtime.judge() if self.settings.validate else None
+        followed_judge = Followed(judge, on_step, shows_text=False) if judge else None
+        try:
+            with runtime.using(replace(runtime.environment, model=model, judge=followed_judge)):
+                yield
+        finally:
+            for each in filter(None, (model, followed_judge)):
+                each.is_over = True
+
+
+def is_command(text: str) -> bool:
+    """A command needs no model."""
+    return bool(parse_interface_input(text)["kind"] == "command")
 
 
 def _notice(text: str) -> Json:

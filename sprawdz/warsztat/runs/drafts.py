@@ -1,5 +1,7 @@
 """The one draft store of a run, shared by the notebook's cells and the form. No typed text is lost."""
 
+import json
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -7,11 +9,11 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from docassist.errors import DocAssistError, StorageError
-from docassist.files import read_json, write_json, writing
+from docassist.files import digest, read_json, write_json, writing
 from warsztat.course.cases import REPORT_KEY as REPORT_KEY
 from warsztat.runs import store
 from warsztat.runs.store import StoredResult
-from warsztat.runs.texts import Fields, is_blank, is_placeholder_name
+from warsztat.runs.texts import Fields, is_blank, is_same_person
 
 DRAFT = "szkic.json"
 _LOCK_SECONDS = 10
@@ -19,8 +21,32 @@ _LOCK_SECONDS = 10
 
 class Draft(BaseModel):
     texts: dict[str, Fields] = {}  # by case id; text that fits no case keeps the key it came with
+    written_at: dict[str, dict[str, float]] = {}  # of each text, in milliseconds: the newer one always wins
     from_cell: dict[str, Fields] = {}  # what the cell said last time
     changed: list[str] = []  # cases whose review was written for a different result
+    reviewed: dict[str, str] = {}  # for those: the digest of that result
+
+    def time_of(self, key: str, name: str) -> float:
+        return self.written_at.get(key, {}).get(name, 0)
+
+    def write(self, key: str, name: str, text: str, at: float | None = None) -> None:
+        """A text with a time of its own, as from the browser, gives way to a newer one."""
+        if at is None:
+            if text == self.texts.get(key, {}).get(name):
+                return
+            at = max(time.time() * 1000, self.time_of(key, name) + 1)
+        if at > self.time_of(key, name):
+            self.texts.setdefault(key, {})[name] = text
+            self.written_at.setdefault(key, {})[name] = at
+            self.mark(key, None)
+
+    def mark(self, case_id: str, other_result: str | None) -> None:
+        """Say which other result a review was written for; None if it is about this run's."""
+        self.changed = [each for each in self.changed if each != case_id]
+        self.reviewed.pop(case_id, None)
+        if other_result:
+            self.changed.append(case_id)
+            self.reviewed[case_id] = other_result
 
 
 def read_draft(folder: Path) -> Draft:
@@ -48,10 +74,13 @@ def editing_draft(folder: Path) -> Iterator[Draft]:
 
 
 def keep(folder: Path, texts: Mapping[str, Fields], *, erase: bool = False) -> None:
-    """Store text. A blank field replaces earlier text only with `erase`, as when a form is cleared."""
+    """Store text. A blank field replaces earlier text only with `erase`."""
     with editing_draft(folder) as draft:
         for key, fields in texts.items():
-            _merge(draft, key, {name: text for name, text in fields.items() if erase or not is_blank(text)})
+            for name, text in fields.items():
+                is_new = text.strip() != draft.texts.get(key, {}).get(name, "").strip()
+                if is_new and (erase or not is_blank(text)):
+                    draft.write(key, name, text)
 
 
 def keep_from_cell(folder: Path, texts: Mapping[str, Fields]) -> None:
@@ -59,44 +88,56 @@ def keep_from_cell(folder: Path, texts: Mapping[str, Fields]) -> None:
     with editing_draft(folder) as draft:
         for key, fields in texts.items():
             seen = draft.from_cell.get(key, {})
-            edited = {
-                name: text for name, text in fields.items() if text != seen.get(name) and not is_blank(text)
-            }
-            _merge(draft, key, edited)
+            for name, text in fields.items():
+                if text != seen.get(name) and not is_blank(text):
+                    draft.write(key, name, text)
             draft.from_cell[key] = seen | fields
 
 
-def _merge(draft: Draft, key: str, fields: Fields) -> None:
-    if not fields.items() <= draft.texts.get(key, {}).items():
-        draft.texts[key] = draft.texts.get(key, {}) | fields
-        draft.changed = [case_id for case_id in draft.changed if case_id != key]
-
-
 def carry_over_reviews(run: store.Run) -> None:
-    """Start a new run's draft from the student's latest reviewed run of the same stage."""
+    """Start a new run's draft from the newest text of each field, in any of the student's runs of this stage."""
+    newest: dict[tuple[str, str], tuple[float, str]] = {}
+    reviewed: dict[str, tuple[float, str]] = {}
+    from_cell: dict[str, Fields] = {}
+    for saved_at, folder, old in _earlier_drafts(run):
+        results = store.open_run(folder).by_case
+        from_cell |= old.from_cell
+        for key, fields in old.texts.items():
+            for name, text in fields.items():
+                at = old.time_of(key, name) or saved_at  # release 1.0 kept no times
+                newest[key, name] = max(newest.get((key, name), (0, "")), (at, text))
+                if at > reviewed.get(key, (0, ""))[0]:
+                    unknown = "?" if key in old.changed else result_digest(results.get(key, {}))
+                    reviewed[key] = at, old.reviewed.get(key, unknown)
+    if newest:
+        with editing_draft(run.folder) as draft:
+            draft.from_cell = from_cell | draft.from_cell
+            for (key, name), (at, text) in newest.items():
+                draft.write(key, name, text, at)
+            for case_id, result in run.by_case.items():
+                if case_id in reviewed and reviewed[case_id][1] != result_digest(result):
+                    draft.mark(case_id, reviewed[case_id][1])
+
+
+def _earlier_drafts(run: store.Run) -> list[tuple[float, Path, Draft]]:
+    """Each with the time of its file, the oldest first."""
+    found = []
     for folder in store.run_folders():
-        if folder.name == run.folder.name or not (folder / DRAFT).exists():
-            continue
-        with suppress(DocAssistError):  # a damaged old run is no reason to fail a new one
-            earlier, old = store.open_run(folder), read_draft(folder)
-            student = earlier.manifest.student
-            is_ours = student == run.manifest.student or is_placeholder_name(student)
-            if is_ours and earlier.manifest.stage == run.manifest.stage and old.texts:
-                with editing_draft(run.folder) as draft:
-                    draft.texts, draft.from_cell = old.texts | draft.texts, old.from_cell
-                    draft.changed = [
-                        case_id
-                        for case_id, result in run.by_case.items()
-                        if case_id in old.texts
-                        and (
-                            case_id in old.changed
-                            or essence(result) != essence(earlier.by_case.get(case_id, {}))
-                        )
-                    ]
-                return
+        if folder.name != run.folder.name and (folder / DRAFT).exists():
+            with suppress(DocAssistError):  # a damaged old run is no reason to fail a new one
+                earlier = store.read_manifest(folder)
+                if earlier.stage == run.manifest.stage and is_same_person(
+                    earlier.student, run.manifest.student
+                ):
+                    found.append(((folder / DRAFT).stat().st_mtime * 1000, folder, read_draft(folder)))
+    return sorted(found, key=lambda each: each[:2])
 
 
 def essence(result: StoredResult) -> StoredResult:
     """A result without what differs in every run: ids, times and diagnostics."""
     volatile = ("result_id", "conversation_id", "diagnostics")
     return {key: value for key, value in result.items() if key not in volatile}
+
+
+def result_digest(result: StoredResult) -> str:
+    return digest(json.dumps(essence(result), sort_keys=True))

@@ -43,20 +43,20 @@ class _Watched:
         return self.model.describe()
 
     def check(self) -> None:
-        _interruptibly(self.model.check)
+        interruptibly(self.model.check)
 
     def complete(self, request: Request) -> Reply:
         if self.watch.outage:  # the rest of the turn must not wait for a time-out again
             raise self.watch.outage
         try:
-            return _interruptibly(partial(self.model.complete, request))
+            return interruptibly(partial(self.model.complete, request))
         except ModelError as error:
             if error.kind in OUTAGES:
                 self.watch.outage = error
             raise
 
 
-def _interruptibly(call: Callable[[], T]) -> T:
+def interruptibly(call: Callable[[], T]) -> T:
     """On Windows, Stop does not reach a thread that waits on a socket, so another one waits."""
     future: Future[T] = Future()
 

@@ -14,8 +14,9 @@ from docassist.runs import new_run
 from docassist.runtime import Runtime
 from docassist.shapes import Json, State
 from docassist.state import new_id
+from warsztat.checks.runner import graded_failures
 from warsztat.course.cases import cases_of
-from warsztat.course.description import Stage
+from warsztat.course.description import MAIN_STAGE, Stage
 from warsztat.display.progress import Progress, progress_bar
 from warsztat.runs import store
 from warsztat.runs.corpus import keep_chunks
@@ -63,6 +64,8 @@ def run_scenarios(
             for file_name, row in [*played["rows"], (store.RESULTS, played["result"])]:
                 append_line(folder / file_name, row)
             crashed += [played["result"]["case_id"]] if "crash" in played["result"] else []
+    if stage.number == MAIN_STAGE and not crashed:  # now, because the hand-in's checklist runs no code
+        manifest.check_passed = not graded_failures(module, stage)
     manifest.seal = store.Seal(finished_at=now(), crashed=crashed, files=store.seal_files(folder))
     manifest.save(folder)
     journal.discard()

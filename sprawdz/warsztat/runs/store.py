@@ -19,6 +19,7 @@ MANIFEST = "manifest.json"
 RESULTS = "functional_tests.jsonl"
 CODE = "moj_m5.py"
 CHUNKS = "fragmenty.json"  # only in a run on other documents than the course's
+MAX_RUN_FILE = 5_000_000  # bytes; grading takes no larger, so packing gives none
 _GROWING_FILES = (TURN_TRACES, TOOL_TRACES, RAW_RESULTS)  # later turns may add rows after the seal
 
 # A `shapes.Result` with its `case_id`, as a student's code returned it: any value may have any type.
@@ -50,6 +51,7 @@ class Manifest(BaseModel):
     started_at: str
     series: str | None = None  # shared by the repeats of one experiment
     series_size: int | None = None  # how many repeats were asked for
+    check_passed: bool | None = None  # the main stage's check on this run's code; None if it was not made
     seal: Seal | None = None
 
     @property
@@ -116,6 +118,17 @@ def open_run(folder: Path | str) -> Run:
 def seal_files(folder: Path) -> dict[str, SealedFile]:
     found = {name: _lines(folder / name) for name in (RESULTS, CODE, CHUNKS, *_GROWING_FILES)}
     return {name: _sealed(lines) for name, lines in found.items() if lines}
+
+
+def sealed_content(run: Run) -> dict[str, bytes]:
+    """The sealed files, without the rows that later turns added."""
+    return {
+        name: b"".join(line + b"\n" for line in _lines(run.folder / name)[: sealed.lines])
+        if name in _GROWING_FILES
+        else (run.folder / name).read_bytes()
+        for name, sealed in (run.manifest.seal.files if run.manifest.seal else {}).items()
+        if name in (RESULTS, CODE, CHUNKS, *_GROWING_FILES)
+    }
 
 
 def _broken_seals(folder: Path, seal: Seal) -> list[str]:

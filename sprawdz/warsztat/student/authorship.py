@@ -1,6 +1,7 @@
 """Whose version of each function a module holds."""
 
 import ast
+import dis
 import inspect
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -22,13 +23,19 @@ def authorship(module: ModuleType, name: str) -> str:
         return "ready"
     if not isinstance(function, FunctionType):
         return "own"
-    used = function.__code__.co_names
-    if used == ("NotImplementedError",):
+    used = _names_used(function.__code__)
+    if used == {"NotImplementedError"}:
         return "unwritten"
     reached = [function.__globals__.get(global_name) for global_name in used]
     if name in used:
         reached += [getattr(each, name, None) for each in reached if isinstance(each, ModuleType)]
     return "ready" if any(_is_ready(each, name) for each in reached) else "own"
+
+
+@lru_cache(maxsize=256)
+def _names_used(code: CodeType) -> set[str]:
+    """Not `co_names`, which also lists what stands only in code that can never run."""
+    return {each.argval for each in dis.get_instructions(code) if each.opcode in dis.hasname}
 
 
 def _is_ready(value: object, name: str) -> bool:
@@ -54,16 +61,23 @@ def first_line(module: ModuleType, name: str) -> int | None:
 
 
 def shadowed_definitions(module: ModuleType, name: str) -> list[int]:
-    """Lines of earlier definitions that the stub, or the ready one-liner, below them overrides."""
+    """Lines of earlier definitions that the last one overrides."""
     source = runtime_of(module).source
-    if authorship(module, name) == "own" or source.count(f"def {name}".encode()) < 2:
+    if source.count(f"def {name}".encode()) < 2:
         return []
-    return [line for defined, line in _definitions(source) if defined == name][:-1]
+    earlier = [node for node in _definitions(source) if node.name == name][:-1]
+    # Own code below the shipped definition is fine, and only the student's own can be lost.
+    return [node.lineno for node in earlier if not _is_as_shipped(node)]
+
+
+def _is_as_shipped(node: ast.FunctionDef) -> bool:
+    last = ast.unparse(node.body[-1])
+    return len(node.body) <= 2 and last.startswith(("raise NotImplementedError", "return ready_"))
 
 
 @lru_cache(maxsize=4)
-def _definitions(source: bytes) -> list[tuple[str, int]]:
-    return [(node.name, node.lineno) for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)]
+def _definitions(source: bytes) -> list[ast.FunctionDef]:
+    return [node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)]
 
 
 @cache

@@ -14,9 +14,10 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from types import FrameType
-from typing import Generic, NoReturn, TypeVar
+from typing import Any, BinaryIO, Generic, NoReturn, TypeVar, cast
 
 from docassist.text import shorten
+from warsztat.student.syntax import explain_syntax
 
 T = TypeVar("T")
 
@@ -61,7 +62,12 @@ class Outcome(Generic[T]):
 def guarded(call: Callable[[], T], student_file: str | Path, seconds: float = TIME_LIMIT) -> Outcome[T]:
     output, deadline = _BoundedOutput(student_file), _Deadline(seconds)
     value, failure = None, None
-    with redirect_stdout(output), redirect_stderr(output), _no_input(), _no_collection(seconds):
+    with (
+        redirect_stdout(output.as_stream()),
+        redirect_stderr(output.as_stream()),
+        _no_input(),
+        _no_collection(seconds),
+    ):
         try:
             try:
                 deadline.start()
@@ -104,8 +110,7 @@ def describe_crash(error: BaseException, student_file: str | Path) -> Crash:
         case SystemExit():
             return Crash("exit", "Kod kończy program przez sys.exit(). Zamiast tego zwróć wynik.", line)
         case SyntaxError() if error.filename == str(student_file):
-            what = "Błąd wcięcia" if isinstance(error, IndentationError) else "Błąd składni"
-            return Crash("syntax", f"{what}: {error.msg}. Sprawdź ten wiersz i poprzedni.", error.lineno)
+            return Crash("syntax", explain_syntax(error), error.lineno)
     return Crash("exception", f"Kod zgłosił wyjątek {type(error).__name__}: {shorten(str(error), 300)}", line)
 
 
@@ -159,7 +164,7 @@ class _Deadline:
             ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread_id), ctypes.py_object(TimedOut))
 
 
-class _BoundedOutput(io.StringIO):
+class _BoundedOutput(io.RawIOBase):
     """Keeps the start of what is printed. Printing a lot is no mistake unless it never ends."""
 
     def __init__(self, student_file: str | Path) -> None:
@@ -168,16 +173,26 @@ class _BoundedOutput(io.StringIO):
         self.flood: Crash | None = None
         self._file, self._total = str(student_file), 0
 
-    def write(self, text: str) -> int:
-        self._total += len(text)
+    def as_stream(self) -> io.TextIOWrapper:
+        """Of the real kind, since ordinary code reconfigures `sys.stdout` or wraps its buffer."""
+        return io.TextIOWrapper(cast(BinaryIO, self), "utf-8", "backslashreplace", "\n", write_through=True)
+
+    def writable(self) -> bool:
+        return True
+
+    def close(self) -> None:
+        """A wrapper that is thrown away closes its buffer."""
+
+    def write(self, data: Any) -> int:
+        self._total += len(data)
         if len(self.kept) < _KEPT_OUTPUT and not self.flood:
-            self.kept = shorten(self.kept + text, _KEPT_OUTPUT)
+            self.kept = shorten(self.kept + bytes(data).decode("utf-8", "replace"), _KEPT_OUTPUT)
         if self._total > _FLOOD and not self.flood:
             stack = traceback.walk_stack(sys._getframe())
             line = next((line for frame, line in stack if frame.f_code.co_filename == self._file), None)
             self.flood = Crash("timeout", "Kod wypisuje ogromne ilości tekstu. Usuń print() z pętli.", line)
             self.kept = f"{self.flood}\n{shorten(self.kept, 200)}"
-        return len(text)
+        return len(data)
 
 
 @contextmanager
@@ -199,8 +214,9 @@ def _refuse_input(*_args: object, **_options: object) -> NoReturn:
 
 @contextmanager
 def _no_input() -> Iterator[None]:
+    nothing = io.TextIOWrapper(io.BytesIO(), "utf-8")
     previous = builtins.input, sys.stdin, sys.breakpointhook
-    builtins.input, sys.stdin, sys.breakpointhook = _refuse_input, io.StringIO(), _refuse_input
+    builtins.input, sys.stdin, sys.breakpointhook = _refuse_input, nothing, _refuse_input
     try:
         yield
     finally:

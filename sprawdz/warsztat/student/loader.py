@@ -21,9 +21,11 @@ _LOAD_TIME_LIMIT = 10.0  # the file may import a slow library
 
 
 class StudentCodeError(DocAssistError):
-    def __init__(self, crash: Crash) -> None:
+    def __init__(self, crash: Crash, source: bytes = b"") -> None:
         super().__init__(f"Nie można wczytać pliku kod/moj_m5.py. {crash}")
         self.crash = crash
+        self.source = source  # the version of the file that fails
+        self.was_shown = False
 
 
 def runtime_of(module: ModuleType) -> Runtime:
@@ -38,7 +40,8 @@ def runtime_of(module: ModuleType) -> Runtime:
 
 def load_module(path: Path = STUDENT_FILE, source: bytes | None = None) -> ModuleType:
     """A new module with its own configuration. Given `source`, it runs that and never follows the file."""
-    module = module_from_spec(ModuleSpec("moj_m5", SourceFileLoader("moj_m5", str(path)), origin=str(path)))
+    loader = SourceFileLoader("moj_m5", str(path))
+    module = module_from_spec(ModuleSpec("moj_m5", loader, origin=str(path)))
     module.__file__ = str(path)
     _execute(module, _read(path) if source is None else source)
     vars(module)["__follows_file__"] = source is None
@@ -48,7 +51,7 @@ def load_module(path: Path = STUDENT_FILE, source: bytes | None = None) -> Modul
 def load_reference() -> ModuleType:
     if not REFERENCE_FILE.is_file():
         raise DocAssistError(
-            "Rozwiązanie wzorcowe jest tylko w kopii prowadzącego. W kopii studenta nie działa opcja --wzorzec ani polecenie kurs."
+            "Rozwiązanie wzorcowe jest tylko w kopii prowadzącego. Tu nie działa --wzorzec ani polecenie kurs."
         )
     return load_module(TEMPLATE_FILE, f"{read_text(TEMPLATE_FILE)}\n\n{read_text(REFERENCE_FILE)}".encode())
 
@@ -74,12 +77,26 @@ def _prompt_statements(path: Path) -> dict[str, list[str]]:
     return found
 
 
+def as_imported(module: ModuleType) -> ModuleType:
+    """For a process with one student's module: its functions can then find it by name, as after an import."""
+    sys.modules[module.__name__] = module
+    return module
+
+
 def student_module() -> ModuleType:
-    """The module that `import moj_m5` gives, up to date."""
+    """The module that `import moj_m5` gives. Until the file loads, the template stands in for it."""
     if "moj_m5" not in sys.modules:
-        sys.modules["moj_m5"] = load_module()
-    refresh(sys.modules["moj_m5"])
+        try:
+            sys.modules["moj_m5"] = load_module()
+        except StudentCodeError as error:
+            sys.modules["moj_m5"] = stand_in = load_module(STUDENT_FILE, _read(TEMPLATE_FILE))
+            vars(stand_in).update(__follows_file__=True, __failure__=error)
     return sys.modules["moj_m5"]
+
+
+def load_failure(module: ModuleType) -> StudentCodeError | None:
+    """Why the module is older than its file, as of the last `refresh`."""
+    return vars(module).get("__failure__")
 
 
 def refresh(module: ModuleType) -> bool:
@@ -87,10 +104,19 @@ def refresh(module: ModuleType) -> bool:
     before = runtime_of(module)
     if not getattr(module, "__follows_file__", True):
         return False
-    source = _read(Path(str(module.__file__)))
+    source, known = _read(Path(str(module.__file__))), load_failure(module)
+    # An exception is tried again, since installing a package can mend it with no edit.
+    if known and known.source == source and known.crash.kind != "exception":
+        raise known
+    vars(module)["__failure__"] = None
     if source == before.source:
         return False
-    _execute(module, source)
+    try:
+        _execute(module, source)
+    except StudentCodeError as error:
+        error.was_shown = bool(known and known.was_shown and known.source == source)
+        vars(module)["__failure__"] = error
+        raise
     runtime_of(module).environment = before.environment
     return True
 
@@ -113,7 +139,9 @@ def _execute(module: ModuleType, source: bytes) -> None:
         problem = (
             "Plik nie jest zapisany w kodowaniu UTF-8. W edytorze wybierz „Zapisz jako” i kodowanie UTF-8."
         )
-        raise StudentCodeError(Crash("syntax", problem, source.count(b"\n", 0, error.start) + 1)) from None
+        raise StudentCodeError(
+            Crash("syntax", problem, source.count(b"\n", 0, error.start) + 1), source
+        ) from None
     namespace, file = vars(module), str(module.__file__)
     previous = dict(namespace)
     for name in previous:
@@ -123,11 +151,17 @@ def _execute(module: ModuleType, source: bytes) -> None:
     def run() -> None:
         exec(compile(text, file, "exec", dont_inherit=True), namespace)
 
+    # As in an import: dataclasses and typing look the module up by its name while it runs.
+    registered, sys.modules[module.__name__] = sys.modules.get(module.__name__), module
     try:
         if crash := guarded(run, file, _LOAD_TIME_LIMIT).crash:
-            raise StudentCodeError(crash)
+            raise StudentCodeError(crash, source)
         runtime_of(module).source = source
     except BaseException:
         namespace.clear()
         namespace.update(previous)
         raise
+    finally:
+        sys.modules.pop(module.__name__, None)
+        if registered:
+            sys.modules[module.__name__] = registered

@@ -1,34 +1,56 @@
 """A chat with the student's own assistant."""
 
+import re
 from collections import deque
-from functools import partial
 from pathlib import Path
 from types import ModuleType
 
-import ipywidgets
 from IPython.display import display
 
 from docassist.errors import DocAssistError
-from docassist.settings import DEFAULT_SIMILARITY_THRESHOLD, DEFAULT_TOP_K, LIVE_MODES, MAX_TOP_K, MODES
+from docassist.settings import (
+    DEFAULT_SIMILARITY_THRESHOLD,
+    DEFAULT_TOP_K,
+    LIVE_MODES,
+    MAX_TOP_K,
+    MODES,
+    Settings,
+)
 from docassist.shapes import Json
 from warsztat.display.html import Html, render
 from warsztat.display.progress import progress_bar
-from warsztat.runs.conversation import Conversation
-from warsztat.runs.summary import sources_of
-from warsztat.student.loader import load_module
+from warsztat.runs.conversation import Conversation, is_command
+from warsztat.runs.summary import part, sources_of
+from warsztat.student.loader import load_failure, load_module
 from warsztat.views.turn import describe_turn
-from warsztat.views.widgets import StaticCopy, button, notice, wrapping_row
+from warsztat.views.widgets import Panel, StaticCopy, notice, script
 
 _SHOWN_ENTRIES = 30
-_COMMANDS = {"/sources": "Źródła", "/debug": "Diagnostyka", "/clear": "Nowa rozmowa"}
+_SPELLED = {"tytul": "tytuł", "wlasciciel": "właściciel"}  # front matter keys are written without diacritics
 
 
 def _entry(text: str | None, reply: Json, *, debug: bool = False) -> Json:
     turn = None if reply.get("kind") == "command" else describe_turn(reply)
-    return {"text": text, "reply": reply, "turn": turn, "sources": sources_of(reply), "debug": debug}
+    answer = str(reply.get("answer"))
+    if part(reply, "tool").get("action") == "get_document_metadata":
+        answer = re.sub(r"(?m)^- (\w+):", lambda key: f"- **{_label(key[1])}:**", answer)
+    return {
+        "text": text,
+        "reply": reply,
+        "answer": answer,
+        "turn": turn,
+        "sources": sources_of(reply),
+        "debug": debug,
+    }
+
+
+def _label(key: str) -> str:
+    return _SPELLED.get(key, key).replace("_", " ").capitalize()
 
 
 def _own_conversation(module: ModuleType) -> Conversation:
+    if load_failure(module):
+        raise DocAssistError("Najpierw popraw plik kod/moj_m5.py, bo nie da się go wczytać.")
     return Conversation(load_module(Path(str(module.__file__))))
 
 
@@ -47,7 +69,7 @@ def talk(module: ModuleType, *messages: str, mode: str = "offline", **options: o
     with progress_bar("Rozmowa", shown=conversation.settings.mode in LIVE_MODES) as progress:
         for done, text in enumerate(messages):
             progress(done, len(messages), "model pisze odpowiedź")
-            reply = conversation.send(text, **step_options)
+            reply = conversation.send(text, None, **step_options)
             entries.append(_entry(text, reply, debug=conversation.state["debug"]))
     return render("transcript.html", entries=entries)
 
@@ -60,125 +82,72 @@ def chat(module: ModuleType, mode: str = "offline", **options: object) -> None:
         display(notice(f"Czat jeszcze nie działa.\n{error}", "warn"))  # type: ignore[no-untyped-call]
 
 
-class Chat:
+class Chat(Panel):
+    _esm = script("chat.js")
+
     def __init__(self, conversation: Conversation, mode: str, options: Json) -> None:
+        conversation.require_code()
+        given = Settings.from_options("", mode=mode, **options)
+        super().__init__({"modes": MODES, "live_modes": LIVE_MODES, "max_top_k": MAX_TOP_K})
         self._conversation, self._options = conversation, options
         self._entries: deque[Json] = deque(maxlen=_SHOWN_ENTRIES)
         self._copy: StaticCopy | None = None
-        self._transcript = ipywidgets.HTML()
-        self._say("\n".join(conversation.configure(mode=mode, **options)))
-
-        label = {"description_width": "initial"}
-        self.mode = ipywidgets.Dropdown(
-            options=MODES,
-            value=conversation.settings.mode,
-            description="Tryb",
-            style=label,
-            layout={"width": "160px"},
-        )
-        self.model = ipywidgets.Text(
-            options.get("model") or "",
-            description="Model",
-            placeholder="domyślny",
-            style=label,
-            continuous_update=False,
-        )
-        self.validate = ipywidgets.Checkbox(
-            conversation.settings.validate,
-            description="Walidacja (R7)",
-            indent=False,
-            layout={"width": "auto"},
-        )
-        self.top_k = ipywidgets.IntSlider(DEFAULT_TOP_K, 1, MAX_TOP_K, description="top_k", style=label)
-        self.threshold = ipywidgets.FloatSlider(
-            DEFAULT_SIMILARITY_THRESHOLD, min=0, max=1, step=0.05, description="Próg", style=label
-        )
-        self.message = ipywidgets.Text(
-            placeholder="Napisz pytanie i naciśnij Enter", layout={"flex": "1 1 auto"}
-        )
-        self._waiting = ipywidgets.IntProgress(1, max=2, description="Czekam…", layout={"display": "none"})
-        self._applied = (self.mode.value, self.model.value, self.validate.value)
-        self._show_model_field()
-        self.mode.observe(lambda _change: self._show_model_field(), "value")
-        # Enter arrives as a custom message; watching the value would also send when the field loses focus.
-        self.message.on_msg(self._on_key)
+        self._applied: Json | None = None
+        settings = {"mode": given.mode, "model": given.model or "", "validate": given.validate}
+        settings |= {"top_k": DEFAULT_TOP_K, "similarity_threshold": DEFAULT_SIMILARITY_THRESHOLD}
+        try:
+            self._apply(settings)
+        except DocAssistError as error:  # the commands and the other modes still work
+            self._say(str(error))
+        self.update(settings=settings, transcript=self._render(), working=None, is_over=False)
 
     def show(self) -> None:
-        # Reversed, a column keeps its end in view as it grows.
-        log = ipywidgets.Box(
-            [self._transcript],
-            layout={"flex_flow": "column-reverse", "max_height": "480px", "overflow": "auto"},
-        )
-        self._transcript.layout.flex = "0 0 auto"
-        commands = [
-            button(label, partial(self.send, command), tooltip=command)
-            for command, label in _COMMANDS.items()
-        ]
-        panel = ipywidgets.VBox(
-            [
-                wrapping_row(self.mode, self.model, self.top_k, self.threshold, self.validate),
-                log,
-                self._waiting,
-                wrapping_row(self.message, button("Wyślij", self.submit, button_style="primary"), *commands),
-            ],
-            layout={"max_width": "1100px"},
-        )
-        display(panel)  # type: ignore[no-untyped-call]
+        display(self)  # type: ignore[no-untyped-call]
         self._copy = StaticCopy(
             'Zapis rozmowy. Czat się nie wyświetla? Użyj nb.talk(m, "pytanie")', self._render()
         )
 
-    def submit(self) -> None:
-        text, self.message.value = self.message.value, ""
-        self.send(text)
+    def receive(self, message: Json) -> None:
+        text, settings, reply = message["text"], message["settings"], None
 
-    def send(self, text: str) -> None:
-        self._waiting.layout.display = None
+        def on_step(step: str, answer: str = "") -> None:
+            self.update(working={"id": message["id"], "text": text, "step": step, "answer": answer})
+
         try:
-            self._apply_settings()
-            reply = self._conversation.send(
-                text, top_k=self.top_k.value, similarity_threshold=self.threshold.value
-            )
-            self._add(_entry(text, reply, debug=self._conversation.state["debug"]))
-            if reply.get("exit"):
-                self.message.disabled, self.message.placeholder = (
-                    True,
-                    "Kliknij „Nowa rozmowa”, aby zacząć od nowa",
-                )
-            elif reply.get("command") == "/clear":
-                self.message.disabled, self.message.placeholder = False, "Napisz pytanie i naciśnij Enter"
+            on_step("Przygotowuję odpowiedź")
+            if not is_command(text):
+                self._apply(settings)
+            limits = {name: settings[name] for name in ("top_k", "similarity_threshold")}
+            reply = self._conversation.send(text, on_step, **limits)
+            self._entries.append(_entry(text, reply, debug=self._conversation.state["debug"]))
         except DocAssistError as error:
-            self.message.value = text  # so that it need not be typed again
             self._say(str(error))
+        except KeyboardInterrupt:
+            self._say("Zatrzymano. Pytanie wróciło do pola i nie weszło do historii rozmowy.")
         finally:
-            self._waiting.layout.display = "none"
+            self.update(
+                settings=settings,
+                transcript=self._render(),
+                working=None,
+                finished={"id": message["id"], "give_back": reply is None},
+                is_over=bool(reply and reply.get("exit")),
+            )
+        if self._copy:
+            self._copy.update(self.state["transcript"])
 
-    def _on_key(self, _widget: object, content: Json, _buffers: object) -> None:
-        if content.get("event") == "submit":
-            self.submit()
-
-    def _apply_settings(self) -> None:
-        if (wanted := (self.mode.value, self.model.value, self.validate.value)) != self._applied:
-            self._applied = ("", "", False)  # a failed change is tried again, never replaced by the old mode
-            options = self._options | {
-                "mode": self.mode.value,
-                "model": self.model.value.strip() or None,
-                "validate": self.validate.value,
-            }
-            self._say("\n".join(self._conversation.configure(**options)))
+    def _apply(self, settings: Json) -> None:
+        wanted = {
+            "mode": settings["mode"],
+            "model": settings["model"].strip() or None,
+            "validate": settings["validate"],
+        }
+        if wanted != self._applied:
+            self._applied = None  # a failed change is tried again, never replaced by the old mode
+            self._say("\n".join(self._conversation.configure(**self._options | wanted)))
             self._applied = wanted
 
-    def _show_model_field(self) -> None:
-        self.model.layout.display = None if self.mode.value in LIVE_MODES else "none"
-
     def _say(self, text: str) -> None:
-        self._add(_entry(None, {"kind": "command", "answer": text}))
-
-    def _add(self, entry: Json) -> None:
-        self._entries.append(entry)
-        self._transcript.value = shown = self._render()
-        if self._copy:
-            self._copy.update(shown)
+        self._entries.append(_entry(None, {"kind": "command", "answer": text}))
 
     def _render(self) -> Html:
         return render("transcript.html", entries=self._entries)

@@ -1,215 +1,170 @@
-"""The review form: a result beside its three fields, then the report and the hand-in."""
+"""The review form's side in the kernel: it stores what the browser sends, and says what is on disk."""
 
-from functools import partial
+import time
 from pathlib import Path
+from typing import ClassVar
 
-import ipywidgets
 from IPython.display import display
 
 from docassist.errors import DocAssistError
-from docassist.text import shorten
-from warsztat.course.cases import cases_of
+from docassist.shapes import Json
+from warsztat.course.cases import REPORT_KEY, cases_of
 from warsztat.course.description import (
     ALL_REPORT_FIELDS,
-    FIELDS,
+    COURSE,
     LABELS,
     OPTIONAL_REPORT_FIELDS,
     REVIEW_FIELDS,
+    TextField,
 )
 from warsztat.handin import reviews
 from warsztat.handin.packing import pack
-from warsztat.handin.submission import VERDICT_NAMES, advise, corpus, weigh
+from warsztat.handin.submission import VERDICT_NAMES, advise, check_run, corpus, describe_costs, weigh
 from warsztat.runs import drafts, store
 from warsztat.runs.texts import Fields, unfinished
 from warsztat.views.reviews import evidence_pieces, show_reviews
 from warsztat.views.turn import show_turn
 from warsztat.views.verdicts import VERDICT_TONES
-from warsztat.views.widgets import FULL_WIDTH, StaticCopy, button, notice, wrapping_row
-
-_HALF = {"flex": "1 1 340px", "min_width": "0", "overflow": "hidden", "padding": "0 6px"}
+from warsztat.views.widgets import Panel, StaticCopy, notice, script
 
 
 def review_form(folder: Path, student: str | None = None) -> None:
-    if (Path(folder) / store.MANIFEST).exists():
-        ReviewForm(store.open_run(folder), student).show()
+    if (Path(folder) / store.MANIFEST).exists() and (run := store.open_run(folder)).results:
+        ReviewForm(run, student).show()
     else:
         print("Formularz pojawi się tutaj, gdy scenariusze będą miały wyniki.")
 
 
-class ReviewForm:
+def _describe_field(field: TextField) -> Json:
+    suffix = "" if field.required else " (nie blokuje zapisu, ale jest oceniane)"
+    return {"name": field.name, "label": field.label + suffix, "prompt": field.prompt}
+
+
+class ReviewForm(Panel):
+    _esm = script("review_form.js")
+    _live: ClassVar[dict[str, "ReviewForm"]] = {}  # one for each notebook's runs
+
     def __init__(self, run: store.Run, student: str | None) -> None:
         self._run, self._student, self._chunks = run, student, corpus(run)
-        self._draft = drafts.read_draft(run.folder)
-        self._unsaved: dict[str, Fields] = {}  # typed, but the disk refused it
+        self._digests = {case_id: drafts.result_digest(result) for case_id, result in run.by_case.items()}
+        self._verdicts: dict[str, tuple[str, str]] = {}  # by case: the evidence, and what was said of it
         self._copy: StaticCopy | None = None
-        self._case_id = next(iter(run.by_case), "")
-        # Each case has fields of its own, so a keystroke still on its way cannot land in another case.
-        self.fields = {key: self._make_fields(key, REVIEW_FIELDS) for key in run.by_case}
-        self.fields[drafts.REPORT_KEY] = self._make_fields(drafts.REPORT_KEY, ALL_REPORT_FIELDS)
-        self._tabs = {case_id: button(case_id, partial(self.open_case, case_id)) for case_id in run.by_case}
-        self._editors: dict[str, list[ipywidgets.Widget]] = {}
-        self._editor = ipywidgets.VBox(layout=_HALF)
-        self._picture = ipywidgets.HTML(layout=_HALF)
-        self.verdict, self.left, self.outcome = (ipywidgets.HTML() for _ in range(3))
-        if self._case_id:
-            self.open_case(self._case_id)
+        self._draft = drafts.read_draft(run.folder)
+        known, label = cases_of(run.manifest.stage), run.folder.name.split("__")[1:2]
+        cases = [
+            {
+                "id": case_id,
+                "result": self._digests[case_id],
+                "picture": show_turn(result),
+                "look_at": known[case_id].look_at if case_id in known else "",
+                "pieces": evidence_pieces(result),
+            }
+            for case_id, result in run.by_case.items()
+        ]
+        storage = "/".join(["m5-szkic", run.manifest.workbook_id, *label, ""])
+        super().__init__(
+            {
+                "storage": storage,
+                "opened_at": time.time(),
+                "cases": cases,
+                "review": list(map(_describe_field, COURSE.review)),
+                "report": list(map(_describe_field, COURSE.report)),
+                "report_key": REPORT_KEY,
+            }
+        )
+        self.update(**self._describe(), outcome="", error="", is_replaced=False)
+        if earlier := self._live.get(storage):
+            earlier.update(is_replaced=True)
+        self._live[storage] = self
 
     def show(self) -> None:
-        panel = ipywidgets.VBox(
-            [
-                wrapping_row(*self._tabs.values()),
-                wrapping_row(self._picture, self._editor),
-                self.left,
-                ipywidgets.HTML("<h3>Raport</h3>"),
-                *self._labelled(drafts.REPORT_KEY, *ALL_REPORT_FIELDS),
-                ipywidgets.Label("Przed spakowaniem zapisz notatnik (Ctrl+S), bo on też trafia do paczki."),
-                wrapping_row(
-                    button("Zapisz oceny i raport", self.save),
-                    button("Spakuj do oddania", self.hand_in, button_style="primary"),
-                ),
-                self.outcome,
-            ],
-            layout={"max_width": "1100px"},
-        )
-        display(panel)  # type: ignore[no-untyped-call]
+        display(self)  # type: ignore[no-untyped-call]
         self._copy = StaticCopy("Oceny i raport w tabeli", show_reviews(self._run.folder))
 
-    def open_case(self, case_id: str) -> None:
-        self._case_id = case_id
-        if case_id not in self._editors:
-            self._editors[case_id] = self._make_editor(case_id)
-        self._picture.value = show_turn(self._run.by_case[case_id])
-        self._editor.children = self._editors[case_id]
-        self._load_draft()
-        self._show_state()
-
-    def insert(self, case_id: str, piece: str) -> None:
-        field = self.fields[case_id]["dowod"]
-        field.value = f"{field.value.rstrip('; ')}; {piece}" if field.value.strip() else piece
-
-    def save(self) -> bool:
-        """Saves from the draft, which also holds what was typed in a cell or in another notebook."""
-        self._store()
-        self._load_draft()
-        texts, problems = self._texts(), []
-        typed = {case_id: texts[case_id] for case_id in self._run.by_case}
-        for save in (
-            partial(reviews.save_reviews, self._run, typed),
-            partial(reviews.save_report, self._run, texts[drafts.REPORT_KEY]),
-        ):
-            try:
-                save()
-            except DocAssistError as error:
-                problems.append(str(error))
-        self.outcome.value = (
-            notice("\n".join(problems), "warn") if problems else notice("Zapisano oceny i raport.", "ok")
-        )
-        self._update_copy()
-        return not problems
-
-    def hand_in(self) -> None:
-        if self.save():
-            try:
-                package = pack(self._run.folder, self._student)
-                self.outcome.value = notice(str(package), "warn" if package.warnings else "ok")
-            except DocAssistError as error:
-                self.outcome.value = notice(str(error), "bad")
-
-    def _make_fields(self, key: str, names: tuple[str, ...]) -> dict[str, ipywidgets.Textarea]:
-        fields = {}
-        for name in names:
-            text = self._draft.texts.get(key, {}).get(name, "")
-            fields[name] = ipywidgets.Textarea(
-                text, placeholder=FIELDS[name].prompt, rows=2, layout=FULL_WIDTH
-            )
-            fields[name].observe(lambda change, name=name: self._typed(key, name, change["new"]), "value")
-        return fields
-
-    def _labelled(self, key: str, *names: str) -> list[ipywidgets.Widget]:
-        widgets = []
-        for name in names:
-            suffix = " (nie blokuje zapisu, ale jest oceniane)" if name in OPTIONAL_REPORT_FIELDS else ""
-            widgets += [ipywidgets.Label(LABELS[name] + suffix), self.fields[key][name]]
-        return widgets
-
-    def _make_editor(self, case_id: str) -> list[ipywidgets.Widget]:
-        case, order = cases_of(self._run.manifest.stage).get(case_id), list(self._run.by_case)
-        pieces = [
-            button(
-                shorten(piece, 48),
-                partial(self.insert, case_id, piece),
-                tooltip=piece,
-                style={"font_size": "11px"},
-            )
-            for piece in evidence_pieces(self._run.by_case[case_id])
-        ]
-        for piece in pieces:
-            piece.layout.height, piece.layout.padding = "auto", "0 5px"
-        following = order[(order.index(case_id) + 1) % len(order)]
-        return [
-            ipywidgets.HTML(notice(case.look_at) if case and case.look_at else ""),
-            *self._labelled(case_id, "obserwacja", "dowod"),
-            ipywidgets.Label("Kliknij, aby wstawić do dowodu:"),
-            wrapping_row(*pieces),
-            self.verdict,
-            *self._labelled(case_id, "wniosek"),
-            wrapping_row(button("Następny przypadek", partial(self.open_case, following))),
-        ]
-
-    def _texts(self) -> dict[str, Fields]:
-        return {
-            key: {name: area.value.strip() for name, area in areas.items()}
-            for key, areas in self.fields.items()
-        }
-
-    def _typed(self, key: str, name: str, text: str) -> None:
-        if text != self._draft.texts.get(key, {}).get(name, "") or key in self._unsaved:
-            self._unsaved.setdefault(key, {})[name] = text
-            self._store()
-            self._update_copy()
-        self._show_state()
-
-    def _store(self) -> None:
+    def receive(self, message: Json) -> None:
+        """Edits come with their times, so one that arrives late or twice changes nothing."""
+        before, action = self._draft, message.get("action")
+        answer = {"answered": message.get("id")} if action else {}
         try:
-            drafts.keep(self._run.folder, self._unsaved, erase=True)
-            self._draft, self._unsaved = drafts.read_draft(self._run.folder), {}
-            self.outcome.value = ""
+            self._store(message.get("edits", []), message["key"] if action == "confirm" else None)
         except DocAssistError as error:
-            self.outcome.value = notice(str(error), "bad")
-
-    def _load_draft(self) -> None:
-        """Show what a cell or another notebook has put in the draft since."""
-        if not self._unsaved:
-            self._store()
-            for key, areas in self.fields.items():
-                for name, area in areas.items():
-                    area.value = self._draft.texts.get(key, {}).get(name, area.value)
-
-    def _update_copy(self) -> None:
-        if self._copy and not self._unsaved:
+            self.update(error=str(error), outcome=notice(str(error), "bad"), **answer)
+            return
+        outcome = self.state["outcome"] if self._draft == before else ""
+        if action in ("save", "pack"):
+            outcome = self._save(and_pack=action == "pack")
+        self.update(**self._describe(), outcome=outcome, error="", **answer)
+        if self._copy and self._draft != before:
             self._copy.update(show_reviews(self._run.folder))
 
-    def _show_state(self) -> None:
-        texts = self._texts()
-        waiting = [case_id for case_id in self._tabs if unfinished(texts[case_id], REVIEW_FIELDS)]
-        for case_id, tab in self._tabs.items():
-            tab.icon = (
-                "exclamation" if case_id in self._draft.changed else "" if case_id in waiting else "check"
-            )
-            tab.button_style = "primary" if case_id == self._case_id else ""
-        if reviews.report_left(texts[drafts.REPORT_KEY]):
-            waiting.append("raport")
-        lines = [f"Zostało do zrobienia: {', '.join(waiting)}." if waiting else "Wszystko wypełnione."]
-        if self._draft.changed:
-            lines.append(
-                f"Te oceny napisano dla innego wyniku, przejrzyj je: {', '.join(self._draft.changed)}."
-            )
-        lines.append("Uwaga: szkic nie został zapisany!" if self._unsaved else "Szkic zapisuje się sam.")
-        self.left.value = notice(" ".join(lines), "bad" if self._unsaved else "warn" if waiting else "ok")
+    def _store(self, edits: list[Json], confirmed: str | None) -> None:
+        with drafts.editing_draft(self._run.folder) as draft:
+            for edit in edits:
+                key, name, result = edit["key"], edit["name"], edit.get("result")
+                if edit["at"] > draft.time_of(key, name):
+                    draft.write(key, name, edit["text"], edit["at"])
+                    # The browser may have kept it from an earlier run.
+                    draft.mark(key, result if key in self._digests and result != self._digests[key] else None)
+            if confirmed and (texts := draft.texts.get(confirmed)):
+                name, text = next(iter(texts.items()))  # written again, so that later runs know of it
+                draft.write(
+                    confirmed,
+                    name,
+                    text,
+                    max(time.time() * 1000, *draft.written_at.get(confirmed, {}).values(), 0) + 1,
+                )
+        self._draft = draft
 
-        self.verdict.value = ""
-        if evidence := texts.get(self._case_id, {}).get("dowod"):
-            weighing = weigh(self._run, self._case_id, evidence, self._chunks)
-            remark = advise(self._run, self._case_id, evidence, weighing)
-            said = f"Dowód {VERDICT_NAMES[weighing.verdict]}. {remark}".strip()
-            self.verdict.value = notice(said, VERDICT_TONES[weighing.verdict])
+    def _texts(self, key: str) -> Fields:
+        typed = self._draft.texts.get(key, {})
+        return {
+            name: typed.get(name, "").strip()
+            for name in (ALL_REPORT_FIELDS if key == REPORT_KEY else REVIEW_FIELDS)
+        }
+
+    def _save(self, *, and_pack: bool) -> str:
+        run, problems = self._run, []
+        for save in (
+            lambda: reviews.save_reviews(run, {case_id: self._texts(case_id) for case_id in run.by_case}),
+            lambda: reviews.save_report(run, self._texts(REPORT_KEY)),
+        ):
+            try:
+                save()  # type: ignore[no-untyped-call]
+            except DocAssistError as error:
+                problems.append(str(error))
+        if problems:
+            return notice("\n".join(problems), "warn")
+        if not and_pack:
+            costs = describe_costs(check_run(run)["costs"])
+            return notice("\n".join(["Zapisano oceny i raport.", *costs]), "warn" if costs else "ok")
+        try:
+            package = pack(run.folder, self._student)
+        except DocAssistError as error:
+            return notice(str(error), "bad")
+        return notice(str(package), "warn" if package.warnings or package.costs else "ok")
+
+    def _describe(self) -> Json:
+        draft, report = self._draft, self._texts(REPORT_KEY)
+        waiting = [case_id for case_id in self._digests if unfinished(self._texts(case_id), REVIEW_FIELDS)]
+        if reviews.report_left(report):
+            waiting.append(REPORT_KEY)
+        else:
+            waiting += [f"„{LABELS[name]}”" for name in OPTIONAL_REPORT_FIELDS if unfinished(report, [name])]
+        left = f"Zostało do zrobienia: {', '.join(waiting)}." if waiting else "Wszystko wypełnione."
+        if draft.changed:
+            left += f" Te oceny napisano dla innego wyniku, przejrzyj je: {', '.join(draft.changed)}."
+        return draft.model_dump(include={"texts", "written_at", "changed"}) | {
+            "waiting": waiting,
+            "left": notice(left, "warn" if waiting or draft.changed else "ok"),
+            "verdicts": {case_id: self._verdict(case_id) for case_id in self._digests},
+        }
+
+    def _verdict(self, case_id: str) -> str:
+        evidence = self._texts(case_id)["dowod"]
+        if evidence and self._verdicts.get(case_id, ("", ""))[0] != evidence:
+            weighing = weigh(self._run, case_id, evidence, self._chunks)
+            said = (
+                f"Dowód {VERDICT_NAMES[weighing.verdict]}. {advise(self._run, case_id, evidence, weighing)}"
+            )
+            self._verdicts[case_id] = evidence, notice(said.strip(), VERDICT_TONES[weighing.verdict])
+        return self._verdicts[case_id][1] if evidence else ""

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _HEADINGS = {"odmowa": "rag.refused"}  # a rejected request is a refusal too, but not this one
 
 
-def table(rows: list[Json]) -> "pd.DataFrame | None":
+def table(rows: list[Json] | None) -> "pd.DataFrame | None":
     """None for no rows, so that a cell shows nothing in place of an empty frame."""
     import pandas as pd
 

@@ -1,28 +1,44 @@
-"""What the interactive views share."""
+"""The base of the interactive views: plain JavaScript from `frontend/`, with no build and no download."""
 
-from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any
 
-import ipywidgets
+import anywidget
+import traitlets
 from IPython.display import display
 
+from docassist.shapes import Json
 from warsztat.display.html import Html, render
 
-FULL_WIDTH = {"width": "auto"}
+_FRONTEND = Path(__file__).with_name("frontend")
 
 
 def notice(text: str, tone: str = "info") -> Html:
     return render("notice.html", text=text, tone=tone)
 
 
-def button(label: str, action: Callable[[], object], **options: Any) -> ipywidgets.Button:
-    made = ipywidgets.Button(description=label, layout={"width": "auto", "flex": "0 0 auto"}, **options)
-    made.on_click(lambda _button: action())
-    return made
+@cache
+def script(name: str) -> str:
+    return "\n".join((_FRONTEND / file).read_text("utf-8") for file in ("base.js", name))
 
 
-def wrapping_row(*children: ipywidgets.Widget) -> ipywidgets.HBox:
-    return ipywidgets.HBox(children, layout={"flex_flow": "row wrap"})
+class Panel(anywidget.AnyWidget):
+    """The kernel says what is true, and the browser sends what was done. So a view works while the kernel is busy."""
+
+    _css = render("style.css") + (_FRONTEND / "panel.css").read_text("utf-8")
+    content = traitlets.Dict().tag(sync=True)  # what never changes
+    state = traitlets.Dict().tag(sync=True)
+
+    def __init__(self, content: Json) -> None:
+        super().__init__(content=content)
+        self.on_msg(lambda _panel, message, _buffers: self.receive(message))
+
+    def receive(self, message: Json) -> None:
+        raise NotImplementedError
+
+    def update(self, **changes: Any) -> None:
+        self.state = self.state | changes
 
 
 class StaticCopy:

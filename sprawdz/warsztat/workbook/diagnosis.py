@@ -14,9 +14,7 @@ from docassist.keys import KEY_VARIABLE, api_key
 from docassist.settings import Settings
 from docassist.text import squeeze, without_controls
 
-_ESSENTIAL = (
-    "jupyterlab ipykernel ipywidgets pandas numpy pydantic jinja2 filelock ollama openai snowballstemmer"
-)
+_ESSENTIAL = "jupyterlab ipykernel ipywidgets anywidget pandas numpy pydantic jinja2 filelock ollama openai snowballstemmer"
 _REINSTALL = "Uruchom warsztat poleceniem: python start.py. Jeśli to nie pomoże, usuń najpierw folder .venv."
 
 

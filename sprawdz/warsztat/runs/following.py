@@ -1,0 +1,62 @@
+"""Following a turn as it goes: the step under way, and the answer as it is written."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+from pydantic_core import from_json
+
+from docassist.models import Model, Reply, Request
+from docassist.replies import without_thinking
+from docassist.shapes import Json
+from warsztat.runs.outages import interruptibly
+
+OnStep = Callable[[str, str], None]  # the step, and as much of the answer as may be shown
+
+_STEPS = {
+    "selector": "Model wybiera narzędzie",
+    "answer": "Model pisze odpowiedź",
+    "judge": "Sędzia sprawdza odpowiedź",
+}
+
+
+class _AbandonedError(Exception):
+    """Closes the connection of a call that was stopped, so that the server stops writing."""
+
+
+@dataclass
+class Followed:
+    model: Model
+    on_step: OnStep
+    shows_text: bool  # not under validation, where the text is still to be checked
+    is_over: bool = False
+
+    def describe(self) -> Json:
+        return self.model.describe()
+
+    def check(self) -> None:
+        self.model.check()
+
+    def complete(self, request: Request) -> Reply:
+        step = (
+            "Model poprawia odpowiedź"
+            if (request.kind, request.attempt) == ("answer", 2)
+            else _STEPS[request.kind]
+        )
+
+        def on_text(text: str) -> None:
+            if self.is_over:
+                raise _AbandonedError
+            if self.shows_text and request.kind == "answer":
+                self.on_step(step, _answer_so_far(text))
+
+        self.on_step(step, "")
+        return interruptibly(partial(self.model.complete, replace(request, on_text=on_text)))
+
+
+def _answer_so_far(text: str) -> str:
+    with suppress(ValueError, AttributeError):
+        reply = from_json(without_thinking(text), allow_partial="trailing-strings")
+        return str(reply.get("answer", "")) if reply.get("found", True) else ""
+    return ""

@@ -1,0 +1,158 @@
+"""The form and the chat, used as people use them: while the kernel is busy, restarted or gone."""
+
+import random
+
+import nbformat
+from nbformat.v4 import new_code_cell, new_notebook
+from playwright.sync_api import expect
+
+from browser import restart_kernel
+from helpers import STUDENT
+from model_server import sensible
+from warsztat.runs.drafts import read_draft
+
+SET_UP = """import sys, time; from pathlib import Path
+sys.path[:0] = ["../kod", "../sprawdz"]
+from sprawdz_moj_m5 import scenariusz_warsztatu
+from warsztat import notebook as nb
+m = nb.start()
+"""
+FORM = f"""{SET_UP}
+is_new = Path("nowa").exists()
+Path("nowa").unlink(missing_ok=True)
+OUT = nb.open_or_start(m, {STUDENT!r}, "6_ksiazka", new=is_new)
+nb.saved_results(OUT) or scenariusz_warsztatu(m, 6, OUT)
+nb.review_form(OUT)
+"""
+BUSY = 'Path("zajety").touch()\nwhile Path("zajety").exists(): time.sleep(0.05)'
+ON_DISK, IN_BROWSER = "Szkic jest zapisany na dysku", "tylko w przeglądarce"
+
+
+class Student:
+    def __init__(self, workbook, lab, page, *cells):
+        self.workbook, self.page, self.folder = workbook.solve(), page, workbook.root / "notebooks"
+        kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+        notebook = new_notebook(cells=[new_code_cell(each) for each in cells], metadata=kernel)
+        nbformat.write(notebook, self.folder / "proba.ipynb")
+        page.on("dialog", lambda dialog: dialog.accept())
+        page.goto(lab.format("lab/tree/notebooks/proba.ipynb"))
+        self.form = page.locator(".m5-panel:not([data-old])").first
+
+    def run_cell(self, number):
+        self.page.get_by_text("| Bezczynny").or_(self.page.get_by_text("| Idle")).first.wait_for()
+        self.page.locator(".jp-CodeCell .cm-content").nth(number).click()
+        self.page.keyboard.press("Control+Enter")
+
+    def open_form(self):
+        self.page.evaluate(
+            "document.querySelectorAll('.m5-panel').forEach((each) => (each.dataset.old = ''))"
+        )
+        self.run_cell(0)
+        self.form = self.page.locator(".m5-panel:not([data-old])").first
+        expect(self.form).to_contain_text(ON_DISK)
+
+    def field(self, prompt="Co się stało?"):
+        return self.form.get_by_placeholder(prompt).filter(visible=True)
+
+    def write(self, case_id, text):
+        self.form.get_by_role("button", name=case_id).first.click()
+        self.page.keyboard.press("Control+End")
+        self.page.keyboard.type(text)
+
+    def on_disk(self):
+        texts = read_draft(self.workbook.runs[-1]).texts
+        return {case_id: fields.get("obserwacja") for case_id, fields in texts.items()}
+
+    def occupy_kernel(self):
+        self.run_cell(1)
+        while not (self.folder / "zajety").exists():
+            self.page.wait_for_timeout(50)
+
+
+def test_form_as_people_use_it(workbook, lab, page):
+    student = Student(workbook, lab, page, FORM, BUSY, "nb.review_form(OUT)")
+    student.open_form()
+    student.occupy_kernel()
+    student.write("tura_1", "w czasie pracy")
+    expect(student.form).to_contain_text(IN_BROWSER)
+    assert student.on_disk() == {}
+    (student.folder / "zajety").unlink()
+    expect(student.form).to_contain_text(ON_DISK)
+    assert student.on_disk() == {"tura_1": "w czasie pracy"}
+
+    student.form.get_by_role("button", name="status=answered").first.click()
+    page.keyboard.type(" dd ab x")
+    expect(student.field("Pole z wartością")).to_have_value("status=answered dd ab x")
+    expect(page.locator(".jp-CodeCell")).to_have_count(3)
+
+    low = student.field("Co z tego").bounding_box()["height"]
+    student.field("Co z tego").fill("wiersz\n" * 8)
+    assert student.field("Co z tego").bounding_box()["height"] > 3 * low
+
+    student.run_cell(2)
+    expect(student.form.get_by_text("zastąpiono nowszym")).to_be_visible()
+    expect(page.get_by_placeholder("Co się stało?").filter(visible=True)).to_have_value("w czasie pracy")
+
+
+def test_no_text_is_lost_whatever_happens_between_the_words(workbook, lab, page):
+    student, chance, typed = Student(workbook, lab, page, FORM, BUSY), random.Random(12), {}
+    student.open_form()
+
+    def write():
+        case_id, word = chance.choice(["tura_1", "tura_3", "tls_prog"]), f"słowo{chance.randrange(1000)} "
+        student.write(case_id, word)
+        typed[case_id] = typed.get(case_id, "") + word
+
+    def restart():
+        restart_kernel(page)
+        write()
+
+    def new_run():
+        (student.folder / "nowa").touch()
+
+    def reload_while_busy():
+        student.occupy_kernel()
+        write()
+        page.reload()
+        (student.folder / "zajety").unlink()
+
+    def new_run_after_restart():
+        restart()
+        new_run()
+
+    events = [restart, new_run, page.reload, reload_while_busy, new_run_after_restart]
+    for event in chance.sample(events, len(events)):
+        write()
+        event()
+        student.open_form()
+        assert student.on_disk() == typed, event.__name__
+    assert len(workbook.runs) == 3
+
+
+def test_chat_streams_stops_and_takes_the_next_message_meanwhile(workbook, lab, page, server):
+    Student(workbook, lab, page, f"{SET_UP}nb.chat(m, **{server.options()!r})").run_cell(0)
+    chat, field = page.locator(".m5-panel"), page.get_by_placeholder("Napisz pytanie")
+    server.answer = lambda body: sensible(body).replace("serwera", "serwera, która jeszcze trwa")
+    server.gate.clear()
+    field.press_sequentially("Jak zatrzymać usługę?\nJak uruchomić usługę?\nTrzecie")
+    expect(chat.locator(".draft").first).to_contain_text("Odpowiedź serwera")
+    expect(chat.locator(".question")).to_have_text(["Jak zatrzymać usługę?", "Jak uruchomić usługę?"])
+    server.gate.set()
+    expect(chat.locator(".md", has_text="Odpowiedź serwera")).to_have_count(2)
+    expect(field).to_have_value("Trzecie")
+
+    server.gate.clear()
+    field.fill("Kiedy jest okno serwisowe?")
+    field.press("Enter")
+    expect(chat.locator(".draft")).to_contain_text("Odpowiedź serwera")
+    chat.get_by_role("button", name="Stop").click()
+    expect(chat).to_contain_text("Zatrzymano")
+    expect(field).to_have_value("Kiedy jest okno serwisowe?")
+    server.gate.set()
+    field.press("Enter")
+    expect(chat.locator(".md", has_text="Odpowiedź serwera")).to_have_count(3)
+
+
+def test_editor_shows_line_numbers(workbook, lab, page):
+    page.goto(lab.format("lab/tree/kod/moj_m5.py"))
+    expect(page.locator(".jp-FileEditor .cm-lineNumbers")).to_be_visible()
