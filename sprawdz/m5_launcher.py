@@ -75,7 +75,8 @@ def main() -> None:
 
         cli.main()
     except KeyboardInterrupt as stop:
-        print(stop, file=sys.stderr)
+        if stop.args:  # it says what was stopped
+            print(stop, file=sys.stderr)
         sys.exit(130)
 
 

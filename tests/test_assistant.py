@@ -73,7 +73,7 @@ def test_commands_take_no_turn_and_clear_keeps_files(m, tmp_path):
     first = m.process_interface_input(START, state)
     assert m.process_interface_input(" /SOURCES ", state)["sources"] == first["sources"]
     m.process_interface_input("/debug", state)
-    assert "Nie znam komendy" in m.process_interface_input("/pomoc", state)["answer"]
+    assert "Nie znam komendy" in m.process_interface_input("/inna", state)["answer"]
     assert [m.process_interface_input(text, state)["exit"] for text in ("/exit", "/koniec")] == [True, True]
     assert (state["turn_number"], state["debug"]) == (1, True)
     m.process_interface_input("/clear", state)

@@ -108,7 +108,8 @@ nb.experiment(nb.start(), "A", "A", repeats=1, **{server.options()!r})"""
     class Student(NotebookClient):
         def handle_comm_msg(self, outs, msg, cell_index):
             labels.append(str(msg["content"]["data"].get("state", {}).get("value")))
-            if server.requests and sum("tura_1 (0/11), czas" in label for label in set(labels)) == 3:
+            if server.requests and sum("tura_1 (0/11), czas" in label for label in set(labels)) >= 3:
+                labels.clear()
                 self.km.provisioner.process.send_signal(2)
 
     Student(

@@ -11,7 +11,7 @@ from docassist.policy import is_forbidden
 from docassist.runtime import Environment
 from docassist.settings import Settings
 from helpers import STUDENT, TEMPLATE, reference_run
-from model_server import MODEL
+from model_server import MODEL, sensible
 from warsztat.checks.stand_ins import ScriptedModel
 from warsztat.course.description import STAGES
 from warsztat.runs.summary import run_notes
@@ -125,6 +125,7 @@ def test_reference_says_that_it_leaves_out_edited_prompts(workbook):
 
 
 def test_diagnosis_times_a_real_turn_before_r6_is_written(workbook, server):
+    server.answer = lambda body: CHOICE if "action" in body["format"]["properties"] else sensible(body)
     done = workbook.m5("diagnoza", "--tryb", "ollama", "--model", MODEL, env={"OLLAMA_HOST": server.url})
     assert "✓ Próbna tura: trwała" in done.stdout
     assert len(server.requests) == 2
