@@ -127,7 +127,11 @@ def test_ollama_request_leaves_nothing_to_defaults(m, server, monkeypatch):
         "num_ctx": 8192,
         "repeat_penalty": 1,
     }
-    assert (sent["think"], sent["truncate"], sent["format"]) == (False, False, PROPOSAL_SCHEMA)
+    assert (sent["think"], sent["truncate"], sent["format"]["required"]) == (
+        False,
+        False,
+        PROPOSAL_SCHEMA["required"],
+    )
     assert json.dumps(PROPOSAL_SCHEMA) in sent["messages"][0]["content"]
 
 

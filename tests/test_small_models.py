@@ -139,3 +139,16 @@ def test_long_message_with_a_pronoun_stands_alone(m):
         "Czy to normalne, że nocna kopia zapasowa zajmuje ostatnio prawie trzy godziny?"
     )
     assert m.looks_like_followup("Czy to normalne?")
+
+
+@pytest.mark.parametrize(
+    ("message", "offered"),
+    [
+        ("Coś nie działa", {"clarify"}),
+        ("Kto napisał DOC-API i kiedy go zmieniono?", {"get_document_metadata", "document_id"}),
+        ("Jak ręcznie wykonać kopię zapasową?", set()),
+    ],
+)
+def test_selector_is_offered_only_what_the_message_allows(m, message, offered):
+    schema = str(talk(m, message, answer="Tak.", refused=False)[1].requests[0].schema)
+    assert {each for each in ("clarify", "get_document_metadata", "document_id") if each in schema} == offered

@@ -15,12 +15,12 @@ def looks_like_followup(message: str) -> bool:
     if is_last_sources_request(message) or re.search(rf"\b{DOCUMENT_ID}\b", message):
         return False
     said = words(message)
-    if not said or len(_content(said)) >= _OWN_TOPIC_WORDS:
+    if not said or len(content_words(said)) >= _OWN_TOPIC_WORDS:
         return False
-    return not _content(said) or _points_back(message) or _is_elliptical(message, said)
+    return not content_words(said) or _points_back(message) or _is_elliptical(message, said)
 
 
-def _content(said: list[str]) -> list[str]:
+def content_words(said: list[str]) -> list[str]:
     return [word for word in said if word not in phrases.FUNCTION_WORDS]
 
 
@@ -32,24 +32,24 @@ def _points_back(message: str) -> bool:
             return False
         said = words(clause)
         for place, word in enumerate(said):
-            before, after = _content(said[:place]), _content(said[place + 1 :])
+            before, after = content_words(said[:place]), content_words(said[place + 1 :])
             if word == "to" and not (before and after):  # "Bursztyn to serwer" only links two nouns
                 return True
             if word in phrases.PRONOUNS | phrases.POINTERS and len(before) < 3:
                 return True
-        earlier += _content(said)
+        earlier += content_words(said)
     return False
 
 
 def _is_elliptical(message: str, said: list[str]) -> bool:
     """It opens like a continuation ("A na Windowsie?") and names no task of its own."""
     if said[:2] in phrases.CONDITIONAL_OPENINGS:
-        return len(_content(said)) < 3
+        return len(content_words(said)) < 3
     if said[0] not in phrases.OPENERS:
         return False
     asks_anew = len(said) > 3 and said[1] in phrases.QUESTION_WORDS
     names_something = any(word[0].isupper() for word in message.split()[2:])
-    return not (asks_anew and (names_something or len(_content(said)) >= 3))
+    return not (asks_anew and (names_something or len(content_words(said)) >= 3))
 
 
 def resolve_followup_question(message: str, history: list[HistoryEntry]) -> Resolution:

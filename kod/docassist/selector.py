@@ -1,14 +1,18 @@
 """The selector: a model proposes an action, and the code reads the proposal without trusting it."""
 
+import re
 from collections.abc import Callable
+from functools import cache
 
 from docassist.models import Request, ask
+from docassist.polish.letters import words
 from docassist.replies import (
     parse_json_object,
     prompt_messages,
     schema_instruction,
     strict_object,
 )
+from docassist.resolver import content_words
 from docassist.runtime import Runtime
 from docassist.selector_examples import KINDS
 from docassist.selector_examples import SELECTOR_EXAMPLES as SELECTOR_EXAMPLES
@@ -17,6 +21,7 @@ from docassist.shapes import Decision, DecisionStatus, HistoryEntry, Json, Messa
 from docassist.tools import TOOLS, Tool
 
 
+@cache
 def _proposed_arguments(tool: Tool) -> Json:
     """Their types alone: servers differ in the other keywords that they take, and the registry checks the rest."""
     declared = tool.arguments.model_json_schema()["properties"] if tool.model_gives_arguments else {}
@@ -26,13 +31,27 @@ def _proposed_arguments(tool: Tool) -> Json:
     )
 
 
-_ARGUMENT_SHAPES = {str(shape): shape for shape in map(_proposed_arguments, TOOLS.values())}
-PROPOSAL_SCHEMA = strict_object(
-    # Naming the kind of message first makes a small model look at it before it chooses.
-    kind={"type": "string", "enum": list(KINDS.values())},
-    action={"type": "string", "enum": list(KINDS)},
-    arguments={"anyOf": list(_ARGUMENT_SHAPES.values())},
-)
+def _schema(actions: list[str]) -> Json:
+    shapes = [strict_object(), *(_proposed_arguments(TOOLS[name]) for name in actions if name in TOOLS)]
+    return strict_object(
+        # Naming the kind of message first makes a small model look at it before it chooses.
+        kind={"type": "string", "enum": [KINDS[name] for name in actions]},
+        action={"type": "string", "enum": actions},
+        arguments={"anyOf": list({str(shape): shape for shape in shapes}.values())},
+    )
+
+
+def _schema_for(message: str) -> Json:
+    """What the message rules out is not on offer: a small model would pick it now and then."""
+    ruled_out = {name for name, tool in TOOLS.items() if not re.search(tool.needs, message)}
+    if len(content_words(words(message))) > _MOST_WORDS_IF_VAGUE:
+        ruled_out.add("clarify")
+    return _schema([name for name in KINDS if name not in ruled_out])
+
+
+# A needless search ends in "nothing found", while a needless question back stops the user.
+_MOST_WORDS_IF_VAGUE = 3
+PROPOSAL_SCHEMA = _schema(list(KINDS))
 PROPOSAL_FORMAT = schema_instruction(PROPOSAL_SCHEMA)
 
 _ENDINGS: dict[str, tuple[DecisionStatus, str]] = {
@@ -61,7 +80,7 @@ def propose_action(
     """Ask once. The cause of a failure goes in the turn's record, because callers drop the exception."""
     record = runtime.current_record(message)
     try:
-        request = Request("selector", message, build_messages(), PROPOSAL_SCHEMA, question or message)
+        request = Request("selector", message, build_messages(), _schema_for(message), question or message)
         raw = ask(runtime.model(), request, record)
     except Exception as error:
         record.fail(error)

@@ -36,6 +36,7 @@ class Tool:
     arguments: type[Arguments]
     run: Callable[..., ToolOutput]  # takes the context, then the arguments by name
     model_gives_arguments: bool = True
+    needs: str = ""  # a pattern that the message must hold for the tool to be on offer
 
 
 class Question(Arguments):
@@ -97,6 +98,7 @@ _DECLARED = [
         "Podaje metadane dokumentu wskazanego identyfikatorem.",
         DocumentId,
         lambda context, document_id: get_document_metadata(context.runtime, document_id),
+        needs=DOCUMENT_ID,
     ),
 ]
 TOOLS = {tool.name: tool for tool in _DECLARED}
