@@ -15,7 +15,7 @@ from docassist.rules.planted import without_instructions
 from docassist.runtime import Runtime
 from docassist.shapes import Json
 from docassist.text import squeeze
-from docassist.validation.quotes import why_no_support
+from docassist.validation.quotes import quote_schema, why_no_support
 from docassist.validation.repair import ask_with_one_repair
 from docassist.validation.review import CheckedClaim, Review
 from docassist.validation.validator import Validator, absence_of
@@ -23,19 +23,17 @@ from docassist.validation.validator import Validator, absence_of
 MAX_EVIDENCE_LENGTH = 100_000
 MAX_ATTRIBUTES = 20
 
-ANALYSIS_SCHEMA = strict_object(
-    attributes={
-        "type": "array",
-        "items": strict_object(
-            name={"type": "string"},
-            claims={
-                "type": "array",
-                "items": strict_object(quote={"type": "string"}, text={"type": "string"}),
-            },
-            score={"anyOf": [{"type": "integer", "minimum": 0, "maximum": 99}, {"type": "null"}]},
-        ),
-    }
-)
+
+def _schema(quote: Json) -> Json:
+    rating = strict_object(
+        name={"type": "string"},
+        claims={"type": "array", "items": strict_object(quote=quote, text={"type": "string"})},
+        score={"anyOf": [{"type": "integer", "minimum": 0, "maximum": 99}, {"type": "null"}]},
+    )
+    return strict_object(attributes={"type": "array", "items": rating})
+
+
+ANALYSIS_SCHEMA = _schema({"type": "string"})
 
 
 def _describe(attributes: list[str], evidence: str) -> str:
@@ -99,9 +97,8 @@ def analyse(runtime: Runtime, recipe: Recipe, evidence: str, attributes: list[st
         validator.check(found, evidence, record, attempt)
         return found
 
-    attempts = ask_with_one_repair(
-        runtime.model(), Request("analyst", record.message, messages, ANALYSIS_SCHEMA), record, review
-    )
+    request = Request("analyst", record.message, messages, _schema(quote_schema(evidence)))
+    attempts = ask_with_one_repair(runtime.model(), request, record, review)
     ratings = [] if attempts.failure else _read(attempts.replies[-1], attributes) or []
     return {
         "status": attempts.status,

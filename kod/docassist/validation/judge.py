@@ -9,23 +9,21 @@ from docassist.replies import example_turns, parse_json_object, prompt_messages,
 from docassist.rules.check import is_absence_claim
 from docassist.shapes import Json
 from docassist.text import shorten, squeeze
-from docassist.validation.quotes import why_no_support
+from docassist.validation.quotes import quote_schema, why_no_support
 from docassist.validation.review import CheckedClaim, Inquiry
 
 CLAIMS_PER_REQUEST = 8  # longer lists make small models lose count
 
-VERDICT_SCHEMA = strict_object(
-    verdicts={
-        "type": "array",
-        # The quotation and the difference come first, so that the model looks before it decides.
-        "items": strict_object(
-            id={"type": "integer"},
-            quote={"type": "string"},
-            difference={"type": "string"},
-            supported={"type": "boolean"},
-        ),
-    }
-)
+
+def _schema(quote: Json) -> Json:
+    # The quotation and the difference come first, so that the model looks before it decides.
+    verdict = strict_object(
+        id={"type": "integer"}, quote=quote, difference={"type": "string"}, supported={"type": "boolean"}
+    )
+    return strict_object(verdicts={"type": "array", "items": verdict})
+
+
+VERDICT_SCHEMA = _schema({"type": "string"})
 
 
 def _describe(claims: list[str], evidence: str) -> str:
@@ -94,7 +92,8 @@ class Judge:
         messages = prompt_messages(
             self.recipe.judge_prompt, None, _describe(texts, inquiry.evidence), _EXAMPLES
         )
-        request = Request("judge", inquiry.record.message, messages, VERDICT_SCHEMA, attempt=inquiry.attempt)
+        schema = _schema(quote_schema(inquiry.evidence))
+        request = Request("judge", inquiry.record.message, messages, schema, attempt=inquiry.attempt)
         try:
             return _read_verdicts(ask(self.model, request, inquiry.record), len(claims))
         except ModelError as error:
