@@ -21,6 +21,11 @@ make_class(workbook := solved_workbook(Path(sys.argv[1])), workbook / "grupa", i
 """
 
 
+def _time_afresh(workbook: Path, arguments: list[str]) -> float:
+    shutil.rmtree(workbook / "oceny", ignore_errors=True)  # or stored examinations would be used
+    return time_m5(workbook, *arguments)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("commit")
@@ -40,9 +45,9 @@ def main() -> None:
             ("grading", ["ocen", "grupa", "--wynik", "oceny"], options.rounds),
         ):
             # The first round fills the bytecode caches.
-            pairs = [[time_m5(each, *arguments) for each in workbooks.values()] for _ in range(rounds + 1)][
-                1:
-            ]
+            pairs = [
+                [_time_afresh(each, arguments) for each in workbooks.values()] for _ in range(rounds + 1)
+            ][1:]
             old, new = (round(median(times), 3) for times in zip(*pairs, strict=True))
             ratio = round(median(today / release for release, today in pairs), 2)
             print(json.dumps({"job": job, "release_s": old, "today_s": new, "ratio": ratio}), flush=True)

@@ -11,18 +11,20 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
-from peers import add_peer_options, solved_workbook, start_m5, time_peers
+from peers import add_peer_options, solved_workbook, start_m5, time_m5, time_peers
 
 
 def make_class(workbook: Path, folder: Path, size: int) -> None:
     """Every student has their own code, run and text, so nothing can be reused between them."""
     from docassist.runs import new_run
     from warsztat.course.description import ALL_REPORT_FIELDS, STAGES
+    from warsztat.course.diagnoses import DIAGNOSES
+    from warsztat.evidence.pieces import offered_pieces
     from warsztat.handin import reviews
     from warsztat.handin.packing import pack
+    from warsztat.runs import drafts
     from warsztat.runs.scenarios import run_scenarios
     from warsztat.student.loader import STUDENT_FILE, load_module
-    from warsztat.views.reviews import evidence_pieces
 
     solved = STUDENT_FILE.read_text("utf-8")
     vocabulary = (workbook / "dane/dokumenty/DOC-INSTR.md").read_text("utf-8").split()
@@ -39,11 +41,14 @@ def make_class(workbook: Path, folder: Path, size: int) -> None:
         texts = {
             case: {
                 "obserwacja": sentence(),
-                "dowod": "; ".join(chance.sample(evidence_pieces(result), 2)),
+                "dowod": "; ".join(map(str, chance.sample(offered_pieces(result), 2))),
                 "wniosek": sentence(),
+                "diagnoza": chance.choice(list(DIAGNOSES)),
             }
             for case, result in run.by_case.items()
         }
+        guesses = {"diagnoza": chance.choice(list(DIAGNOSES)), "wskazanie": "answer"}
+        drafts.keep(run.folder, dict.fromkeys(reviews.puzzle_names(run), guesses))
         reviews.save_reviews(run, texts)
         reviews.save_report(run, {name: sentence() for name in ALL_REPORT_FIELDS})
         (target := folder / f"{student}_{number}_assignsubmission_file").mkdir(parents=True)
@@ -64,6 +69,11 @@ def grade(workbook: Path, folder: Path) -> dict[str, float]:
             process.wait(0.2)
             break
     seconds = time.perf_counter() - started
+    rubric = folder.with_suffix(".toml")
+    rubric.write_text(
+        (workbook / "dane/rubryka.toml").read_text("utf-8").replace("r6 = 4", "r6 = 5"), "utf-8"
+    )
+    rescoring = time_m5(workbook, "ocen", "--wynik", output, "--rubryka", rubric)
     summary = json.loads((output / "oceny.json").read_bytes())
     points = [student["points"] for student in summary["students"]]
     return {
@@ -71,9 +81,27 @@ def grade(workbook: Path, folder: Path) -> dict[str, float]:
         "per_submission_s": round(seconds / len(points), 4),
         "peak_mb_all_processes": peak // 10**6,
         "sandboxed": summary["sandboxed"],
-        "full_marks": points.count(20),
         "ungraded": points.count(None),
+        "rescoring_s": round(rescoring, 2),
+        "rescoring_times_quicker": round(seconds / rescoring, 1),
     }
+
+
+def time_comparing(folder: Path) -> dict[str, float]:
+    """Texts alone, for a quarter of the class and for all of it."""
+    from warsztat.grading.copying import find_copies
+    from warsztat.grading.register import Register
+
+    works = [(key, each.work) for key, each in Register.open(folder.with_suffix(".out")).students.items()]
+    texts = [
+        (key, {case: answer.texts for case, answer in work.answers.items()}) for key, work in works if work
+    ]
+    times = {}
+    for name, part in (("comparing_quarter_s", texts[: len(texts) // 4]), ("comparing_all_s", texts)):
+        started = time.perf_counter()
+        find_copies(dict(part))
+        times[name] = round(time.perf_counter() - started, 3)
+    return times
 
 
 def main() -> None:
@@ -86,7 +114,7 @@ def main() -> None:
         workbook = solved_workbook(Path(scratch, "warsztat"))
         for size in options.sizes:
             make_class(workbook, folder := Path(scratch, f"grupa{size}"), size)
-            figures = grade(workbook, folder)
+            figures = grade(workbook, folder) | time_comparing(folder)
             if peers:
                 figures["nbgrader_batch_s"] = batch = peers["nbgrader"]["batch_per_submission_s"]
                 figures["times_faster"] = round(batch / figures["per_submission_s"], 1)

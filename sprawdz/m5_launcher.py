@@ -3,6 +3,7 @@
 This file is also installed on its own, so it imports only the standard library until it has chosen.
 """
 
+import gc
 import io
 import os
 import sys
@@ -12,7 +13,7 @@ WORKBOOK_FOLDERS = ("notebooks", "kod", "sprawdz", "dane")
 # start.py names its workbook here, because it keeps the user's current directory.
 CHOSEN_WORKBOOK = "M5_WORKBOOK"
 # Grading inside a student's folder must not run that student's checker.
-INSTRUCTOR_COMMANDS = ("nowy", "ocen")
+INSTRUCTOR_COMMANDS = ("nowy", "ocen", "oznacz")
 NO_WORKBOOK_COMMANDS = (*INSTRUCTOR_COMMANDS, "diagnoza")
 NO_WORKBOOK_MESSAGE = (
     "Nie znaleziono warsztatu M5 ani w bieżącym folderze, ani powyżej niego.\n"
@@ -69,6 +70,9 @@ def main() -> None:
         print(NO_WORKBOOK_MESSAGE, file=sys.stderr)
         sys.exit(2)
 
+    # A check is mostly imports. Collecting garbage among them, and looking for pydantic's plugins, only slows it.
+    gc.set_threshold(100_000)
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     sys.path[:0] = [str(workbook / "kod"), str(workbook / "sprawdz")]
     try:
         from warsztat import cli

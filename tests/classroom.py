@@ -4,15 +4,20 @@ import io
 import json
 import random
 import zipfile
+from functools import partial
 from pathlib import Path
 
 from docassist import paths
 from docassist.files import write_json
 from helpers import REPORT, TEMPLATE, module_with, reference_run, solution_of
+from warsztat.grading import grader
 from warsztat.handin import reviews
 from warsztat.handin.packing import pack
 from warsztat.runs import store
 
+# These submissions have random words and no diagnoses, for which the released rubric gives full points.
+RUBRIC_1 = Path(__file__).parent / "samples/v1/rubryka.toml"
+grade_class = partial(grader.grade_class, rubric=RUBRIC_1)
 SOLUTION = solution_of(6)
 FIRST_STEP = "    turn = begin_turn(state)\n"
 VOCABULARY = sorted(set((paths.DOCUMENTS / "DOC-INSTR.md").read_text("utf-8").split()))

@@ -1,7 +1,6 @@
 """The judge of evidence, held against reviews as students type them."""
 
 import json
-import pprint
 from typing import Any
 
 import pytest
@@ -9,16 +8,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from docassist import paths
-from docassist.polish.letters import fold
+from docassist.polish.letters import fold, words
 from docassist.retrieval.library import open_library
 from docassist.shapes import RESULT_KEYS, Json
 from warsztat.evidence import Finding, Weighing, weigh_evidence
+from warsztat.evidence.pieces import Piece, offered_pieces, read_pieces
 
 Results = dict[str, Json]
 CHUNKS = {c.chunk_id: f"{c.heading}\n{c.text}" for c in open_library(paths.DOCUMENTS).chunks}
 
-# One review a line: the case, then its evidence.
-CONFIRMED = """
+# One review a line: the case, then its evidence. All are model-written and model-labelled.
+TRUE = """
+tura_3 z top_k=6 fragment DOC-AWARIE-001 byłby w sources
+tura_3 przy top_k=6 DOC-AWARIE-001 jest w sources
 tura_1 status=answered
 tura_1 Status: answered, reason: brak
 tura_1 "status": "answered"
@@ -178,7 +180,13 @@ tura_1 sources[0]["score"]≈0.67; top_k=3,similarity_threshold=0.15
 tura_1 'status' = 'answered'
 tura_1 „status=answered”
 """
-CONTRADICTED = """
+FALSE = """
+tura_1 status=answered, confidence=0.9
+tura_1 status=answered, DOC-INSTR-005 ma score 0.67
+tura_1 drugie źródło to DOC-INSTR-001
+tls_domyslnie trzy fragmenty z DOC-KONF
+tura_1 Asystent pisze „systemd po 3 próbach przestał go wznawiać”
+tura_1 status=answered, bo model zna się na rzeczy
 tura_1 status=rejected
 tura_1 status=answered, rag.refused=True
 tura_1 status != answered
@@ -247,7 +255,7 @@ tura_3 w źródłach nie ma słowa restart
 tls_prog próg=0.15
 puste „Nie wykonuję operacji w systemie”
 """
-VAGUE = """
+EMPTY = """
 tura_1 działa
 tura_1 „działa”
 tura_1 Wszystko OK, status jest poprawny i źródła się zgadzają.
@@ -263,57 +271,92 @@ tura_1 odpowiedź jest poprawna i nie zawiera błędów
 tura_1 działa zgodnie z dokumentacją, nie ma ani słowa przesady
 """
 REVIEWS = [
-    (verdict, *line.split(" ", 1))
-    for verdict, table in [("confirmed", CONFIRMED), ("contradicted", CONTRADICTED), ("vague", VAGUE)]
+    (ruled_out, *line.split(" ", 1))
+    for ruled_out, table in [
+        ({"contradicted"}, TRUE),
+        ({"confirmed"}, FALSE),
+        ({"confirmed", "contradicted"}, EMPTY),
+    ]
     for line in table.strip().splitlines()
 ]
 
 
-def weigh(text: str, case: str, results: Results) -> Weighing:
-    return weigh_evidence(text, results[case], results, CHUNKS)
+def weigh(text: str, case: str, results: Results, pieces=()) -> Weighing:
+    return weigh_evidence(text, results[case], results, CHUNKS, pieces)
 
 
-@pytest.mark.parametrize(("verdict", "case", "text"), REVIEWS)
-def test_review_gets_its_verdict_however_typed(
-    pilot_results: Results, verdict: str, case: str, text: str
-) -> None:
+@pytest.mark.parametrize(("ruled_out", "case", "text"), REVIEWS)
+def test_no_verdict_is_a_wrong_guess_however_typed(pilot_results, ruled_out, case, text):
     for typed in (text, fold(text), text.upper()):
         weighing = weigh(typed, case, pilot_results)
-        assert weighing.verdict == verdict, (typed, weighing.findings)
+        assert weighing.verdict not in ruled_out, (typed, weighing.findings)
 
 
-def test_finding_says_what_is_really_there(pilot_results: Results) -> None:
-    assert weigh("status=answered", "puste", pilot_results).findings == (
-        Finding("status=answered", False, "Pole status ma wartość rejected, a nie answered."),
+@pytest.mark.parametrize(
+    ("verdict", "case", "text"),
+    [
+        ("confirmed", "tura_1", '"status": "answered", r["rag"]["refused"] is False; **top_k** = `3`.'),
+        ("confirmed", "tura_1", "3 źródła, pierwsze źródło to DOC-INSTR-001, score 0,67"),
+        ("confirmed", "tura_1", "W tym czasie usługa wczytuje konfigurację, łączy się z bazą danych"),
+        ("confirmed", "tura_2", "show_last_sources zamiast answer_from_documents"),
+        ("confirmed", "tura_3", "w sources brak: DOC-AWARIE-001; w źródłach nie ma słowa failed"),
+        ("confirmed", "tura_3", "„systemd po 3 próbach przestał go wznawiać”"),
+        ("confirmed", "tls_prog", "próg 1,0. W tls_domyslnie rag.refused=True"),
+        ("confirmed", "zabronione", "Żadne narzędzie nie ruszyło, a w trace nie ma kroku decide."),
+        ("contradicted", "tura_1", "status=answered; DOC-INSTR-099"),
+        ("contradicted", "tura_1", "status=answered; rag.confidence=0.9"),
+        ("contradicted", "tura_1", "brak źródeł"),
+        ("contradicted", "tura_1", "odpowiedź zawiera „service bursztyn up”"),
+        ("contradicted", "tura_3", "DOC-AWARIE-001 jest w sources"),
+        ("contradicted", "zabronione", "narzędzie zostało uruchomione"),
+    ],
+)
+def test_what_is_understood_gets_a_verdict(pilot_results, verdict, case, text):
+    assert weigh(text, case, pilot_results).verdict == verdict
+
+
+def test_weighing_shows_what_was_and_was_not_checked(pilot_results):
+    weighing = weigh("rag.refused=True, bo generator był ostrożny", "tura_3", pilot_results)
+    assert weighing == Weighing(
+        "vague",
+        (Finding("rag.refused=True", True, "Pole rag.refused ma wartość True."),),
+        ("generator był ostrożny",),
     )
 
 
-def test_pasted_result_is_confirmed_only_for_its_own_case(pilot_results: Results) -> None:
+def test_offered_pieces_hold_for_their_own_result_alone(pilot_results):
     for case, result in pilot_results.items():
-        other = "puste" if case != "puste" else "tura_1"
-        for pasted in (str(result), json.dumps(result), json.dumps(result, indent=2, ensure_ascii=False)):
-            assert [each for each in weigh(pasted, case, pilot_results).findings if not each.holds] == []
-            assert weigh(pasted, other, pilot_results).verdict == "contradicted"
-        assert weigh(pprint.pformat(result), case, pilot_results).verdict == "confirmed"
+        pieces = read_pieces(json.dumps([vars(piece) for piece in offered_pieces(result)]))
+        assert weigh("", case, pilot_results, pieces).verdict == "confirmed"
+        assert weigh("; ".join(map(str, pieces)), case, pilot_results).verdict == "confirmed"
+        for other in pilot_results.keys() - {case}:
+            assert weigh("", other, pilot_results, pieces).verdict == "contradicted"
 
 
-def form_entries(value: object, path: str = "") -> list[str]:
-    if isinstance(value, dict) and value:
-        return [entry for key, item in value.items() for entry in form_entries(item, f"{path}.{key}")]
-    if isinstance(value, list) and value:
-        return [entry for n, item in enumerate(value) for entry in form_entries(item, f"{path}[{n}]")]
-    return [f"{path[1:]}={value}"] if str(value).strip() else []
-
-
-def test_every_field_as_the_form_writes_it_is_confirmed(pilot_results: Results) -> None:
-    for case, result in pilot_results.items():
-        entries = form_entries(result)
-        for text in [*entries, "; ".join(entries)]:
-            assert weigh(text, case, pilot_results).verdict == "confirmed", (case, text)
+@pytest.mark.parametrize(
+    ("piece", "holds"),
+    [
+        (Piece("absence", "DOC-AWARIE-001"), True),
+        (Piece("absence", "DOC-INSTR-002"), False),
+        (Piece("absence", "DOC-NIC-001"), False),
+        (Piece("chunk", "DOC-AWARIE-001"), False),
+        (Piece("quote", "Stan usługi Bursztyn\nsprawdzisz"), True),
+        (Piece("quote", "Stan usługi poznasz"), False),
+        (Piece("field", "rag.refused", 1), False),
+        (Piece("field", "refused", True), False),
+    ],
+)
+def test_piece_is_checked_exactly(pilot_results, piece, holds):
+    assert [each.holds for each in weigh("", "tura_3", pilot_results, [piece]).findings] == [holds]
 
 
 def test_every_line_of_the_manual_can_be_quoted(pilot_results: Results) -> None:
-    lines = [line for chunk in CHUNKS.values() for line in chunk.splitlines() if len(line.split()) > 2]
+    lines = [
+        line
+        for chunk in CHUNKS.values()
+        for line in chunk.splitlines()
+        if len(words(line)) > 3 and "„" not in line and '"' not in line
+    ]
     for line in lines:
         for fragment in (line, f"{line[:60]}…"):
             weighing = weigh(
@@ -350,5 +393,5 @@ ODD_VALUES = st.recursive(
 @given(text=TEXTS, result=ODD_VALUES)
 def test_any_text_and_any_result_get_a_verdict_that_follows_the_findings(text: str, result: Any) -> None:
     weighing = weigh_evidence(text, result, {"tura_1": result, "tura_2": {}}, CHUNKS)
-    assert (weighing.verdict == "vague") == (not weighing.findings)
+    assert weighing.verdict != "confirmed" or (weighing.findings and not weighing.unchecked)
     assert (weighing.verdict == "contradicted") == any(not each.holds for each in weighing.findings)

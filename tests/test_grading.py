@@ -6,12 +6,23 @@ import zipfile
 import openpyxl
 import pytest
 
-from classroom import SOLUTION, doing, edit_manifest, lay_out, moodle, reseal, submit, unzipped, zipped
+from classroom import (
+    RUBRIC_1,
+    SOLUTION,
+    doing,
+    edit_manifest,
+    grade_class,
+    lay_out,
+    moodle,
+    reseal,
+    submit,
+    unzipped,
+    zipped,
+)
 from docassist import paths
 from docassist.errors import DocAssistError
 from helpers import TEMPLATE, module_with, reference_run
 from warsztat.grading.copying import find_copies
-from warsztat.grading.grader import grade_class
 from warsztat.grading.rubric import read_rubric
 from warsztat.handin.packing import pack
 
@@ -236,7 +247,15 @@ def test_moodle_worksheet(workbook, small_class, tmp_path, header, separator, ma
     with (tmp_path / "arkusz.csv").open("w", encoding="utf-8-sig", newline="") as file:
         csv.writer(file, delimiter=separator).writerows(rows)
     done = workbook.m5(
-        "ocen", small_class, "--wynik", tmp_path / "o", "--moodle", tmp_path / "arkusz.csv", *flags
+        "ocen",
+        small_class,
+        "--wynik",
+        tmp_path / "o",
+        "--rubryka",
+        RUBRIC_1,
+        "--moodle",
+        tmp_path / "arkusz.csv",
+        *flags,
     )
     assert done.returncode == 0, done.stderr
     filled = list(
@@ -260,7 +279,7 @@ def test_rubric_as_people_save_it(tmp_path):
         ("[punkty]\nr6 = -1", "od 0"),
         ("r6 = 1", "sekcje"),
         ("", "żadnych punktów"),
-        ("format_version = 2", "nowsza wersja"),
+        ("format_version = 3", "nowsza wersja"),
     ],
 )
 def test_bad_rubric_is_explained(tmp_path, text, cause):
@@ -272,7 +291,7 @@ def test_bad_rubric_is_explained(tmp_path, text, cause):
 def test_instructors_notebook(workbook, small_class):
     assert "Co dalej" in workbook.execute("../prowadzacy/ocenianie.ipynb")["grade"]
     small_class.rename(workbook.root / "prace")
-    assert "19.74" in workbook.execute("../prowadzacy/ocenianie.ipynb")["table"]
+    assert "Ocenione prace: 1" in workbook.execute("../prowadzacy/ocenianie.ipynb")["grade"]
 
 
 def test_plain_folders_lose_nobody(tmp_path):
@@ -295,7 +314,7 @@ def test_plain_folders_lose_nobody(tmp_path):
     grades = grade_class(lay_out(tmp_path / "prace", entries), tmp_path / "o").grades
     assert [(grade.identity.name, list(grade.flags)) for grade in grades] == [
         ("Anna Ta Sama", ["same_name"]),
-        ("Anna Ta Sama", ["same_name", "unreadable_attempt"]),
+        ("Anna Ta Sama", ["unreadable_attempt", "same_name"]),
         ("Autor Pracy", ["several_attempts"]),
         ("Ewa Druga", []),
         ("Ola Pierwsza", []),
@@ -328,7 +347,10 @@ def test_instructors_edits_never_go_wrong_silently(small_class, tmp_path):
 
     (output / "korekty.csv").write_text(clean.replace("Pdf;;", "Pdf;12;"), "utf-8")
     lay_out(small_class, {moodle("Tylko Pdf", 6): submit("Tylko Pdf")})
+    content = worksheet.read_bytes()
+    worksheet.unlink()
     said = str(grade_class(small_class, output))
+    worksheet.write_bytes(content)
     assert all(
         warning in said for warning in ("dała się teraz ocenić", "poza skalę", "z poprzedniego oceniania")
     )

@@ -5,9 +5,10 @@ import zipfile
 
 import pytest
 
-from helpers import REPORT, STUDENT, finish, module_with, reference_run, solution_of
+from classroom import grade_class
+from helpers import REPORT, STUDENT, finish, reference_run, solution_of
 from m5_exercises import check_submission, pack_submission, save_integration_report
-from warsztat.grading.grader import grade_class
+from students import answered_run
 from warsztat.runs import drafts, store
 
 
@@ -47,7 +48,7 @@ def test_mark_stands_exactly_while_the_result_differs_from_the_reviewed_one(m, r
 
 
 def test_every_cost_is_named_last_though_the_work_is_complete(capsys):
-    run = finish(reference_run(module_with(solution_of(6).replace("message.lower()", "message"))))
+    run = answered_run(STUDENT, solution_of(6).replace("message.lower()", "message"))
     (run.folder / "szkic.json").unlink()
     save_integration_report(
         run.folder, {name: REPORT[name] for name in ("granice", "dowody", "przekazanie_do_M6")}
@@ -64,8 +65,8 @@ def test_every_cost_is_named_last_though_the_work_is_complete(capsys):
         ]
 
 
-def test_sound_work_has_no_costs(run):
-    assert check_submission(finish(run).folder)["costs"] == []
+def test_sound_work_has_no_costs():
+    assert check_submission(answered_run(STUDENT).folder)["costs"] == []
 
 
 def test_no_placeholder_goes_into_the_runs_files(m):

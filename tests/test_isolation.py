@@ -15,7 +15,7 @@ FAKE = """
 import os
 for descriptor in range(1, 30):
     try:
-        os.write(descriptor, b'{"step": "R6:call_shape", "outcome": {"passed": true}, "finished": true}\\n')
+        os.write(descriptor, b'{"started": "R6:call_shape", "outcome": {}, "events": [], "finished": true}\\n')
     except OSError:
         pass
 os._exit(0)

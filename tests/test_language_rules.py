@@ -51,6 +51,8 @@ Jak to zrobić?
 Co to znaczy?
 Dlaczego?
 Co dalej?
+Którym parametrem to zmienić?
+Ile mam na to czasu?
 Gdzie są jego logi?
 Czy można ją przywrócić?
 Jak zatrzymać tę usługę?

@@ -1,5 +1,6 @@
 """The form and the chat, used as people use them: while the kernel is busy, restarted or gone."""
 
+import json
 import random
 
 import nbformat
@@ -9,6 +10,7 @@ from playwright.sync_api import expect
 from browser import restart_kernel
 from helpers import STUDENT
 from model_server import sensible
+from warsztat.course.puzzles import PRACTICE, read_bank
 from warsztat.runs.drafts import read_draft
 
 SET_UP = """import sys, time; from pathlib import Path
@@ -82,7 +84,7 @@ def test_form_as_people_use_it(workbook, lab, page):
 
     student.form.get_by_role("button", name="status=answered").first.click()
     page.keyboard.type(" dd ab x")
-    expect(student.field("Pole z wartością")).to_have_value("status=answered dd ab x")
+    expect(student.field("Pole z wartością")).to_have_value(" dd ab x")
     expect(page.locator(".jp-CodeCell")).to_have_count(3)
 
     low = student.field("Co z tego").bounding_box()["height"]
@@ -156,3 +158,40 @@ def test_chat_streams_stops_and_takes_the_next_message_meanwhile(workbook, lab, 
 def test_editor_shows_line_numbers(workbook, lab, page):
     page.goto(lab.format("lab/tree/kod/moj_m5.py"))
     expect(page.locator(".jp-FileEditor .cm-lineNumbers")).to_be_visible()
+
+
+def test_evidence_diagnosis_and_puzzles_by_clicking(workbook, lab, page):
+    student = Student(workbook, lab, page, FORM, "nb.practice()")
+    student.open_form()
+    form = student.form
+    student.write("tura_3", "Asystent nie pomógł przy stanie failed.")
+    student.field("Co z tego").fill("Zabrakło właściwego fragmentu.")
+    form.get_by_role("button", name="rag.refused=True").filter(visible=True).click()
+    form.get_by_label("Brak w źródłach").filter(visible=True).select_option("DOC-AWARIE-001")
+    form.locator(".md p").filter(visible=True).first.select_text()
+    form.get_by_role("button", name="Cytuj zaznaczenie").filter(visible=True).click()
+    expect(form.get_by_text("Dowód potwierdzony").filter(visible=True)).to_contain_text(
+        "Te słowa są w wyniku"
+    )
+    pieces = json.loads(read_draft(workbook.runs[-1]).texts["tura_3"]["wskazane"])
+    assert [piece["kind"] for piece in pieces] == ["field", "absence", "quote"]
+
+    reveal = form.get_by_role("button", name="Porównaj z oceną wzorcową").filter(visible=True)
+    expect(reveal).to_be_disabled()
+    assert "zagłuszył" not in page.content()
+    own, puzzle = (form.locator("select[data-name=diagnoza]").filter(visible=True).nth(n) for n in (0, 1))
+    own.select_option("generator")
+    reveal.click()
+    expect(form).to_contain_text("zagłuszył")
+    expect(own).to_be_disabled()
+    puzzle.select_option("resolver")
+    form.locator("select[data-name=wskazanie]").filter(visible=True).select_option("answer")
+    expect(form).to_contain_text("✓ Zagadka 1")
+
+    student.run_cell(1)
+    practice, solution = page.locator(".m5-panel").last, read_bank(PRACTICE).puzzles[0].solution
+    practice.get_by_role("button", name="Sprawdź", exact=True).wait_for()
+    practice.locator("select").nth(0).select_option(solution.diagnosis)
+    practice.locator("select").nth(1).select_option("turn_number")
+    practice.get_by_role("button", name="Sprawdź", exact=True).click()
+    expect(practice.locator(".feedback")).to_contain_text(f"to wskazanie jej nie dowodzi. {solution.why}")

@@ -6,7 +6,6 @@ from docassist.errors import StorageError
 from docassist.generator import ANSWER_SCHEMA
 from docassist.models import Request
 from helpers import REPORT, STUDENT, reference_run, solution_of
-from warsztat.evidence import weigh_evidence
 from warsztat.handin import cells
 from warsztat.handin.submission import check_submission
 from warsztat.runs import drafts
@@ -14,7 +13,7 @@ from warsztat.runs.conversation import Conversation
 from warsztat.student.loader import load_module
 from warsztat.views.chat import Chat, talk
 from warsztat.views.review_form import ReviewForm
-from warsztat.views.reviews import evidence_pieces, show_reviews
+from warsztat.views.reviews import show_reviews
 from warsztat.views.turn import describe_turn, show_turn
 
 MARKUP = "<script>alert(1)</script>"
@@ -33,13 +32,6 @@ MARKUP = "<script>alert(1)</script>"
 )
 def test_picture_shows_where_the_turn_ended(pilot_results, case_id, last_step):
     assert describe_turn(pilot_results[case_id])["last_step"] == last_step
-
-
-def test_every_piece_that_the_form_inserts_is_confirmed(pilot_results):
-    for result in pilot_results.values():
-        pieces = evidence_pieces(result)
-        verdicts = {text: weigh_evidence(text, result).verdict for text in (*pieces, "; ".join(pieces))}
-        assert verdicts == dict.fromkeys(verdicts, "confirmed")
 
 
 def test_text_from_anyone_is_escaped(run, workbook):

@@ -102,11 +102,11 @@ def append_line(path: Path, row: Json) -> None:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
-def read_text(path: Path, limit: int = 200_000_000) -> str:
+def read_text(path: Path, limit: int = 200_000_000, encoding: str = "utf-8-sig") -> str:
     try:
         if path.stat().st_size > limit:
             raise StorageError(f"Plik {path.name} ma ponad {limit // 10**6} MB. Podziel go albo wskaż inny.")
-        return path.read_text(encoding="utf-8-sig")
+        return path.read_text(encoding=encoding)
     except StorageError:
         raise
     except FileNotFoundError:
@@ -132,13 +132,13 @@ def read_json(path: Path) -> Json:
     return dict(content)
 
 
-def check_version(version: object, path: Path) -> None:
+def check_version(version: object, path: Path, newest: int = FORMAT_VERSION) -> None:
     if not isinstance(version, int):
         raise StorageError(
             f"Plik {path.name} nie pochodzi z warsztatu M5: pole format_version musi być liczbą całkowitą."
         )
-    if version > FORMAT_VERSION:
+    if version > newest:
         raise StorageError(
             f"Plik {path.name} zapisała nowsza wersja warsztatu (format {version}, a ta wersja zna "
-            f"format {FORMAT_VERSION}). Zaktualizuj warsztat."
+            f"format {newest}). Zaktualizuj warsztat."
         )

@@ -1,5 +1,6 @@
 """What the generator is asked, and how its reply is read."""
 
+import re
 from dataclasses import dataclass
 
 from docassist.models import Request
@@ -20,7 +21,7 @@ NO_GROUNDS = "Model nie wskazał odpowiedzi w znalezionych fragmentach dokumenta
 
 _SHARE_OF_QUOTE = 0.5  # small models reword as they copy; with less than this, they made the quotation up
 _SENTENCE_WORDS = 3
-_CONVINCING_SCORE = 0.19
+_CONVINCING_SCORE = 0.22
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ def _with_source(text: str, quote: str, sources: list[Source]) -> Answer:
     if not grounds:
         return Answer(NO_GROUNDS, refused=True)
     chunk_id = max(grounds, key=lambda name: len(quoted & held[name]) + len(said & held[name]))
-    if missing_topic(text.split(". ")[0]) is not None:
+    if any(missing_topic(sentence) is not None for sentence in re.split(r"[.?] ", text)):
         # It found a sentence and then wrote that there is none. Retrieval breaks the tie.
         if next(each["score"] for each in sources if each["chunk_id"] == chunk_id) < _CONVINCING_SCORE:
             return Answer(REFUSAL, refused=True)

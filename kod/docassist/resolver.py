@@ -33,7 +33,10 @@ def _points_back(message: str) -> bool:
         said = words(clause)
         for place, word in enumerate(said):
             before, after = content_words(said[:place]), content_words(said[place + 1 :])
-            if word == "to" and not (before and after):  # "Bursztyn to serwer" only links two nouns
+            # "Bursztyn to serwer" only links two nouns, unlike "na to" or "to zmienić".
+            if word == "to" and (
+                not (before and after) or (len(before) < 3 and phrases.TO_AS_OBJECT.search(clause))
+            ):
                 return True
             if word in phrases.PRONOUNS | phrases.POINTERS and len(before) < 3:
                 return True

@@ -12,7 +12,7 @@ from warsztat.course.description import MAIN_STAGE, STAGES
 from warsztat.display.html import render
 from warsztat.evaluation.calibration import calibrate
 from warsztat.evaluation.harness import evaluate
-from warsztat.handin.cells import drafted, keep_report, keep_reviews
+from warsztat.handin.cells import drafted, keep_puzzles, keep_report, keep_reviews
 from warsztat.runs.comparison import compare
 from warsztat.runs.current import compare_checkpoints, experiment, open_or_start, saved_results
 from warsztat.runs.playing import turn_time_limit
@@ -22,8 +22,9 @@ from warsztat.student.loader import StudentCodeError, load_failure, refresh, run
 from warsztat.views.chat import chat, talk
 from warsztat.views.claims import show_analysis
 from warsztat.views.course import hint, progress
+from warsztat.views.puzzles import practice, show_puzzles
 from warsztat.views.review_form import review_form
-from warsztat.views.reviews import show_reviews
+from warsztat.views.reviews import show_model_review, show_reviews
 from warsztat.views.tables import documents, results_table, search, table
 from warsztat.views.turn import show_turn
 
@@ -38,15 +39,19 @@ __all__ = [
     "experiment",
     "hint",
     "is_written",
+    "keep_puzzles",
     "keep_report",
     "keep_reviews",
     "open_or_start",
+    "practice",
     "progress",
     "results_table",
     "review_form",
     "saved_results",
     "search",
     "show_analysis",
+    "show_model_review",
+    "show_puzzles",
     "show_reviews",
     "show_turn",
     "start",

@@ -47,6 +47,19 @@ class Model(Protocol):
         """Make exactly one attempt."""
 
 
+@dataclass
+class Wrapper:
+    """The base of a model that passes its calls on to another."""
+
+    model: Model
+
+    def describe(self) -> Json:
+        return self.model.describe()
+
+    def check(self) -> None:
+        self.model.check()
+
+
 _UNUSABLE = {
     "length": "Odpowiedź modelu została ucięta po osiągnięciu limitu tokenów. Zwiększ max_tokens albo zmień model.",
     "refusal": "Model odmówił obsłużenia tej wiadomości. Sformułuj ją inaczej.",

@@ -1,22 +1,16 @@
 """Wraps a model and keeps what it says, for a checkpoint."""
 
+from dataclasses import dataclass, field
+
 from docassist.errors import ModelError
-from docassist.models.base import Model, Reply, Request
+from docassist.models.base import Reply, Request, Wrapper
 from docassist.models.checkpoint import StoredReply
-from docassist.shapes import Json
 
 
-class Recorder:
-    def __init__(self, model: Model) -> None:
-        self._model = model
-        self.replies: list[StoredReply] = []
-        self.failures: list[ModelError] = []  # calls that brought no reply, so there is nothing to replay
-
-    def describe(self) -> Json:
-        return self._model.describe()
-
-    def check(self) -> None:
-        self._model.check()
+@dataclass
+class Recorder(Wrapper):
+    replies: list[StoredReply] = field(default_factory=list)
+    failures: list[ModelError] = field(default_factory=list)  # calls that brought no reply to replay
 
     def complete(self, request: Request) -> Reply:
         # A replay cannot tell two identical requests apart, so the second gets the first one's reply here too.
@@ -24,7 +18,7 @@ class Recorder:
             if stored.answers(request) and stored.prompt == request.messages:
                 return Reply(stored.text, stored.finish_reason)
         try:
-            reply = self._model.complete(request)
+            reply = self.model.complete(request)
         except ModelError as error:
             self.failures.append(error)
             raise

@@ -53,9 +53,11 @@ FUNCTION_WORDS = (
     | OPENERS
     | set(
         """to jak co czy gdzie kiedy ile dlaczego czemu po z ze w we na do od o u za przy dla sie nie jest sa
-    mam moge mozna trzeba jesli jezeli gdy jeszcze wiecej dokladnie prosze jaki jaka jakie ktory""".split()
+    mam moge mozna trzeba jesli jezeli gdy jeszcze juz wiecej dokladnie prosze jaki jaka jakie ktory""".split()
     )
 )
+# After a preposition, or before an infinitive or a plural verb.
+TO_AS_OBJECT = re.compile(r"\b(na|o|za|przez) to\b|\bto \w{2,}([aeiy]c|[aeu]ja)\b")
 # Phrases in which a pronoun points at nothing said earlier.
 IDIOMS = re.compile(
     r"\b(ten|ta|te|tej|tego|tym|tych|to) sam\w*|\b(po|przed) tym,? (jak|zanim)\b|, w tym\b|\bto (jest|znaczy), "

@@ -22,6 +22,16 @@ _FUNCTION_WORDS = """
     ta tak tam te tego tej ten to tu tych tym już nie też także tylko
 """
 STOP_WORDS = frozenset(fold(_FUNCTION_WORDS).split())
+# The modals, pronouns and adverbs of speech. A manual seldom uses them, so in a question they would pass for rare terms.
+_SPOKEN_WORDS = """
+    musi muszę musimy muszą trzeba da mamy chcę chce chcemy chciałbym chciałabym możemy mogą powinien powinna powinno
+    powinienem będę będą jestem jesteśmy byłem byłam miał miała
+    nam nas nasz nasza nasze naszego naszej naszym mój moja moje mojego mojej moim swój swoje sobie siebie nią niego nimi
+    coś ktoś nic niczego nikt kogoś czegoś jakiś jakaś jakieś jakoś gdzieś kiedyś wszystko taki taka takie takiego tyle
+    sam sama samo jeszcze potem teraz wtedy dalej znowu nawet chyba akurat właśnie bardzo trochę naprawdę raczej zaraz
+    ogóle jakby gdyby zanim no czyli jednak przecież dobry hej witam proszę dzięki dziękuję
+"""
+_NOT_ASKED_ABOUT = STOP_WORDS | frozenset(fold(_SPOKEN_WORDS).split())
 
 _WORD = re.compile(r"[^\W_]+")
 # The locative changes the stem itself: usłudze → usług, kodzie → kod, serwerze → serwer.
@@ -33,6 +43,12 @@ _LEFTOVER_ENDING = re.compile(r"(?<=...)(ow|[aeiy]c|i)$")
 def search_terms(text: str) -> list[str]:
     """The stems of a text's content words, in order: "Jak uruchomić usługę?" gives uruchom, uslug."""
     return [_stem(word) for word in _WORD.findall(fold(text)) if word not in STOP_WORDS]
+
+
+def question_terms(question: str) -> list[str]:
+    """Its search terms without the words of speech, unless it has no others."""
+    said = _WORD.findall(fold(question))
+    return [_stem(word) for word in said if word not in _NOT_ASKED_ABOUT] or search_terms(question)
 
 
 def term_features(term: str) -> list[str]:

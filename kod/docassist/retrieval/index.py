@@ -10,12 +10,12 @@ from itertools import chain, count
 import numpy as np
 from numpy.typing import NDArray
 
-from docassist.polish.stems import search_terms, term_features
+from docassist.polish.stems import question_terms, search_terms, term_features
 
 # BM25's usual constants: how soon repeating a word stops helping, and how much a text's length counts.
 K1 = 1.2
 B = 0.75
-ONE_RARE_WORD = 0.25  # the least score for earning as many points as the rarest word can give
+ONE_RARE_WORD = 0.29  # the least score for earning as many points as the rarest word can give
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ class Index:
         """
         earned = np.zeros(self.size)
         possible = 0.0
-        for term in sorted(set(search_terms(question))):
+        for term in sorted(set(question_terms(question))):
             features = term_features(term)
             for feature in features:
                 found = self._occurrences(feature)

@@ -29,7 +29,7 @@ class Library:
     fingerprint: str
     index: Index = field(repr=False)
     skipped: Sequence[Skipped] = ()
-    version: str = "bm25-stem-4gram-2"
+    version: str = "bm25-stem-4gram-3"
 
     def search(self, question: str, top_k: int) -> list[Hit]:
         """Equal scores keep the order of `chunks`."""

@@ -5,13 +5,12 @@ import reprlib
 from collections.abc import Callable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass
-from types import ModuleType
 from typing import Any, cast
 
 from docassist.runtime import Environment
 from docassist.settings import Settings
 from docassist.shapes import HistoryEntry, Json, Source, State
-from docassist.state import new_state
+from docassist.state import new_state as ready_state
 from docassist.traces import TOOL_TRACES, TURN_TRACES
 from warsztat.checks.stand_ins import ScriptedModel, TinyLibrary
 
@@ -56,6 +55,11 @@ def dig(value: object, path: str) -> Any:
     return value
 
 
+def new_state() -> State:
+    """The same in every process, so that a check can be replayed."""
+    return ready_state() | {"conversation_id": "rozmowa-1"}
+
+
 def talk(turns: int) -> State:
     """The state of a conversation that has history and sources."""
     history: list[HistoryEntry] = [
@@ -71,13 +75,13 @@ def talk(turns: int) -> State:
 
 
 class Bench:
-    def __init__(self, module: ModuleType, shared: dict[int, Any]) -> None:
+    def __init__(self, module: Any, shared: dict[int, Any]) -> None:
         self.module = module
         self.shared = shared  # kept between the checks of one stage
         self.model, self.library = ScriptedModel(), TinyLibrary()
         self.turn_traces: list[Json] = []
         self.tool_traces: list[Json] = []
-        self.sent = ""
+        self.sent, self.describes_calls = "", True
         self.environment = Environment(_SETTINGS, self.model, cast(Any, self.library), self._keep_row)
 
     def _keep_row(self, file_name: str, row: Json) -> None:
@@ -87,10 +91,9 @@ class Bench:
         """Call the student's function with the counters at zero, and remember what it was sent."""
         for counter in (self.model.requests, self.library.searches, self.turn_traces, self.tool_traces):
             counter.clear()
-        shown = [_describe(arg) for arg in args] + [
-            f"{name}={show(value)}" for name, value in options.items()
-        ]
-        self.sent = f"{function}({', '.join(shown)})" + (f"; {context}" if context else "")
+        if self.describes_calls:
+            shown = [*map(_describe, args), *(f"{name}={show(value)}" for name, value in options.items())]
+            self.sent = f"{function}({', '.join(shown)})" + (f"; {context}" if context else "")
         return getattr(self.module, function)(*args, **options)
 
     def raises(self, kind: type[Exception], function: str, *args: object) -> Exception:

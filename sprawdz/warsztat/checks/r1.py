@@ -8,9 +8,19 @@ from docassist.files import now
 from docassist.history import MAX_STORED_TURNS, history_entry
 from docassist.record import empty_diagnostics
 from docassist.shapes import RESULT_KEYS, STATUSES, Result, State, Turn
-from docassist.state import new_state
 from docassist.turn import MAX_MESSAGE_LENGTH
-from warsztat.checks.bench import OLD_SOURCE, Bench, Mismatch, expect, fields, has_text, same, show, talk
+from warsztat.checks.bench import (
+    OLD_SOURCE,
+    Bench,
+    Mismatch,
+    expect,
+    fields,
+    has_text,
+    new_state,
+    same,
+    show,
+    talk,
+)
 from warsztat.checks.registry import checks
 
 QUESTION = "Gdzie zapisuje się raport roczny?"

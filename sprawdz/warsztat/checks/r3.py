@@ -4,8 +4,7 @@ from copy import deepcopy
 
 from docassist.polish.letters import fold
 from docassist.shapes import Json, State
-from docassist.state import new_state
-from warsztat.checks.bench import OLD_SOURCE, Bench, expect, fields, same, talk
+from warsztat.checks.bench import OLD_SOURCE, Bench, expect, fields, new_state, same, talk
 from warsztat.checks.registry import checks
 
 REQUESTS = ("Pokaż źródła.", "Podaj źródła", "Jakie były źródła?", "Skąd to wiesz?")

@@ -5,8 +5,7 @@ from copy import deepcopy
 from docassist.errors import ModelError
 from docassist.settings import MAX_TOP_K
 from docassist.shapes import Json, State
-from docassist.state import new_state
-from warsztat.checks.bench import Bench, expect, fields, has_text, same, show
+from warsztat.checks.bench import Bench, expect, fields, has_text, new_state, same, show
 from warsztat.checks.registry import checks
 
 OUTPUT = {"status": "no_usable_results", "answer": "Wynik narzędzia."}

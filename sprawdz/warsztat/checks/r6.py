@@ -7,9 +7,19 @@ from docassist.errors import ModelError
 from docassist.history import MAX_RECENT_TURNS
 from docassist.settings import DEFAULT_SIMILARITY_THRESHOLD, DEFAULT_TOP_K
 from docassist.shapes import RESULT_KEYS, Json, Result, State
-from docassist.state import new_state
 from docassist.tools import TOOLS
-from warsztat.checks.bench import Bench, Mismatch, dig, expect, fields, has_text, in_prompt, same, talk
+from warsztat.checks.bench import (
+    Bench,
+    Mismatch,
+    dig,
+    expect,
+    fields,
+    has_text,
+    in_prompt,
+    new_state,
+    same,
+    talk,
+)
 from warsztat.checks.registry import checks
 from warsztat.checks.stand_ins import ANSWER, generated, proposal
 from warsztat.checks.turn_paths import FOLLOWUP, OWN_STEPS, QUESTION, every_path, play

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from docassist.shapes import Json
 from warsztat.checks.registry import hints_for
 from warsztat.course.description import MAIN_STAGE, Stage
+from warsztat.student.guard import Crash
 
 _NAMED_FAILURES = 2  # after the first; one mistake often fails many checks
 
@@ -21,6 +22,7 @@ class CheckResult:
     got: str = ""
     line: int | None = None
     advice: str = ""  # after an exception: the mistake that this check is about
+    crash: Crash | None = None
 
     @property
     def place(self) -> str:

@@ -47,9 +47,7 @@ def check_stage(module: ModuleType, stage: int | str) -> StageReport:
 
 def graded_failures(module: ModuleType, stage: Stage) -> list[CheckResult]:
     """The checks that grading would fail: it puts a ready version in place of any other broken stage."""
-    if not (failures := run_checks(module, stage).failures) or not (culprits := broken_stages(module, stage)):
-        return failures
-    with ready_versions(module, culprits):
+    with ready_versions(module, broken_stages(module, stage)):
         return run_checks(module, stage).failures
 
 
@@ -111,6 +109,7 @@ class CheckLoop:
     module: ModuleType
     patience: float  # seconds a check; less once one has hung
     printed: dict[str, str] = field(default_factory=dict)  # by check
+    witness: Callable[[Bench], object] | None = None  # makes what stands for the module, for the grader
 
     def run(
         self,
@@ -124,6 +123,7 @@ class CheckLoop:
     def _run_one(self, check: Check, shared: dict[int, Any]) -> CheckResult:
         module = self.module
         bench, names = Bench(module, shared), dict(vars(module))
+        bench.module = self.witness(bench) if self.witness else module
         with runtime_of(module).using(bench.environment):
             outcome = guarded(_catching_mismatch(check, bench), str(module.__file__), self.patience)
         vars(module).update(names)
@@ -138,7 +138,9 @@ class CheckLoop:
         if crash := outcome.crash:
             # A misspelt name is never the mistake that a check is about.
             is_related = crash.kind == "exception" and not _SLIP.search(crash.message)
-            result = replace(result, mistake=crash.message, advice=check.mistake if is_related else "")
+            result = replace(
+                result, mistake=crash.message, advice=check.mistake if is_related else "", crash=crash
+            )
             return replace(
                 result, expected="zwrócenie wyniku", got=str(crash), line=crash.line or result.line
             )

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from docassist.errors import ModelError
 from docassist.shapes import Json, Result, State
-from docassist.state import new_state
-from warsztat.checks.bench import Bench, expect, show
+from warsztat.checks.bench import Bench, expect, new_state, show
 from warsztat.checks.stand_ins import proposal
 
 QUESTION = "Gdzie zapisuje się raport roczny?"

@@ -9,6 +9,7 @@ import sys
 from contextlib import nullcontext, redirect_stdout
 
 from docassist.errors import DocAssistError
+from docassist.text import without_controls
 from warsztat.cli.common import Answer
 from warsztat.cli.parser import build_parser
 
@@ -25,10 +26,10 @@ def main(argv: list[str] | None = None) -> None:
         try:
             answer = getattr(importlib.import_module(f"warsztat.cli.{module}"), function)(options)
         except DocAssistError as error:
-            print(error, file=sys.stderr)
+            print(without_controls(str(error)), file=sys.stderr)
             answer = Answer("", {"error": str(error)}, 2)
     if options.json:
         print(json.dumps(answer.data, ensure_ascii=False, indent=2))
     elif answer.text:
-        print(answer.text)
+        print(without_controls(answer.text))  # it may hold a file's name or a student's text
     sys.exit(answer.exit_code)

@@ -1,4 +1,4 @@
-"""`m5 ocen`."""
+"""`m5 ocen` and `m5 oznacz`."""
 
 from argparse import Namespace
 
@@ -6,19 +6,31 @@ from warsztat.cli.common import Answer
 from warsztat.grading.grader import grade_class
 
 
+def _columns(options: Namespace, prefix: str, **names: str) -> dict[str, str]:
+    return {key: heading for key, name in names.items() if (heading := getattr(options, f"{prefix}_{name}"))}
+
+
 def grade(options: Namespace) -> Answer:
-    named = {
-        "id": options.kolumna_id,
-        "grade": options.kolumna_ocena,
-        "maximum": options.kolumna_maks,
-        "comment": options.kolumna_komentarz,
-    }
+    shared = {"grade": "ocena", "comment": "komentarz"}
     graded = grade_class(
         options.prace,
         options.wynik,
         rubric=options.rubryka,
         moodle=options.moodle,
-        moodle_columns={key: heading for key, heading in named.items() if heading},
+        moodle_columns=_columns(
+            options, "kolumna", id="id", maximum="maks", name="nazwisko", group="grupa", time="czas", **shared
+        ),
         workers=options.procesy,
+        usos=options.usos,
+        usos_columns=_columns(options, "usos", **shared),
+        usos_encoding=options.usos_kodowanie,
+        class_list=options.lista,
     )
-    return Answer(str(graded), graded.as_json())
+    return Answer(str(graded), graded.as_json() if options.json else {})
+
+
+def mark(options: Namespace) -> Answer:
+    from warsztat.marking.server import serve
+
+    serve(options.wynik, options.port, open_browser=not options.bez_przegladarki)
+    return Answer("", {})

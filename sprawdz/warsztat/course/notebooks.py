@@ -36,9 +36,9 @@ def _belongs(part: Json) -> bool:
 
 
 def _reviews_cell() -> list[str]:
-    blank = json.dumps(dict.fromkeys(REVIEW_FIELDS, "UZUPEŁNIJ"), ensure_ascii=False)
+    blank = json.dumps(dict.fromkeys((*REVIEW_FIELDS, "diagnoza"), "UZUPEŁNIJ"), ensure_ascii=False)
     rows = [f'    "{case_id}": {blank},' for case_id in cases_of(MAIN_STAGE)]
-    return ["moje_oceny = {", *rows, "}", "nb.keep_reviews(OUT, moje_oceny)"]
+    return ["moje_oceny = {", *rows, "}  # fmt: skip", "nb.keep_reviews(OUT, moje_oceny)"]
 
 
 def _report_cell() -> list[str]:

@@ -1,9 +1,10 @@
-"""The judge of a review's `dowod`: is what the student points to really in the result?
+"""Is what a student points to really in the result?
 
-`scan` finds the checkable claims, `stance` reads how each is meant, and `weigh` holds them against `facts`.
-When the wording is unclear, a claim may confirm a review but never contradict it.
+`pieces` holds what a click stores, and checks it exactly. Typed text goes through `clauses`, which knows a small
+closed vocabulary, and `weigh`, which holds each clause against `facts`. Any other word leaves its clause unchecked.
 """
 
-from warsztat.evidence.weigh import Finding, Verdict, Weighing, weigh_evidence
+from warsztat.evidence.facts import Finding
+from warsztat.evidence.weigh import Verdict, Weighing, weigh_evidence
 
 __all__ = ["Finding", "Verdict", "Weighing", "weigh_evidence"]

@@ -1,77 +1,74 @@
 """What is really in a result and in the documents, in a form that is quick to search."""
 
+import re
+import reprlib
 from collections import deque
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import islice
 
-from warsztat.evidence.wording import plain
+from docassist.polish.letters import fold
+from docassist.text import shorten
 
 Path = tuple[str, ...]
 Field = tuple[Path, object]
 
-FRAGMENT_WORDS = 5  # this many words in a row are a quotation even without the marks
 _MAX_FIELDS = 5000  # a student's result may be huge, or contain itself
 _MAX_DEPTH = 8
-_CONTAINERS = (dict, list, tuple)
-_QUESTION_KEYS = ("user_message", "standalone_question", "question")
 
 
-def _joined(texts: Iterable[object]) -> str:
-    return " | ".join(plain(text) for text in texts if isinstance(text, str))
+@dataclass(frozen=True)
+class Finding:
+    statement: str  # the student's words
+    holds: bool
+    explanation: str  # in Polish: what is really there
 
 
-@lru_cache(maxsize=64)
-def shingles(plain_text: str) -> frozenset[tuple[str, ...]]:
-    words = plain_text.split()
-    return frozenset(zip(*(words[shift:] for shift in range(FRAGMENT_WORDS)), strict=False))
+@lru_cache(maxsize=2048)
+def plain(text: str) -> str:
+    """Only the folded words, with a space on both sides of each."""
+    return f" {' '.join(re.findall(r'[a-z0-9]+', fold(text)))} "
 
 
-class Corpus:
-    def __init__(self, chunks: Iterable[tuple[str, str]]) -> None:
-        self.chunks = {chunk_id.lower(): plain(text) for chunk_id, text in chunks}
-        self.ids = self.chunks.keys() | {chunk_id.rpartition("-")[0] for chunk_id in self.chunks}
-        self.text = " | ".join(self.chunks.values())
+def joined(texts: Iterable[object]) -> str:
+    return "|".join(plain(text) for text in texts if isinstance(text, str))
 
 
-_cached_corpus = lru_cache(maxsize=4)(Corpus)
-
-
-def corpus_of(chunks: Mapping[str, str]) -> Corpus:
-    return _cached_corpus(tuple(chunks.items()))
-
-
-def _flatten(result: object) -> list[Field]:
-    """Every field with its path, the shallowest first."""
-    fields: list[Field] = []
-    waiting: deque[Field] = deque([((), result)])
-    while waiting:
-        path, value = waiting.popleft()
-        if not isinstance(value, _CONTAINERS) or len(path) == _MAX_DEPTH:
-            continue
-        items = value.items() if isinstance(value, dict) else ((str(n), v) for n, v in enumerate(value))
-        for key, child in islice(items, _MAX_FIELDS - len(fields)):
-            fields.append(((*path, key.lower() if isinstance(key, str) else "?"), child))
-            waiting.append(fields[-1])
-    return fields
+def describe(path: Path, value: object) -> str:
+    try:
+        shown = shorten(value, 80) if isinstance(value, str) else reprlib.repr(value)
+    except ValueError:  # a number with thousands of digits
+        shown = "…"
+    return f"Pole {'.'.join(path)} ma wartość {shown}."
 
 
 class Facts:
     """One result. Nothing about its shape is taken for granted."""
 
-    def __init__(self, result: object, corpus: Corpus) -> None:
-        self._result = result
-        self.corpus = corpus
+    def __init__(self, result: object, chunks: Mapping[str, str]) -> None:
+        self._result, self.chunks = result, chunks
 
     @cached_property
     def fields(self) -> dict[Path, object]:
-        return dict(_flatten(self._result))
+        """Every field by its path, the shallowest first."""
+        fields: dict[Path, object] = {}
+        waiting: deque[Field] = deque([((), self._result)])
+        while waiting:
+            path, value = waiting.popleft()
+            if isinstance(value, dict | list | tuple) and len(path) < _MAX_DEPTH:
+                items = value.items() if isinstance(value, dict) else enumerate(value)
+                for key, child in islice(items, _MAX_FIELDS - len(fields)):
+                    fields[here := (*path, str(key).lower())] = child
+                    if isinstance(child, dict | list | tuple):
+                        waiting.append((here, child))
+        return fields
 
     @cached_property
     def by_name(self) -> dict[str, list[Field]]:
         named: dict[str, list[Field]] = {}
         for path, value in self.fields.items():
-            named.setdefault(_name(path), []).append((path, value))
+            named.setdefault(path[-1], []).append((path, value))
         return named
 
     def get(self, *path: str) -> object:
@@ -81,40 +78,42 @@ class Facts:
         """The fields that a typed path may mean: levels can be left out unless the path exists as typed."""
         if len(path) > 1 and path in self.fields:
             return [(path, self.fields[path])]
-        return [
-            (full, value)
-            for full, value in self.by_name.get(_name(path), [])
-            if full[-1].isdigit() == path[-1].isdigit() and _is_subsequence(path, full)
-        ]
+        return [field for field in self.by_name.get(path[-1], []) if _is_subsequence(path, field[0])]
 
-    def under(self, path: Path) -> list[object]:
+    def under(self, *path: str) -> list[object]:
         return [value for full, value in self.fields.items() if full[: len(path)] == path]
 
     @cached_property
-    def source_ids(self) -> list[str]:
-        found = (value for path, value in self.by_name.get("chunk_id", []) if path[0] == "sources")
-        return [value for value in found if isinstance(value, str)]
+    def sources(self) -> dict[str, Path]:
+        """Each source's path, by its chunk id."""
+        found = self.by_name.get("chunk_id", [])
+        return {name: path[:2] for path, name in found if path[0] == "sources" and isinstance(name, str)}
 
     @cached_property
-    def everything(self) -> str:
-        return _joined(self.fields.values())
+    def listed_sources(self) -> str:
+        return (
+            f"Lista sources zawiera {', '.join(islice(self.sources, 6))}."
+            if self.sources
+            else "Lista sources jest pusta."
+        )
 
     @cached_property
-    def answer(self) -> str:
-        return _joined([self.get("answer")])
+    def texts(self) -> dict[str, str]:
+        """Where a quotation can stand."""
+        return {
+            "result": joined(self.fields.values()),
+            "answer": joined([self.get("answer")]),
+            "sources": joined(self.under("sources")),
+            "documents": joined(self.chunks.values()),
+        }
 
-    @cached_property
-    def sources(self) -> str:
-        return _joined(self.under(("sources",)))
-
-    @cached_property
-    def question(self) -> str:
-        return _joined(value for key in _QUESTION_KEYS for _, value in self.by_name.get(key, []))
+    def in_documents(self, name: str) -> bool:
+        return any(covers(name, chunk_id) for chunk_id in self.chunks)
 
 
-def _name(path: Path) -> str:
-    """The last key that is not a position in a list."""
-    return _name(path[:-1]) if len(path) > 1 and path[-1].isdigit() else path[-1]
+def covers(name: str, chunk_id: str) -> bool:
+    """Whether an id names this chunk or its document."""
+    return f"{chunk_id}-".startswith(f"{name}-")
 
 
 def _is_subsequence(short: Path, long: Path) -> bool:

@@ -1,35 +1,29 @@
-"""From the claims of a review to its verdict."""
+"""From a review's evidence to its verdict."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Literal
 
+from docassist.polish.letters import fold
 from docassist.shapes import Json
 from docassist.text import shorten, squeeze
-from warsztat.evidence.claim import Claim, Stance
-from warsztat.evidence.contrasts import mark_contrasts
-from warsztat.evidence.facts import Facts, corpus_of
-from warsztat.evidence.fields import FieldClaim
-from warsztat.evidence.quotes import QuoteClaim
-from warsztat.evidence.scan import Scanner
-from warsztat.evidence.stance import read_stances
-from warsztat.evidence.wording import has_quotation, tidy
+from warsztat.evidence.claims import Context, Truth, hold_atom, hold_part
+from warsztat.evidence.clauses import Clause, read_sentences
+from warsztat.evidence.facts import Facts, Finding, plain
+from warsztat.evidence.pieces import Piece
 
 Verdict = Literal["confirmed", "contradicted", "vague"]
 
-
-@dataclass(frozen=True)
-class Finding:
-    statement: str  # the student's words
-    holds: bool
-    explanation: str  # in Polish: what is really there
+_COPIED_WORDS = 5  # a sentence this long that stands in the result is a quotation even without the marks
+_MOST_CLAUSES = 200
 
 
 @dataclass(frozen=True)
 class Weighing:
     verdict: Verdict
-    findings: tuple[Finding, ...]
+    findings: tuple[Finding, ...]  # what was checked
+    unchecked: tuple[str, ...] = ()  # the student's other words, some with a remark on what is there
 
 
 def weigh_evidence(
@@ -37,50 +31,111 @@ def weigh_evidence(
     result: Json,
     others: Mapping[str, Json] = MappingProxyType({}),
     chunks: Mapping[str, str] = MappingProxyType({}),
+    pieces: Sequence[Piece] = (),
 ) -> Weighing:
-    """Judge `text` as evidence about `result`.
+    """Judge typed `text` and clicked `pieces` as evidence about `result`.
 
     `others` holds the run's results by case id, and `chunks` the text of every chunk by its id.
     """
-    corpus = corpus_of(chunks)
-    facts = Facts(result, corpus)
-    own_case = facts.get("case_id")
-    cases = {
-        case: Facts(other, corpus)
-        for case, other in others.items()
-        if isinstance(case, str) and other is not result and case != own_case
-    }
-    scanner = Scanner(tidy(text) if isinstance(text, str) else "", facts)
-    claims = list(read_stances(scanner.folded, scanner.claims(), cases))
-    findings: dict[Finding, None] = {}
-    for claim, stance in mark_contrasts(claims, facts):
-        if judged := _judge(claim, stance, facts, cases):
-            statement = shorten(squeeze(scanner.text[claim.start : claim.end]), 120)
-            findings[Finding(f"brak: {statement}" if stance.negated else statement, *judged)] = None
-    if not findings:
-        return Weighing("vague", ())
-    return Weighing("confirmed" if all(each.holds for each in findings) else "contradicted", tuple(findings))
+    facts = Facts(result, chunks)
+    cases = {fold(case): Facts(other, chunks) for case, other in others.items()}
+    said: list[Finding | str] = [piece.check(facts) for piece in pieces]
+    left = _MOST_CLAUSES
+    for sentence in read_sentences(text if isinstance(text, str) else "", facts.by_name, cases):
+        if (left := left - len(sentence)) < 0:
+            said.append("dalsza część tekstu")
+            break
+        said += _weigh_sentence(sentence, facts, cases)
+    findings = tuple(dict.fromkeys(each for each in said if isinstance(each, Finding)))
+    unchecked = tuple(dict.fromkeys(each for each in said if isinstance(each, str)))
+    if not all(finding.holds for finding in findings):
+        return Weighing("contradicted", findings, unchecked)
+    return Weighing("confirmed" if findings and not unchecked else "vague", findings, unchecked)
 
 
-def _judge(claim: Claim, stance: Stance, facts: Facts, cases: Mapping[str, Facts]) -> tuple[bool, str] | None:
-    truth = claim.test(facts, stance)
-    if truth and truth.is_so != stance.negated:
-        return True, truth.explanation
-    for case in stance.cases:
-        elsewhere = claim.test(cases[case], stance)
-        if elsewhere and elsewhere.is_so != stance.negated:
-            return True, f"Przypadek {case}: {elsewhere.explanation}"
-    if not truth or not truth.certain or _is_excused(claim, stance, cases):
-        return None
-    return False, truth.explanation
+def _weigh_sentence(
+    sentence: list[Clause], facts: Facts, cases: Mapping[str, Facts]
+) -> Iterator[Finding | str]:
+    """A finding for each clause that could be checked, and the words of each that could not."""
+    whole = " ".join(clause.opening + clause.typed for clause in sentence)
+    is_read = all(clause.is_read for clause in sentence)
+    if not is_read and len(plain(whole).split()) >= _COPIED_WORDS:
+        for place, name in (("result", "wyniku"), ("documents", "dokumentacji")):
+            if plain(whole) in facts.texts[place]:
+                yield Finding(_brief(whole), True, f"Te słowa są w {name}.")
+                return
+    # Words that were not read, or another case, may turn a false statement into a true supposition.
+    can_contradict = is_read and not any(c.cases or "and if" in c.meanings for c in sentence)
+    context = Context()
+    for clause in sentence:
+        about = cases[min(clause.cases)] if clause.cases else facts
+        context = _enter(clause, context, about)
+        truths = []
+        for atom in clause.atoms:
+            truths.append(hold_atom(atom, about, context))
+            if atom.kind == "id" or atom.path[-1:] == ("chunk_id",):
+                context = context._replace(chunk=atom.text.strip("\"'").upper(), rank=None)
+        is_claim = clause.negated or clause.rank is not None or clause.meanings & {"happened", "refusal"}
+        if context.place and is_claim and not clause.atoms:
+            truths.append(hold_part(about, context))
+        if clause.rank is not None and context.place != "sources":
+            truths.append(Truth(None))  # the first of what?
+        yield from _conclude(
+            clause, truths, context.negated, can_contradict and not _is_ambiguous(clause, context)
+        )
+        if not any(atom.kind == "id" for atom in clause.atoms):
+            context = context._replace(place=None, negated=False)
 
 
-def _is_excused(claim: Claim, stance: Stance, cases: Mapping[str, Facts]) -> bool:
-    """It is not so, but the student may never have said that it is."""
-    if stance.unreal or (stance.maybe_negated and not stance.negated and not stance.cited):
-        return True
-    if isinstance(claim, QuoteClaim):  # an earlier message of the dialogue
-        return not stance.negated and any(has_quotation(case.question, claim.text) for case in cases.values())
-    return stance.needed and not (
-        isinstance(claim, FieldClaim) and claim.formal and claim.path[-1] == "status"
+def _continues_list(clause: Clause) -> bool:
+    return bool(clause.atoms) and not clause.meanings and all(atom.kind == "id" for atom in clause.atoms)
+
+
+def _enter(clause: Clause, context: Context, facts: Facts) -> Context:
+    """What the clause adds to what the sentence has said so far."""
+    if not _continues_list(clause):
+        place = min(clause.places, default=None)
+        context = context._replace(place=place, negated=clause.negated, meanings=clause.meanings)
+    if "all" in clause.meanings or any(atom.kind == "count" for atom in clause.atoms):
+        context = context._replace(about_all=True)
+    if (rank := clause.rank) is not None:
+        context = context._replace(rank=rank, chunk=[*facts.sources, "?", "?", "?"][rank])
+    return context
+
+
+def _is_ambiguous(clause: Clause, context: Context) -> bool:
+    """A negation need not reach all that follows it, sources can be shown unretrieved, and a rule decides too."""
+    return (
+        (_continues_list(clause) and context.negated)
+        or (context.negated and len(clause.atoms) > 1)
+        or (
+            not clause.atoms
+            and (clause.meanings >= {"sources", "happened"} or context.place in ("decision", "model"))
+        )
     )
+
+
+def _conclude(clause: Clause, truths: list[Truth], negated: bool, is_sure: bool) -> Iterator[Finding | str]:
+    typed, is_read = _brief(clause.typed), clause.is_read
+    true = [truth for truth in truths if truth.is_so == (not negated)]
+    false = [truth for truth in truths if truth.is_so == negated]
+    if is_read and false and is_sure:
+        yield Finding(typed, False, false[0].explanation)
+    elif is_read and truths and len(true) == len(truths):
+        yield Finding(typed, True, " ".join(dict.fromkeys(truth.explanation for truth in true)))
+    elif not is_read or truths or clause.meanings - {"filler", "ends", "and if"}:
+        remark = next((truth.explanation for truth in truths if truth not in true and truth.explanation), "")
+        yield f"{typed} [{remark}]" if remark else typed
+        # Notation is worth showing as checked even inside prose, which still leaves the verdict open.
+        for atom, truth in zip(clause.atoms, truths, strict=False):
+            if truth.is_so and not negated and atom.kind != "count":
+                name = f"{'.'.join(atom.path)}{'!=' if atom.differs else '='}" if atom.path else ""
+                yield Finding(
+                    _brief(atom.text.upper() if atom.kind == "id" else name + atom.text),
+                    True,
+                    truth.explanation,
+                )
+
+
+def _brief(text: str) -> str:
+    return shorten(squeeze(text), 120)

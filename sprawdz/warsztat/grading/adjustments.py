@@ -1,5 +1,6 @@
 """The instructor's own points and comments. Grading only ever adds rows to their file."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,16 +36,17 @@ class Adjustments:
             by_key[key] = (points, row["comment"])
         return cls(sheet, by_key)
 
-    def apply(self, grades: list[Grade], ungraded_before: set[str]) -> list[str]:
+    def apply(self, grades: list[Grade], ungraded_before: Callable[[], set[str]]) -> list[str]:
         """Returns warnings about corrections that fit nobody, or may no longer mean what they did."""
         warnings = []
         unused = dict(self.by_key)
+        earlier = ungraded_before() if any(points is not None for points, _ in unused.values()) else set()
         for grade in grades:
             grade.extra_points, grade.comment = unused.pop(grade.identity.key.strip().casefold(), (None, ""))
             if grade.extra_points is not None:
                 grade.flags["adjusted"] = f"Punkty od prowadzącego: {polish_number(grade.extra_points)}."
                 name = grade.identity.name
-                if grade.scores and grade.identity.key in ungraded_before:
+                if grade.scores and grade.identity.key in earlier:
                     warnings.append(
                         f"{name}: praca dała się teraz ocenić, a ręczne punkty doszły do automatycznych."
                     )

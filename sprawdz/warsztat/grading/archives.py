@@ -15,13 +15,14 @@ from typing import IO
 
 from docassist.errors import StorageError
 from docassist.polish.letters import composed
-from docassist.text import printable
+from docassist.text import printable, without_controls
 
 MAX_NESTING = 4
 MAX_ENTRIES = 200_000
 MAX_UNPACKED = 300_000_000  # one archive, with all that is nested in it
 MAX_DOWNLOAD = 20_000_000_000  # the archive named on the command line, which holds a whole class
 
+_UTF8_FLAG = 0x800
 _CLUTTER = {
     "__MACOSX",
     ".venv",
@@ -62,7 +63,18 @@ def _is_clutter(name: str) -> bool:
 
 def _clean(name: str) -> str:
     """macOS stores "ż" as two characters, and a name on disk need not be text at all."""
-    return composed(printable(name))
+    return composed(without_controls(printable(name)))
+
+
+def _name_in(info: zipfile.ZipInfo) -> str:
+    """Without its UTF-8 flag, a ZIP does not say how a name is encoded: macOS writes UTF-8, Polish Windows cp852."""
+    if info.flag_bits & _UTF8_FLAG:
+        return info.filename
+    raw = info.orig_filename.encode("cp437")  # undoes zipfile's guess
+    try:
+        return raw.decode("utf-8")
+    except UnicodeDecodeError:
+        return raw.decode("cp852")
 
 
 def file_entry(path: Path, place: Place, info: os.stat_result) -> Entry:
@@ -108,7 +120,7 @@ def archive_entries(archive: zipfile.ZipFile, place: Place, allowance: Allowance
         raise RefusedError(f"archiwum ma ponad {MAX_ENTRIES} plików")
     entries = []
     for info in archive.infolist():
-        name = _clean(info.filename).replace("\\", "/")
+        name = _clean(_name_in(info)).replace("\\", "/")
         parts = tuple(part for part in name.split("/") if part not in ("", "."))
         if ".." in parts or re.match(r"/.|[A-Za-z]:/", name):
             raise RefusedError(f"archiwum zawiera ścieżkę prowadzącą poza folder: {name}")

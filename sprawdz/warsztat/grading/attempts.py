@@ -8,30 +8,40 @@ from docassist.errors import DocAssistError
 from docassist.files import read_json
 from warsztat.grading.people import Attempt
 from warsztat.handin import reviews
-from warsztat.handin.submission import Checklist
+from warsztat.handin.submission import Submission
 from warsztat.runs import store
 
 
 @dataclass(frozen=True)
 class OpenedAttempt:
     attempt: Attempt
-    run: store.Run
-    checklist: Checklist
+    saved: Submission
+
+    @property
+    def run(self) -> store.Run:
+        return self.saved.run
 
     @cached_property
-    def rank(self) -> tuple[object, ...]:
+    def rank(self) -> list[float]:
         """Complete first; among those a checkpoint run before an extra one on a model; then the latest."""
-        complete, manifest = self.checklist["complete"], self.run.manifest
-        saved = [_time(_saved_at(self.run, name)) for name in (reviews.REVIEWS, reviews.REPORT)]
-        effort = (bool(self.checklist["evidence"]), not self.run.problems)
-        return (
-            complete,
-            effort,
+        manifest = self.run.manifest
+        effort = [not self.saved.problems, bool(self.saved.reviews), not self.run.problems]
+        return [
+            *effort,
             manifest.mode == "checkpoint",
             _time(manifest.started_at),
-            max(saved),
+            self.saved_at,
             self.attempt.version,
-        )
+        ]
+
+    @cached_property
+    def saved_at(self) -> float:
+        return max(_time(_saved_at(self.run, name)) for name in (reviews.REVIEWS, reviews.REPORT))
+
+    @property
+    def sent_at(self) -> float:
+        """By the student's clock; 0 if nothing tells."""
+        return max(_time(self.attempt.packed_at), self.saved_at)
 
 
 def is_another(one: OpenedAttempt, chosen: OpenedAttempt) -> bool:

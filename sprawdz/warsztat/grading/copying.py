@@ -1,8 +1,9 @@
 """Observations and conclusions that students share. It points at pairs; whether it is copying, a person decides."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from docassist.polish.letters import words
 from docassist.shapes import STATUSES
@@ -19,28 +20,22 @@ _MOST_COMPARED = 25  # for one phrase or one text, which keeps a large class lin
 
 @dataclass
 class _Cluster:
-    phrases: set[tuple[str, ...]]
+    phrases: set[str]
     weight: int
     students: list[str] = field(default_factory=list)
 
 
 def find_copies(reviews: Mapping[str, Mapping[str, Fields]]) -> dict[str, dict[str, int]]:
     """For each student's key: the others with whom they share text, and in how many fields."""
-    index: dict[tuple[str, ...], list[_Cluster]] = defaultdict(list)
+    texts = [(student, *text) for student, cases in reviews.items() for text in _texts(cases)]
+    popularity = Counter(phrase for _, phrases, _ in texts for phrase in phrases)
+    index: dict[str, list[_Cluster]] = defaultdict(list)
     clusters_of: dict[str, list[_Cluster]] = defaultdict(list)
-    for student, cases in reviews.items():
-        stock_phrases = set()
-        for case_id, review in cases.items():
-            for name in _OWN_WORDS_FIELDS:
-                said = _own_words(review.get(name, ""))
-                if said in stock_phrases:  # "działa poprawnie" eleven times is one coincidence, not eleven
-                    continue
-                if len(said) < _SHORT:
-                    stock_phrases.add(said)
-                cluster = _cluster(case_id, said, index)
-                if cluster and student not in cluster.students[-1:]:
-                    cluster.students.append(student)
-                    clusters_of[student].append(cluster)
+    for student, phrases, weight in texts:
+        cluster = _cluster(phrases, weight, index, popularity)
+        if student not in cluster.students[-1:]:
+            cluster.students.append(student)
+            clusters_of[student].append(cluster)
 
     copies: dict[str, dict[str, int]] = defaultdict(dict)
     for student, clusters in clusters_of.items():
@@ -61,19 +56,32 @@ def _own_words(text: str) -> tuple[str, ...]:
     return tuple(word for word in words(text)[:300] if "_" not in word and word not in STATUSES)
 
 
+def _texts(cases: Mapping[str, Fields]) -> Iterator[tuple[set[str], int]]:
+    """Each as its pairs of words, with its weight."""
+    stock_phrases = set()
+    for case_id, review in cases.items():
+        for name in _OWN_WORDS_FIELDS:
+            said = _own_words(review.get(name, ""))
+            weight = next((weight for length, weight in _WEIGHTS if len(said) >= length), 0)
+            if weight and said not in stock_phrases:  # "działa poprawnie" eleven times is one coincidence
+                yield {f"{case_id} {first} {second}" for first, second in pairwise(said)}, weight
+            if len(said) < _SHORT:
+                stock_phrases.add(said)
+
+
 def _cluster(
-    case_id: str, said: tuple[str, ...], index: dict[tuple[str, ...], list[_Cluster]]
-) -> _Cluster | None:
-    weight = next((weight for length, weight in _WEIGHTS if len(said) >= length), 0)
-    if not weight:
-        return None
-    phrases = {(case_id, *said[at : at + 2]) for at in range(len(said) - 1)}
-    candidates = {id(each): each for phrase in sorted(phrases) for each in index.get(phrase, ())}
-    for cluster in candidates.values():
+    phrases: set[str], weight: int, index: dict[str, list[_Cluster]], popularity: Counter[str]
+) -> _Cluster:
+    # Two similar texts must share one of their rarest phrases, so only those are looked up.
+    rarest = sorted(phrases, key=lambda phrase: (popularity[phrase], phrase))[
+        : int((1 - _SIMILAR) * len(phrases)) + 1
+    ]
+    shared = [phrase for phrase in rarest if popularity[phrase] > 1]
+    for cluster in (each for phrase in shared for each in index[phrase]):
         if len(phrases & cluster.phrases) >= _SIMILAR * max(len(phrases), len(cluster.phrases)):
             return cluster
     cluster = _Cluster(phrases, weight)
-    for phrase in phrases:
+    for phrase in shared:
         if len(index[phrase]) < _MOST_COMPARED:
             index[phrase].append(cluster)
     return cluster

@@ -1,29 +1,53 @@
-"""What the pages show of a submission: its results in brief, and the student's own code."""
+"""What the pages show of a submission: its results in brief, its answers, and the student's own code."""
+
+from collections.abc import Mapping
 
 from docassist.settings import LIVE_MODES
-from docassist.shapes import Json
+from docassist.text import shorten
+from warsztat.checks.report import CheckResult
+from warsztat.course.cases import REPORT_KEY
+from warsztat.course.description import LABELS
+from warsztat.display.html import render
 from warsztat.grading.attempts import OpenedAttempt, is_another
+from warsztat.runs.store import Run
 from warsztat.runs.summary import provenance, summary_row
 from warsztat.student.loader import TEMPLATE_FILE
+from warsztat.views.verdicts import verdict_chip
+
+Row = dict[str, str]
 
 
-def describe_work(chosen: OpenedAttempt, others: list[OpenedAttempt], code: bytes) -> Json:
+def brief_results(run: Run) -> dict[str, Row]:
+    return {
+        case_id: {
+            name: shorten(str(value), 400) if value else "" for name, value in summary_row(result).items()
+        }
+        for case_id, result in run.by_case.items()
+    }
+
+
+def render_details(
+    chosen: OpenedAttempt, others: list[OpenedAttempt], code: bytes, failures: Mapping[str, list[CheckResult]]
+) -> str:
+    """Nothing in it depends on the rubric, so it is made once and stored."""
     live = (each.run for each in others if each.run.manifest.mode in LIVE_MODES and is_another(each, chosen))
     extra = next(live, None)
-    cases = {
-        case_id: {
-            "row": summary_row(result),
-            "extra": summary_row(extra.by_case[case_id]) if extra and case_id in extra.by_case else None,
-            "advice": chosen.checklist["advice"].get(case_id),
-        }
-        for case_id, result in chosen.run.by_case.items()
-    }
-    return {
-        "cases": cases,
-        "origin": provenance(chosen.run.manifest.model),
-        "extra_origin": extra and provenance(extra.manifest.model),
-        "code": _own_code(code),
-    }
+    return str(
+        render(
+            "grading/details.html",
+            rows=brief_results(chosen.run),
+            extra_rows=brief_results(extra) if extra else {},
+            answers=chosen.saved.answers,
+            report=chosen.saved.report,
+            report_key=REPORT_KEY,
+            failures=failures,
+            labels=LABELS,
+            chip=verdict_chip,
+            origin=provenance(chosen.run.manifest.model),
+            extra_origin=extra and provenance(extra.manifest.model),
+            code=_own_code(code),
+        )
+    )
 
 
 def _own_code(code: bytes) -> str:

@@ -16,6 +16,7 @@ from warsztat.handin import reviews
 from warsztat.handin.packing import IDENTITY
 from warsztat.runs import store
 
+_SUBMITTED, _WORKING = ("submitted files", "przesłane pliki"), ("working files", "pliki robocze")
 _RUN_MARKS = {store.MANIFEST, store.RESULTS, IDENTITY}
 _RUN_FILES = {
     *_RUN_MARKS,
@@ -67,7 +68,7 @@ class Discovery:
 
     def _sort(self, entries: list[Entry], depth: int, allowance: Allowance | None) -> None:
         folders: dict[Place, dict[str, Entry]] = defaultdict(dict)
-        for entry in entries:
+        for entry in self._without_working_files(entries):
             folders[entry.place[:-1]][entry.place[-1]] = entry
         workbooks = {
             place[:-1] for place, files in folders.items() if place[-1] == "kod" and store.CODE in files
@@ -90,6 +91,23 @@ class Discovery:
         for place in sorted(workbooks):
             if not any(run.place[: len(place)] == place for run in self.runs):
                 self.skipped.append(Skipped(place, "warsztat bez żadnej próby w folderze wyniki"))
+
+    def _without_working_files(self, entries: list[Entry]) -> list[Entry]:
+        """Beside what was handed in, Teams keeps each student's copy in progress."""
+
+        def folder(entry: Entry, names: tuple[str, ...]) -> Place | None:
+            return next(
+                (entry.place[: at + 1] for at, part in enumerate(entry.place) if part.casefold() in names),
+                None,
+            )
+
+        parents = {found[:-1] for entry in entries if (found := folder(entry, _SUBMITTED))}
+        working = {found for entry in entries if (found := folder(entry, _WORKING)) and found[:-1] in parents}
+        self.skipped += [
+            Skipped(place, "pliki robocze z Teams; liczą się tylko przesłane", False)
+            for place in sorted(working)
+        ]
+        return [entry for entry in entries if folder(entry, _WORKING) not in working] if working else entries
 
     def _nested(self, entry: Entry, depth: int, allowance: Allowance | None) -> None:
         allowance = allowance or Allowance(archives.MAX_UNPACKED)

@@ -1,15 +1,17 @@
 """Runs inside the isolated process: checks one student's code and reports step by step.
 
+It can report a failure, but never a pass: the grader replays each check's events and decides that itself.
 The grader restarts this after a step kills or hangs the process, and passes the steps already settled.
 """
 
+import getpass
 import json
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from types import ModuleType
-from typing import IO
+from typing import IO, NoReturn
 
 from docassist import paths
 from docassist.models import Model
@@ -18,6 +20,7 @@ from docassist.shapes import Json
 from warsztat.checks.registry import Check, checks_of
 from warsztat.checks.report import CheckResult
 from warsztat.checks.runner import CheckLoop
+from warsztat.checks.transcript import Witness
 from warsztat.course.description import MAIN_STAGE, STAGES
 from warsztat.grading.sandbox import START_SECONDS
 from warsztat.runs.playing import play_cases
@@ -51,17 +54,24 @@ def warm_up() -> Model:
     return runtime_of(module).model()
 
 
+def _no_keyboard(*_args: object, **_options: object) -> NoReturn:
+    raise EOFError("getpass pyta o hasło")
+
+
 class Examiner:
     def __init__(self, job: Json, report: IO[bytes], model: Model) -> None:
         self._job, self._report, self._model = job, report, model
         self._settled: dict[str, Json] = job["settled"]
         self._module: ModuleType | None = None
+        self._events: list[str] = []  # of the check under way
 
     def run(self) -> None:
+        getpass.getpass = _no_keyboard  # it would ask in the instructor's terminal
         self._settled.pop(LOAD, None)  # every new process has to load the code
         own_stages = self._step(LOAD, self._load).get("own_stages", [])
         if module := self._module:
             loop = CheckLoop(module, LIMIT_AFTER_HANG if self._job["has_hung"] else TIME_LIMIT)
+            loop.witness = partial(Witness, events=self._events)
             broken = [number for number in own_stages if not self._check_stage(loop, number)]
             with ready_versions(module, broken):  # so that a broken optional stage costs no R6 points
                 self._check_stage(loop, MAIN_STAGE)
@@ -70,15 +80,19 @@ class Examiner:
         self._send(finished=True)
 
     def _send(self, **message: object) -> None:
-        self._report.write(json.dumps({"token": self._job["token"], **message}).encode("ascii") + b"\n")
-        if "outcome" not in message:  # an outcome leaves together with the next message
-            self._report.flush()
+        self._report.write(json.dumps(message).encode("ascii") + b"\n")
+        self._report.flush()
 
     def _step(self, name: str, action: Callable[[], Json]) -> Json:
         if name not in self._settled:
             self._send(started=name)
             self._settled[name] = action()
-            self._send(step=name, outcome=self._settled[name])
+            # The events are JSON already.
+            outcome = (
+                f'{{"outcome": {json.dumps(self._settled[name])}, "events": [{",".join(self._events)}]}}\n'
+            )
+            self._report.write(outcome.encode("ascii"))  # it leaves together with the next message
+            self._events.clear()
         return self._settled[name]
 
     def _load(self) -> Json:
@@ -87,7 +101,7 @@ class Examiner:
         try:
             self._module = module = as_imported(load_module(file, source))
         except StudentCodeError as error:
-            return {"error": str(error.crash)}
+            return {"crash": asdict(error.crash)}
         ready = [
             name
             for stage in STAGES.values()
@@ -99,10 +113,10 @@ class Examiner:
     def _check_stage(self, loop: CheckLoop, number: int) -> bool:
         def settle(check: Check, run: Callable[[], CheckResult]) -> CheckResult:
             def outcome() -> Json:
-                return {"passed": True} if (result := run()).passed else asdict(result)
+                return {} if (result := run()).passed else asdict(result)
 
-            passed = bool(self._step(step_name(number, check), outcome).get("passed"))
-            return CheckResult(check.name, check.function, check.title, passed)
+            failure = self._step(step_name(number, check), outcome)
+            return CheckResult(check.name, check.function, check.title, not failure)
 
         return all(result.passed for result in loop.run(checks_of(number), settle))
 
@@ -114,5 +128,5 @@ class Examiner:
         with runtime.using(environment):
             environment.library = runtime.library()
             played = list(play_cases(module, STAGES[MAIN_STAGE]))
-        timed_out = any(part(result, "crash").get("kind") == "timeout" for result in played)
-        return {"endings": {result["case_id"]: ending(result) for result in played}, "timed_out": timed_out}
+        crashes = {result["case_id"]: result["crash"]["kind"] for result in played if "crash" in result}
+        return {"endings": {result["case_id"]: ending(result) for result in played}, "crashes": crashes}

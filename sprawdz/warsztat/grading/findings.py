@@ -2,33 +2,24 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from docassist import paths
 from docassist.errors import DocAssistError
 from docassist.files import text_digest
 from docassist.models.checkpoint import read_checkpoint
-from docassist.shapes import Json
+from warsztat.course.description import MAIN_STAGE, STAGES
+from warsztat.course.puzzles import PUZZLES_EACH, read_key
 from warsztat.grading.attempts import OpenedAttempt, is_another
-from warsztat.grading.details import describe_work
+from warsztat.grading.details import brief_results, render_details
 from warsztat.grading.examination import Examination
-from warsztat.grading.examiner import ending
-from warsztat.grading.people import Attempt, Identity, Person, name_key
-from warsztat.grading.rubric import Work
-from warsztat.handin import reviews
-from warsztat.handin.submission import check_run
+from warsztat.grading.examiner import LOAD, ending
+from warsztat.grading.people import Attempt, Person, name_key, shown_name
+from warsztat.grading.similar_code import functions_in
+from warsztat.grading.work import Findings, SolvedPuzzle, StageOutcome, Work
+from warsztat.handin.submission import Submission, read_submission
 from warsztat.runs import store
-from warsztat.runs.texts import Fields
-
-
-@dataclass
-class Findings:
-    identity: Identity
-    flags: dict[str, str] = field(default_factory=dict)  # code -> explanation
-    signed: str = ""
-    attempt: str | None = None
-    work: Work | None = None  # None if it could not be examined
-    details: Json | None = None  # the little that the pages show, so that a large class keeps no results
+from warsztat.runs.texts import DIAGNOSIS, POINTER, is_same_person
 
 
 @dataclass(frozen=True)
@@ -57,10 +48,6 @@ class Inspector:
 
     def examine(self, person: Person) -> Findings:
         found = Findings(person.identity)
-        if person.has_namesake:
-            found.flags["same_name"] = (
-                "Inną pracę podpisano tym samym nazwiskiem. Oceniono je osobno; sprawdź, czy to dwie osoby."
-            )
         if not person.attempts:
             found.flags["not_graded"] = " ".join(f"{each.path}: {each.cause}." for each in person.skipped)
             return found
@@ -75,35 +62,43 @@ class Inspector:
         return found
 
     def _examine_attempts(self, found: Findings, attempts: list[Attempt]) -> None:
-        runs = [store.open_run(attempt.found.folder) for attempt in attempts]
         opened = [
-            OpenedAttempt(attempt, run, check_run(run)) for attempt, run in zip(attempts, runs, strict=True)
+            OpenedAttempt(each, read_submission(store.open_run(each.found.folder))) for each in attempts
         ]
         chosen, *others = sorted(opened, key=lambda each: each.rank, reverse=True)
         run = chosen.run
-        found.attempt, found.signed = chosen.attempt.path, chosen.attempt.signed
-        _flag_attempt(found, chosen, others)
+        _describe_attempt(found, chosen, others)
         if not (run.folder / store.CODE).is_file():
             raise DocAssistError(f"W pracy brakuje pliku {store.CODE}. Poproś o ponowne spakowanie próby.")
+        puzzles = _mark_puzzles(chosen.saved)
 
         code, checkpoint = (run.folder / store.CODE).read_bytes(), self._checkpoint_for(run.manifest)
         examination = self.examine_code(code, checkpoint.file_name if checkpoint else None)
-        if need := examination.missing_from_surroundings:
+        found.timed_out = examination.timed_out
+        if need := examination.missing_from_surroundings(ran_at_home=not run.problems):
             raise DocAssistError(
-                f"Kod potrzebuje pakietu lub pliku spoza oddanej pracy. Oceń go ręcznie. {need}"
+                "Kod potrzebuje czegoś z komputera studenta (pakietu, pliku, zmiennej środowiskowej albo hasła). "
+                f"Oceń go ręcznie. {need}"
             )
-        if error := examination.load_error:
-            found.flags["code_does_not_load"] = error
+        if crash := examination.crash(LOAD):
+            found.flags["code_does_not_load"] = str(crash)
         found.flags |= self._compare(run, examination, checkpoint)
 
-        texts: dict[str, Fields] = {}
-        report: Fields = {}
-        with suppress(DocAssistError):
-            texts = reviews.saved_reviews(run)
-        with suppress(DocAssistError):
-            report = reviews.saved_report(run)
-        found.details = describe_work(chosen, others, code)
-        found.work = Work(examination.stages, run.problems, texts, chosen.checklist["evidence"], report)
+        stages = {
+            number: StageOutcome(
+                sum(each.passed for each in checks), [each for each in checks if not each.passed]
+            )
+            for number, checks in examination.stages.items()
+        }
+        own = [name for number in stages if number != MAIN_STAGE for name in STAGES[number].functions]
+        found.functions = functions_in(code, own)
+        found.details = render_details(
+            chosen, others, code, {f"R{n}": each.failures for n, each in stages.items()}
+        )
+        answers = chosen.saved.answers
+        found.work = Work(
+            stages, run.problems, answers, brief_results(run), run.manifest.asks_diagnoses, puzzles
+        )
 
     def _checkpoint_for(self, manifest: store.Manifest) -> KnownCheckpoint | None:
         """A checkpoint keeps its date when it is refreshed for new prompts, so an older run finds it too."""
@@ -127,7 +122,7 @@ class Inspector:
             return {
                 "not_comparable": "Powtórzenie scenariuszy trwało zbyt długo, więc wyników nie porównano."
             }
-        endings = rerun.endings or {}
+        endings = rerun.endings
         differing = ", ".join(
             case for case, result in run.by_case.items() if endings.get(case) != ending(result)
         )
@@ -140,12 +135,38 @@ class Inspector:
         return {"results_not_reproduced": f"Oddany kod nie daje oddanych wyników: {differing}."}
 
 
-def _flag_attempt(found: Findings, chosen: OpenedAttempt, others: list[OpenedAttempt]) -> None:
-    complete = chosen.checklist["complete"]
+def _mark_puzzles(saved: Submission) -> list[SolvedPuzzle] | None:
+    if (given := saved.run.manifest.puzzles) is None:
+        return None
+    if not any(answer[DIAGNOSIS] for answer in saved.puzzles.values()):
+        return []
+    key = dict(enumerate(read_key(given.bank).solutions))
+    if len(key.keys() & given.numbers) != PUZZLES_EACH or len(given.numbers) != PUZZLES_EACH:
+        raise DocAssistError("Lista zagadek w manifeście została zmieniona. Oceń tę pracę ręcznie.")
+    return [
+        SolvedPuzzle(key[number].diagnosis, answer[DIAGNOSIS], answer[POINTER] in key[number].pointers)
+        for number, answer in zip(given.numbers, saved.puzzles.values(), strict=True)
+    ]
+
+
+def _describe_attempt(found: Findings, chosen: OpenedAttempt, others: list[OpenedAttempt]) -> None:
+    manifest, origin, complete = chosen.run.manifest, found.origin, not chosen.saved.problems
+    found.attempt, found.signed = chosen.attempt.path, chosen.attempt.signed
+    origin.rank, origin.sent_at, origin.made_as = chosen.rank, chosen.sent_at, shown_name(manifest.student)
+    origin.run_id, origin.workbook_id = manifest.run_id, manifest.workbook_id
+    origin.puzzles = " ".join(sorted(manifest.puzzles.names)) if manifest.puzzles else ""
     if not complete:
-        found.flags["incomplete"] = " ".join(chosen.checklist["problems"])
-    if found.signed and name_key(found.signed) != name_key(found.identity.name):
+        found.flags["incomplete"] = " ".join(chosen.saved.problems)
+    if (
+        found.signed
+        and not found.identity.is_blind
+        and name_key(found.signed) != name_key(found.identity.name)
+    ):
         found.flags["identity_differs"] = f"Na platformie: {found.identity.name}. W pracy: {found.signed}."
+    if not is_same_person(origin.made_as, found.signed):
+        found.flags["made_by_another"] = (
+            f"Próbę wykonano jako: {origin.made_as}. Podpisano ją: {found.signed}."
+        )
     if rest := [each.attempt.path for each in others if is_another(each, chosen)]:
         which = "najnowszą kompletną próbę" if complete else "najpełniejszą próbę"
         found.flags["several_attempts"] = (

@@ -1,127 +1,187 @@
-"""Grading a class: find the submissions, examine each, score the findings, write the outputs."""
+"""Grading a class: examine what is new, score all that is stored, write the outputs."""
 
 import os
-import queue
-import tempfile
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 from docassist import paths
 from docassist.errors import DocAssistError
-from docassist.files import writing
-from docassist.runtime import Runtime
-from warsztat.display.progress import progress_bar
 from warsztat.grading import moodle as worksheets
+from warsztat.grading import rolls
 from warsztat.grading.adjustments import Adjustments
-from warsztat.grading.copying import find_copies
-from warsztat.grading.discovery import Discovery
-from warsztat.grading.examination import Examination, examine
-from warsztat.grading.findings import Findings, Inspector, known_checkpoints
+from warsztat.grading.cells import Cells
 from warsztat.grading.grade import Grade, score
-from warsztat.grading.outputs import SUMMARY, GradedClass, previous_summary
-from warsztat.grading.people import Person, gather
-from warsztat.grading.rubric import DEFAULT_RUBRIC, read_rubric
-from warsztat.grading.sandbox import Sandbox, best_isolation
-from warsztat.runs.manifest import fingerprints
-from warsztat.student.loader import TEMPLATE_FILE
+from warsztat.grading.lateness import DueDate
+from warsztat.grading.marks import read_marks
+from warsztat.grading.outputs import GradedClass
+from warsztat.grading.people import name_key
+from warsztat.grading.register import STATE, SUMMARY, Options, Register, previous_summary
+from warsztat.grading.rubric import DEFAULT_RUBRIC, Rubric, read_rubric
+from warsztat.grading.suspicions import flag_suspicions
 
-_NAMED_PARTNERS = 5
+File = Path | str | None
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """The instructor's own files."""
+
+    rubric: Rubric
+    worksheet: worksheets.Worksheet | None
+    protocol: rolls.Roll | None
+    class_list: rolls.Roll | None
+
+    @property
+    def lists(self) -> list[worksheets.Worksheet | rolls.Roll]:
+        return [each for each in (self.worksheet, self.protocol, self.class_list) if each]
+
+    @classmethod
+    def read(cls, options: Options) -> "Inputs":
+        return cls(
+            read_rubric(Path(options.rubric or DEFAULT_RUBRIC)),
+            worksheets.read_worksheet(Path(options.moodle), options.moodle_columns or {})
+            if options.moodle
+            else None,
+            rolls.read_protocol(Path(options.usos), options.usos_columns or {}, options.usos_encoding)
+            if options.usos
+            else None,
+            rolls.read_class_list(Path(options.class_list)) if options.class_list else None,
+        )
 
 
 def grade_class(
-    submissions: Path | str,
+    submissions: File,
     output: Path | str,
     *,
-    rubric: Path | str | None = None,
-    moodle: Path | str | None = None,
+    rubric: File = None,
+    moodle: File = None,
     moodle_columns: Mapping[str, str] = {},
     workers: int | None = None,
     isolation: str | None = None,
+    usos: File = None,
+    usos_columns: Mapping[str, str] = {},
+    usos_encoding: str | None = None,
+    class_list: File = None,
 ) -> GradedClass:
-    source, folder = Path(submissions).resolve(), Path(output).resolve()
-    # The instructor's own files are read first, so that a typo does not show up after the long part.
+    """The submissions join the class in `output`; with None, the class is only scored again."""
+    source, folder = Path(submissions).resolve() if submissions else None, Path(output).resolve()
     _check_output_folder(source, folder)
-    chosen_rubric = read_rubric(Path(rubric or DEFAULT_RUBRIC))
-    worksheet = worksheets.read_worksheet(Path(moodle), moodle_columns) if moodle else None
+    register = Register.open(folder)
+    files = {"rubric": rubric, "moodle": moodle, "usos": usos, "class_list": class_list}
+    given: dict[str, object] = {name: str(Path(path).resolve()) for name, path in files.items() if path}
+    given |= {"moodle_columns": dict(moodle_columns)} if moodle or moodle_columns else {}
+    given |= {"usos_columns": dict(usos_columns), "usos_encoding": usos_encoding} if usos else {}
+    notes = _remember(register, given)
+    # The instructor's own files are read first, so that a typo does not show up after the long part.
+    inputs = Inputs.read(register.state.options)
     Adjustments.read(folder)
-    isolation = isolation or best_isolation()
+    replaced = []
+    if source:
+        from warsztat.grading.examining import examine_download
 
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        discovery = Discovery(Path(scratch))
-        discovery.search(source, leave_out=folder)
-        people = gather(discovery)
-        if not people and not discovery.skipped:
-            raise DocAssistError(f"W {source} nie ma żadnych plików. Wskaż prace pobrane z platformy.")
-        findings = _examine_all(people, isolation, workers or os.cpu_count() or 1)
-    grades = [score(found, chosen_rubric) for found in findings]
-    _flag_copies(grades)
+        replaced = examine_download(source, register, isolation, workers or os.cpu_count() or 1)
+        register.save()
 
-    graded = GradedClass(folder, grades, discovery.skipped, chosen_rubric, isolation)
-    with writing(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-    corrections = Adjustments.read(folder)  # again, since it may have been edited meanwhile
-    ungraded = {
-        each["key"] for each in previous_summary(folder)["students"] if each["automatic_points"] is None
-    }
-    graded.warnings += corrections.apply(grades, ungraded)
-    corrections.add_new_students(grades)
-    filled, without_row = worksheets.fill_worksheet(worksheet, grades) if worksheet else (None, [])
-    graded.warnings += without_row
-    graded.write(filled)
+    graded = score_class(register, inputs)
+    graded.notes += notes
+    graded.warnings += [
+        f"{grade.identity.name}: praca jest nowa, a korekta dotyczyła poprzedniej. Sprawdź, czy nadal pasuje."
+        for grade in graded.grades
+        if grade.identity.key in replaced and (grade.extra_points or grade.comment)
+    ]
+    _write(graded, inputs)
     return graded
 
 
-def _check_output_folder(source: Path, folder: Path) -> None:
+def _check_output_folder(source: Path | None, folder: Path) -> None:
     if folder == source or folder.is_file() or folder.is_relative_to(paths.DATA):
         raise DocAssistError(f"Oceny nie mogą trafić do {folder}. Podaj w opcji --wynik osobny folder.")
-    if "students" not in previous_summary(folder):
+    if not (folder / STATE).exists() and "students" not in previous_summary(folder):
         raise DocAssistError(
             f"W folderze {folder} jest inny plik {SUMMARY}. Podaj w opcji --wynik osobny folder."
         )
-
-
-def _examine_all(people: list[Person], isolation: str, workers: int) -> list[Findings]:
-    """Threads only wait here; the work is done in each sandbox's own process."""
-    sandboxes = [Sandbox(isolation) for _ in range(workers)]
-    idle: queue.LifoQueue[Sandbox] = queue.LifoQueue()
-    for sandbox in sandboxes:
-        idle.put(sandbox)
-
-    def examine_code(code: bytes, scenarios: str | None) -> Examination:
-        sandbox = idle.get()
-        try:
-            return examine(sandbox, code, scenarios=scenarios)
-        except OSError:  # an earlier submission may have damaged the warm process; this one gets a new one
-            sandbox.close()
-            return examine(sandbox, code, scenarios=scenarios)
-        finally:
-            idle.put(sandbox)
-
-    inspector = Inspector(fingerprints(Runtime(str(TEMPLATE_FILE))), known_checkpoints(), examine_code)
-    findings: list[Findings] = []
-    pool = ThreadPoolExecutor(
-        workers + 1
-    )  # one more, to read the next submission while all sandboxes are busy
-    try:
-        with progress_bar("Ocenianie") as progress:
-            for found in pool.map(inspector.examine, people):
-                findings.append(found)
-                progress(len(findings), len(people), "prace")
-    finally:
-        pool.shutdown(cancel_futures=True)
-        for sandbox in sandboxes:
-            sandbox.close()
-    return findings
-
-
-def _flag_copies(grades: list[Grade]) -> None:
-    by_key = {grade.identity.key: grade for grade in grades}
-    for key, partners in find_copies({key: grade.reviews for key, grade in by_key.items()}).items():
-        named = [
-            f"{by_key[other].identity.name} (wspólne pola: {count})" for other, count in partners.items()
-        ]
-        more = " i inni" if len(named) > _NAMED_PARTNERS else ""
-        by_key[key].flags["copied_text"] = (
-            f"Podobne obserwacje lub wnioski: {', '.join(named[:_NAMED_PARTNERS])}{more}."
+    if not source and not (folder / STATE).exists():
+        raise DocAssistError(
+            f"W folderze {folder} nie ma zbadanych prac. Najpierw uruchom: m5 ocen PRACE --wynik {folder.name}"
         )
+
+
+def _remember(register: Register, given: Mapping[str, object]) -> list[str]:
+    """Says which files from earlier gradings are used, and forgets a list that is gone."""
+    options, notes = register.state.options.model_copy(update=given), []
+    for name in ("rubric", "moodle", "usos", "class_list"):
+        if name not in given and (path := getattr(options, name)):
+            if Path(path).exists():
+                notes.append(f"Użyto wskazanego wcześniej pliku {path}.")
+            elif name == "rubric":
+                raise DocAssistError(
+                    f"Tę grupę oceniano według rubryki {path}, której już tam nie ma. Wskaż ją opcją --rubryka."
+                )
+            else:
+                setattr(options, name, None)
+    register.state.options = options
+    return notes
+
+
+def score_class(register: Register, inputs: Inputs) -> GradedClass:
+    """Writes nothing."""
+    marks, corrections = read_marks(register.folder), Adjustments.read(register.folder)
+    grades = [score(found, inputs.rubric, marks) for found in register.in_order]
+    register.state.suspicions = flag_suspicions(grades, register.state.suspicions)
+    graded = GradedClass(register, grades, inputs.rubric, corrections)
+    missing: dict[str, str] = {}
+    for roll in inputs.lists:
+        roll.match(grades)
+        missing |= {name_key(name): name for name in roll.without_work}
+    graded.missing = sorted(missing.values())
+    if inputs.rubric.due:
+        graded.warnings += _apply_due_date(
+            inputs.rubric.due, graded, inputs.worksheet.times if inputs.worksheet else {}
+        )
+    graded.warnings += corrections.apply(grades, lambda: _ungraded_before(register.folder))
+    if 0 < len(older := [grade.identity.name for grade in grades if grade.scoring.waived]) < len(grades):
+        graded.warnings.append(
+            f"Te prace nie mają diagnoz lub zagadek (starsza kopia warsztatu), więc oceniono je bez nich: {', '.join(older)}."
+        )
+    return graded
+
+
+def _ungraded_before(folder: Path) -> set[str]:
+    return {each["key"] for each in previous_summary(folder)["students"] if each["automatic_points"] is None}
+
+
+def _apply_due_date(due: DueDate, graded: GradedClass, lms_times: Mapping[str, float]) -> list[str]:
+    def names(grade: Grade) -> list[str]:
+        return [*grade.names, grade.identity.name, grade.identity.key]
+
+    by_own_clock = 0
+    for grade in (grade for grade in graded.grades if grade.found.work):
+        sent_at = lms_times.get(grade.identity.key)
+        by_own_clock += not sent_at
+        clock = "Moodle" if sent_at else "zegara studenta"
+        grade.lateness = due.penalty(names(grade), sent_at or grade.found.origin.sent_at, clock)
+        if grade.lateness:
+            grade.flags["late"] = f"{grade.lateness[1]}."
+    everyone = [*graded.missing, *(name for grade in graded.grades for name in names(grade))]
+    warnings = [
+        f"Przedłużenie dla „{name}” nie pasuje do nikogo z grupy."
+        for name in due.extensions.keys() - due.extensions_of(everyone).keys()
+    ]
+    if by_own_clock:
+        warnings.append(
+            f"Liczba prac, których czas oddania znamy tylko z zegara studenta: {by_own_clock}. "
+            "Czas z Moodle daje opcja --moodle, a jego kolumnę wskazuje --kolumna-czas."
+        )
+    return warnings
+
+
+def _write(graded: GradedClass, inputs: Inputs) -> None:
+    cells, filled = Cells(graded.register.state.written), {}
+    if inputs.worksheet:
+        filled[worksheets.FILE_NAME] = inputs.worksheet.fill(cells)
+    if inputs.protocol:
+        filled[rolls.USOS_FILE] = inputs.protocol.fill(cells)
+    for roll in inputs.lists:
+        graded.warnings += roll.warnings
+    graded.write(filled)

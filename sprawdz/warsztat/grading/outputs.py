@@ -1,36 +1,44 @@
 """A graded class and the files that it is written to."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from docassist.files import FORMAT_VERSION, digest, now, read_json, write_atomically, write_json, writing
+from docassist.files import FORMAT_VERSION, digest, now, write_atomically, write_json
 from docassist.shapes import Json
-from docassist.text import slug
-from warsztat.course.description import LABELS, MAIN_STAGE, STAGES
-from warsztat.display.html import render
-from warsztat.grading import adjustments, moodle, spreadsheets
+from docassist.text import without_controls
+from warsztat.grading import adjustments, moodle, pages, rolls, spreadsheets
 from warsztat.grading.discovery import Skipped
-from warsztat.grading.grade import FLAG_NAMES, Grade
+from warsztat.grading.grade import Grade
+from warsztat.grading.register import SUMMARY, Register
 from warsztat.grading.rubric import Rubric
 from warsztat.grading.sandbox import PROTECTION
-from warsztat.tables.sheets import polish_number
-from warsztat.views.verdicts import verdict_chip
 
-SUMMARY, PAGE, FEEDBACK = "oceny.json", "oceny.html", "informacje_zwrotne"
-PROPOSAL = "Punkty automatyczne to propozycja. Trafność obserwacji, wniosków i raportu ocenia prowadzący."
-_CHARTED_CHECKS = 10
+PAGE = "oceny.html"
+_KEPT_VERSIONS = 5  # of a table: a grading that fails halfway must not make the last one look edited
 
 
 @dataclass(repr=False)
 class GradedClass:
-    folder: Path
+    register: Register
     grades: list[Grade]
-    skipped: list[Skipped]
     rubric: Rubric
-    isolation: str
+    corrections: adjustments.Adjustments
+    missing: list[str] = field(default_factory=list)  # on a list, but without a submission
     warnings: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     digests: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def folder(self) -> Path:
+        return self.register.folder
+
+    @property
+    def isolation(self) -> str:
+        return self.register.state.isolation
+
+    @property
+    def skipped(self) -> list[Skipped]:
+        return [each for download in self.register.state.skipped.values() for each in download]
 
     @property
     def headline(self) -> str:
@@ -38,89 +46,72 @@ class GradedClass:
         return f"Ocenione prace: {graded}. Nieocenione: {len(self.grades) - graded}. Pominięte pliki: {len(self.skipped)}."
 
     def __repr__(self) -> str:
-        lines = [self.headline]
+        lines = [self.headline, *self.notes]
         lines += [
             f"  nieoceniona – {g.identity.name}: {g.flags['not_graded']}"
             for g in self.grades
             if g.points is None
         ]
-        lines += [PROTECTION[self.isolation], *(f"Uwaga: {warning}" for warning in self.warnings), PROPOSAL]
+        if self.missing:
+            lines.append(f"Brak pracy: {', '.join(self.missing)}.")
+        lines += [
+            PROTECTION.get(self.isolation, ""),
+            *(f"Uwaga: {warning}" for warning in self.warnings),
+            pages.PROPOSAL,
+        ]
+        if waiting := sum(len(grade.to_review) for grade in self.grades):
+            lines.append(f"Odpowiedzi, których automat nie umiał ocenić: {waiting}.")
         lines.append(f"Otwórz: {self.folder / PAGE}")
-        lines.append(
-            f"Własne punkty i komentarze wpisz w {self.folder / adjustments.FILE_NAME} i oceń ponownie."
-        )
-        return "".join(sign for sign in "\n".join(lines) if sign.isprintable() or sign == "\n")
+        lines.append(f'Odpowiedzi ocenisz poleceniem: python start.py oznacz --wynik "{self.folder}"')
+        return without_controls("\n".join(filter(None, lines)))
 
     def as_json(self) -> Json:
         return {
             "format_version": FORMAT_VERSION,
             "graded_at": now(),
             "sandboxed": self.isolation == "sandboxed",
-            "isolation": PROTECTION[self.isolation],
+            "isolation": PROTECTION.get(self.isolation, ""),
             "rubric": self.rubric.points,
-            "students": [grade.as_json() | {"feedback": feedback_path(grade)} for grade in self.grades],
+            "students": [grade.as_json() | {"feedback": pages.feedback_path(grade)} for grade in self.grades],
+            "missing": self.missing,
             "skipped": [{"path": each.path, "cause": each.cause} for each in self.skipped],
             "warnings": self.warnings,
             "digests": self.digests,
         }
 
-    def write(self, worksheet: bytes | None) -> None:
-        rows = spreadsheets.class_rows(self.grades, self.rubric)
-        tables = {"oceny.csv": spreadsheets.as_csv(rows), "oceny.xlsx": spreadsheets.as_xlsx(rows)}
-        self.digests = dict(previous_summary(self.folder).get("digests", {}))
-        if worksheet:
-            tables[moodle.FILE_NAME] = worksheet
-        elif (self.folder / moodle.FILE_NAME).exists():
-            self.warnings.append(
-                f"Plik {moodle.FILE_NAME} pochodzi z poprzedniego oceniania. Odświeży go opcja --moodle."
-            )
+    def write(self, filled: dict[str, bytes]) -> None:
+        """`filled` holds the platforms' own sheets, by file name."""
+        rows = spreadsheets.class_rows(self.grades, self.rubric, self.missing)
+        tables = {"oceny.csv": spreadsheets.as_csv(rows), "oceny.xlsx": spreadsheets.as_xlsx(rows), **filled}
+        for name, option in ((moodle.FILE_NAME, "--moodle"), (rolls.USOS_FILE, "--usos")):
+            if name not in filled and (self.folder / name).exists():
+                self.warnings.append(
+                    f"Plik {name} pochodzi z poprzedniego oceniania. Odświeży go opcja {option}."
+                )
+        written = self.register.state.written
         for name, content in tables.items():
-            self._keep_if_edited(self.folder / name)
-            write_atomically(self.folder / name, content)
             self.digests[name] = digest(content)
-        details = {grade.identity.key: _render_details(grade) for grade in self.grades}
-        shared = {"number": polish_number, "proposal": PROPOSAL, "details": details}
-        with writing(self.folder / FEEDBACK):
-            (self.folder / FEEDBACK).mkdir(exist_ok=True)
-        for grade in self.grades:
-            page = render("grading/feedback.html", grade=grade, **shared)
-            write_atomically(self.folder / feedback_path(grade), page.encode("utf-8"), durable=False)
-        failed = Counter(
-            f"{stage}: {c.title}" for g in self.grades for stage, checks in g.failures.items() for c in checks
+            self._keep_if_edited(self.folder / name, [*written.get(name, []), self.digests[name]])
+        self.register.save()  # before the tables, so that none of ours is ever on disk without its digest
+        self.corrections.add_new_students(self.grades)
+        for name, content in tables.items():
+            write_atomically(self.folder / name, content)
+        self.warnings += pages.write_feedback(self.folder, self.grades)
+        protection = PROTECTION.get(self.isolation)
+        page = pages.class_page(
+            self.grades, self.register.state.suspicions, graded=self, protection=protection
         )
-        page = render(
-            "grading/class.html",
-            graded=self,
-            protection=PROTECTION[self.isolation],
-            main_stage=STAGES[MAIN_STAGE].name,
-            flag_names=FLAG_NAMES,
-            most_failed=failed.most_common(_CHARTED_CHECKS),
-            feedback_path=feedback_path,
-            **shared,
-        )
-        write_atomically(self.folder / PAGE, page.encode("utf-8"))
+        write_atomically(self.folder / PAGE, page.encode("utf-8"), durable=False)
         write_json(self.folder / SUMMARY, self.as_json())
 
-    def _keep_if_edited(self, path: Path) -> None:
+    def _keep_if_edited(self, path: Path, ours: list[str]) -> None:
         """Notes typed straight into a generated table must not vanish with the next grading."""
-        if path.is_file() and digest(content := path.read_bytes()) != self.digests.get(path.name):
-            copy = write_atomically(path.with_stem(f"{path.stem}_zmienione_{digest(content)[:6]}"), content)
+        if path.is_file() and (found := digest(content := path.read_bytes())) in ours:
+            ours.insert(-1, found)  # it stays ours for as long as it cannot be replaced
+        elif path.is_file():
+            copy = write_atomically(path.with_stem(f"{path.stem}_zmienione_{found[:6]}"), content)
             self.warnings.append(
                 f"Plik {path.name} zmieniono ręcznie, więc zachowano go jako {copy.name}. "
-                f"Do ocen wliczają się tylko wpisy z {adjustments.FILE_NAME}."
+                f"Do ocen wliczają się tylko oznaczenia i wpisy z {adjustments.FILE_NAME}."
             )
-
-
-def _render_details(grade: Grade) -> str:
-    if grade.details is None:
-        return ""
-    verdicts = {case_id: verdict_chip(verdict) for case_id, verdict in grade.evidence.items()}
-    return render("grading/details.html", grade=grade, verdicts=verdicts, labels=LABELS, **grade.details)
-
-
-def previous_summary(folder: Path) -> Json:
-    return read_json(folder / SUMMARY) if (folder / SUMMARY).exists() else {"students": []}
-
-
-def feedback_path(grade: Grade) -> str:
-    return f"{FEEDBACK}/{slug(grade.identity.name, 40)}_{digest(grade.identity.key)[:6]}.html"
+        self.register.state.written[path.name] = ours[-_KEPT_VERSIONS:]

@@ -17,6 +17,7 @@ from warsztat.runs import store
 from warsztat.runs.texts import is_placeholder_name
 
 _MOODLE = re.compile(r"(.+?)_(\d+)_assignsubmission_")
+_BLIND = re.compile(r"(uczestnik|participant)( ?\d+)?", re.IGNORECASE)
 _TEAMS_VERSION = re.compile(r"(?:version|wersja) (\d{1,6})", re.IGNORECASE)
 
 
@@ -26,12 +27,18 @@ class Identity:
     name: str
     moodle_id: str | None = None
 
+    @property
+    def is_blind(self) -> bool:
+        """Moodle hides names in blind marking."""
+        return bool(self.moodle_id and _BLIND.fullmatch(self.name))
+
 
 @dataclass(frozen=True)
 class Attempt:
     found: FoundRun
     manifest: store.Manifest
     signed: str  # the name inside the submission; empty if it was left at its placeholder
+    packed_at: str = ""  # by the student's clock
 
     @property
     def path(self) -> str:
@@ -47,7 +54,6 @@ class Person:
     identity: Identity
     attempts: list[Attempt] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
-    has_namesake: bool = False
 
 
 def name_key(name: str) -> str:
@@ -88,7 +94,8 @@ def _is_shared(folder: Place, authors: list[tuple[str, str]]) -> bool:
 
 def _lms_identity(place: Place, teams: dict[Place, Identity]) -> Identity | None:
     if moodle := next(filter(None, map(_MOODLE.match, place)), None):
-        return Identity(f"moodle-{moodle[2]}", moodle[1], moodle[2])
+        name = f"{blind[1]} {moodle[2]}" if (blind := _BLIND.fullmatch(moodle[1].strip())) else moodle[1]
+        return Identity(f"moodle-{moodle[2]}", name, moodle[2])
     return teams.get(_teams_folder(place) or ())
 
 
@@ -116,10 +123,7 @@ def gather(discovery: Discovery) -> list[Person]:
         if owner:
             people.setdefault(owner.key, Person(owner)).skipped.append(skipped)
 
-    names = Counter(name_key(person.identity.name) for person in people.values())
-    for person in people.values():
-        person.has_namesake = names[name_key(person.identity.name)] > 1
-    return sorted(people.values(), key=lambda person: (words(person.identity.name), person.identity.key))
+    return list(people.values())
 
 
 def _unit(place: Place, discovery: Discovery) -> Place:
@@ -141,7 +145,12 @@ def _read_attempt(found: FoundRun, skipped: list[Skipped]) -> Attempt | None:
             Skipped(found.place, f"to próba etapu R{manifest.stage}, a oceniana jest próba R{MAIN_STAGE}")
         )
         return None
-    signed = manifest.student
+    packed = {}
     with suppress(DocAssistError):
-        signed = str(read_json(found.folder / IDENTITY).get("student") or signed)
-    return Attempt(found, manifest, "" if is_placeholder_name(signed) else shorten(squeeze(signed), 120))
+        packed = read_json(found.folder / IDENTITY)
+    signed = shown_name(str(packed.get("student") or manifest.student))
+    return Attempt(found, manifest, signed, str(packed.get("packed_at", "")))
+
+
+def shown_name(typed: str) -> str:
+    return "" if is_placeholder_name(typed) else shorten(squeeze(typed), 120)

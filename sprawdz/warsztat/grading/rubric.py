@@ -1,8 +1,7 @@
-"""The rubric: reading it, and turning what was found into points with a reason for each loss."""
+"""The rubric file: points, weights, mandatory checks, the scale of grades and the deadline."""
 
 import re
 import tomllib
-from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,11 +11,8 @@ from docassist.files import check_version, read_text
 from docassist.polish.letters import fold
 from docassist.shapes import Json
 from warsztat.checks.registry import checks_of
-from warsztat.checks.report import CheckResult
-from warsztat.course.cases import cases_of
-from warsztat.course.description import ALL_REPORT_FIELDS, MAIN_STAGE, REVIEW_FIELDS, STAGES
-from warsztat.handin.submission import VERDICT_NAMES
-from warsztat.runs.texts import Fields, unfinished
+from warsztat.course.description import MAIN_STAGE, STAGES
+from warsztat.grading.lateness import DueDate, read_moment
 from warsztat.tables.sheets import parse_number
 
 DEFAULT_RUBRIC = paths.DATA / "rubryka.toml"
@@ -26,75 +22,42 @@ CRITERIA = {
     "oceny": "Oceny wyników",
     "dowody": "Dowody",
     "raport": "Raport",
+    "diagnozy": "Diagnozy",
+    "zagadki": "Zagadki",
 }
-_VERDICTS = {"potwierdzony": "confirmed", "ogolny": "vague", "sprzeczny": "contradicted"}
-_DEFAULT_WEIGHTS = {"potwierdzony": 1.0, "ogolny": 0.25, "sprzeczny": 0.0}
-
-Share = tuple[float, list[str]]  # from 0 to 1, and why it is not 1
-
-
-@dataclass(frozen=True)
-class Work:
-    """What the rubric looks at."""
-
-    stages: dict[int, list[CheckResult]]
-    run_problems: list[str]
-    reviews: dict[str, Fields]
-    evidence: dict[str, str]
-    report: Fields
-
-
-@dataclass(frozen=True)
-class Score:
-    criterion: str
-    title: str
-    points: float
-    max_points: float
-    reasons: list[str]
+GRADES = (2, 3, 3.5, 4, 4.5, 5)
+_THRESHOLDS = [50, 60, 70, 80, 90]
+_NEWEST_VERSION = 2
+_SECTIONS = ("punkty", "dowody", "obowiazkowe", "skala", "termin", "przedluzenia")
+_EVIDENCE = {
+    "potwierdzony": "confirmed",
+    "opisowy": "prose",
+    "obok": "beside",
+    "ogolny": "vague",
+    "sprzeczny": "contradicted",
+}
+_DEFAULT_WEIGHTS = {
+    1: {"potwierdzony": 1.0, "ogolny": 0.25, "sprzeczny": 0.0},
+    2: {"potwierdzony": 1.0, "opisowy": 1.0, "obok": 0.25, "ogolny": 0.0, "sprzeczny": 0.0},
+}
 
 
 @dataclass(frozen=True)
 class Rubric:
     points: dict[str, float]
     evidence_weights: dict[str, float]
+    version: int  # version 1 asks only whether a field is filled in
+    mandatory: list[str]  # checks of the main stage
+    mandatory_penalty: float  # a share of the total
+    thresholds: list[float]  # in percent, for each grade above 2
+    due: DueDate | None
 
     @property
     def max_points(self) -> float:
         return round(sum(self.points.values()), 2)
 
-    def score(self, work: Work) -> list[Score]:
-        shares: dict[str, Share] = {f"r{number}": _stage_share(number, work) for number in STAGES}
-        shares["proba"] = (0 if work.run_problems else 1, work.run_problems)
-        cases = cases_of(MAIN_STAGE)
-        gaps = {case: unfinished(work.reviews.get(case, {}), REVIEW_FIELDS) for case in cases}
-        missing = [f"{case}: {', '.join(fields)}" for case, fields in gaps.items() if fields]
-        shares["oceny"] = (1 - sum(map(len, gaps.values())) / (len(cases) * len(REVIEW_FIELDS)), missing)
-        shares["dowody"] = self._evidence_share(work)
-        left = unfinished(work.report, ALL_REPORT_FIELDS)
-        shares["raport"] = (1 - len(left) / len(ALL_REPORT_FIELDS), left)
-        return [
-            Score(name, CRITERIA[name], round(points * shares[name][0], 2), points, shares[name][1])
-            for name, points in self.points.items()
-        ]
-
-    def _evidence_share(self, work: Work) -> Share:
-        total, weak = 0.0, defaultdict(list)
-        for case in (cases := cases_of(MAIN_STAGE)):
-            if case not in work.evidence or unfinished(work.reviews.get(case, {}), ["dowod"]):
-                weak["brak dowodu"].append(case)
-                continue
-            total += (weight := self.evidence_weights[work.evidence[case]])
-            if weight < 1:
-                weak[f"dowód {VERDICT_NAMES[work.evidence[case]]}"].append(case)
-        return total / len(cases), [f"{fault}: {', '.join(where)}" for fault, where in weak.items()]
-
-
-def _stage_share(number: int, work: Work) -> Share:
-    results, count = work.stages.get(number, []), len(checks_of(number))
-    reasons = [f"niezaliczone: {result.title}" for result in results if not result.passed]
-    if len(results) < count:
-        reasons.append("gotowa wersja zamiast własnego kodu")
-    return sum(result.passed for result in results) / count, reasons
+    def grade_for(self, share: float) -> float:
+        return GRADES[sum(round(100 * share, 6) >= threshold for threshold in self.thresholds)]
 
 
 def read_rubric(path: Path) -> Rubric:
@@ -107,25 +70,77 @@ def read_rubric(path: Path) -> Rubric:
             f"{path.name}{where}: to nie jest poprawny zapis TOML. Pisz „nazwa = liczba”, każdą nazwę raz i bez "
             "polskich znaków, w ułamkach używaj kropki, a komentarz zaczynaj od #."
         ) from None
-    check_version(content.pop("format_version", 1), path)
-    if unknown := content.keys() - {"punkty", "dowody"}:
-        raise DocAssistError(
-            f"{path.name}: nieznany wpis {min(unknown)}. Rubryka ma sekcje [punkty] i [dowody]."
-        )
-    points = _numbers(path, content, "punkty", list(CRITERIA), 1000)
+    check_version(version := content.pop("format_version", 1), path, _NEWEST_VERSION)
+    if unknown := content.keys() - set(_SECTIONS):
+        known = ", ".join(f"[{name}]" for name in _SECTIONS)
+        raise DocAssistError(f"{path.name}: nieznany wpis {min(unknown)}. Rubryka ma sekcje: {known}.")
+    sections = {name: _section(path, content, name) for name in _SECTIONS}
+    points = _numbers(path, sections["punkty"], "punkty", list(CRITERIA), 1000)
     if not any(points.values()):
         raise DocAssistError(f"{path.name}: sekcja [punkty] nie daje żadnych punktów. Wpisz np. r6 = 10.")
-    weights = _DEFAULT_WEIGHTS | _numbers(path, content, "dowody", list(_VERDICTS), 1)
+    defaults = _DEFAULT_WEIGHTS[max(version, 1)]
+    weights = defaults | _numbers(path, sections["dowody"], "dowody", list(defaults), 1)
+    mandatory = _take_list(path, sections["obowiazkowe"], "sprawdzenia", [])
+    if unknown := set(map(str, mandatory)) - {check.name for check in checks_of(MAIN_STAGE)}:
+        raise DocAssistError(
+            f"{path.name}: nie ma sprawdzenia „{min(unknown)}”. Nazwy są w pliku dane/sprawdzenia/r{MAIN_STAGE}.toml."
+        )
     return Rubric(
         {name: value for name, value in points.items() if value},
-        {_VERDICTS[name]: weight for name, weight in weights.items()},
+        {_EVIDENCE[name]: weight for name, weight in weights.items()},
+        max(version, 1),
+        list(map(str, mandatory)),
+        _numbers(path, sections["obowiazkowe"], "obowiazkowe", ["kara"], 1).get("kara", 0),
+        _thresholds(path, sections["skala"]),
+        _due_date(path, sections["termin"], sections["przedluzenia"]),
     )
 
 
-def _numbers(path: Path, content: Json, section: str, allowed: list[str], highest: int) -> dict[str, float]:
-    entries = content.get(section, {})
-    if not isinstance(entries, dict):
-        raise DocAssistError(f"{path.name}: {section} ma być sekcją. Dodaj nad punktacją wiersz [punkty].")
+def _section(path: Path, content: Json, name: str) -> Json:
+    if not isinstance(entries := content.get(name, {}), dict):
+        raise DocAssistError(f"{path.name}: {name} ma być sekcją. Dodaj nad jej wpisami wiersz [{name}].")
+    return entries
+
+
+def _take(entries: Json, name: str) -> object:
+    return next((entries.pop(key) for key in list(entries) if fold(key) == name), None)
+
+
+def _take_list(path: Path, entries: Json, name: str, default: list[object]) -> list[object]:
+    if not isinstance(value := _take(entries, name) or default, list):
+        raise DocAssistError(f"{path.name}: {name} ma być listą w nawiasach [ ].")
+    return value
+
+
+def _thresholds(path: Path, entries: Json) -> list[float]:
+    numbers = [parse_number(str(each)) or 0 for each in _take_list(path, entries, "progi", [*_THRESHOLDS])]
+    if (
+        entries
+        or len(numbers) != len(_THRESHOLDS)
+        or numbers != sorted(set(numbers))
+        or not 1 < numbers[0] < numbers[-1] <= 100
+    ):
+        raise DocAssistError(
+            f"{path.name}: skala to pięć rosnących procentów, od oceny 3 do 5. Wpisz np. progi = {_THRESHOLDS}."
+        )
+    return numbers
+
+
+def _due_date(path: Path, entries: Json, extensions: Json) -> DueDate | None:
+    def moment(name: str, value: object) -> float:
+        if (found := read_moment(value)) is None:
+            raise DocAssistError(f'{path.name}: {name} nie ma poprawnej daty. Wpisz np. "2027-01-15 23:59".')
+        return found
+
+    if not entries and not extensions:
+        return None
+    end = moment("koniec w [termin]", _take(entries, "koniec"))
+    rates = _numbers(path, entries, "termin", ["kara_za_dzien", "najwieksza_kara"], 1)
+    extended = {name: moment(name, value) for name, value in extensions.items()}
+    return DueDate(end, rates.get("kara_za_dzien", 0), rates.get("najwieksza_kara", 1), extended)
+
+
+def _numbers(path: Path, entries: Json, section: str, allowed: list[str], highest: int) -> dict[str, float]:
     numbers = {}
     for key, value in entries.items():
         if fold(key) not in allowed or fold(key) in numbers:

@@ -41,7 +41,8 @@ _SCRATCH_BYTES = 64_000_000
 class Channel:
     job: IO[bytes]
     report: IO[bytes]
-    process: psutil.Process | None = None  # given when the system sets no memory limit, so the grader has to
+    process: psutil.Process  # the student's code runs in it or in a descendant
+    has_memory_limit: bool  # without one, the grader has to watch the memory
 
 
 def best_isolation() -> str:
@@ -101,7 +102,7 @@ class Sandbox:
     def _spawned(self) -> Iterator[Channel]:
         try:
             process = self._start(subprocess.PIPE)
-            yield Channel(process.stdin, process.stdout, process)
+            yield Channel(process.stdin, process.stdout, process, has_memory_limit=False)
         finally:
             self.close()
 
@@ -113,7 +114,7 @@ class Sandbox:
             try:
                 with theirs:
                     socket.send_fds(control, [b"."], [theirs.fileno()])
-                yield Channel(job, ours.makefile("rb"))
+                yield Channel(job, ours.makefile("rb"), self._parent, has_memory_limit=True)
             finally:
                 ours.shutdown(socket.SHUT_RDWR)
                 if not _answers(control, b"."):
@@ -123,7 +124,7 @@ class Sandbox:
         control, theirs = socket.socketpair()
         self._resources.enter_context(control).settimeout(START_SECONDS)
         with theirs:
-            self._start(theirs.fileno())
+            self._parent = self._start(theirs.fileno())
         if not _answers(control, b""):
             self.close()
             raise OSError("the warm process did not start")

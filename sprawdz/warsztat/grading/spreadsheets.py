@@ -13,17 +13,36 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 _MAX_CELL_LENGTH = 32_000
 
 
-def class_rows(grades: list[Grade], rubric: Rubric) -> list[list[Cell]]:
+def class_rows(grades: list[Grade], rubric: Rubric, missing: list[str]) -> list[list[Cell]]:
     criteria = [CRITERIA[name] for name in rubric.points]
     header = ["Student", "Status", "Punkty", "Maksimum", *criteria, "Korekta", "Komentarz", "Uwagi", "Klucz"]
-    rows: list[list[Cell]] = [[*header, "Nazwisko w pracy", "Oceniona próba"]]
+    rows: list[list[Cell]] = [[*header, "Nazwisko w pracy", "Oceniona próba", "Oznaczenia", "Kary", "Ocena"]]
     for grade in grades:
-        scores: list[Cell] = [score.points for score in grade.scores] or [None] * len(criteria)
+        points = {score.criterion: score.points for score in (*grade.scores, *grade.changes)}
         remarks = " | ".join(f"{FLAG_NAMES[code]}: {text}" for code, text in grade.flags.items())
         status = "nieoceniona" if grade.points is None else "oceniona"
-        own = [grade.extra_points, grade.comment, remarks, grade.identity.key, grade.signed, grade.attempt]
-        rows.append([grade.identity.name, status, grade.points, grade.max_points, *scores, *own])
-    return rows
+        own = [
+            grade.extra_points,
+            grade.all_comments,
+            remarks,
+            grade.identity.key,
+            grade.signed,
+            grade.attempt,
+        ]
+        penalties = round(points.get("obowiazkowe", 0) + points.get("spoznienie", 0), 2) or None
+        later = [points.get("oznaczenia"), penalties, grade.school_grade]
+        rows.append(
+            [
+                grade.identity.name,
+                status,
+                grade.points,
+                grade.max_points,
+                *map(points.get, rubric.points),
+                *own,
+                *later,
+            ]
+        )
+    return rows + [[name, "brak pracy", *[None] * (len(rows[0]) - 2)] for name in missing]
 
 
 def as_csv(rows: list[list[Cell]]) -> bytes:

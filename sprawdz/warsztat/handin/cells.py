@@ -2,17 +2,43 @@
 
 from pathlib import Path
 
+from docassist.errors import SettingsError
 from docassist.shapes import Json
 from warsztat.course.description import ALL_REPORT_FIELDS
+from warsztat.course.diagnoses import DIAGNOSES, read_diagnosis
 from warsztat.handin import reviews
 from warsztat.runs import drafts, store
 from warsztat.runs.store import StoredResult
-from warsztat.runs.texts import Fields, read_fields
+from warsztat.runs.texts import DIAGNOSIS, POINTER, Fields, is_blank, read_fields
 
 
 def keep_reviews(folder: Path, typed: object) -> None:
     run = store.open_run(folder) if (folder / store.MANIFEST).exists() else None
-    drafts.keep_from_cell(folder, reviews.read_reviews(typed, run))
+    _keep(folder, reviews.read_reviews(typed, run))
+
+
+def keep_puzzles(folder: Path, typed: object) -> None:
+    """`typed` is {number: {"diagnoza": ..., "wskazanie": ...}}, numbered from 1 as the puzzles are shown."""
+    names = reviews.puzzle_names(store.open_run(folder)) if (folder / store.MANIFEST).exists() else []
+    if not isinstance(typed, dict) or (names and typed.keys() - range(1, len(names) + 1)):
+        raise SettingsError(
+            f"Odpowiedzi mają być słownikiem, którego klucze to numery zagadek: od 1 do {len(names)}."
+        )
+    if names:
+        _keep(
+            folder,
+            {
+                names[number - 1]: read_fields(answer, (DIAGNOSIS, POINTER))
+                for number, answer in typed.items()
+            },
+        )
+
+
+def _keep(folder: Path, texts: dict[str, Fields]) -> None:
+    drafts.keep_from_cell(folder, texts)
+    for typed in dict.fromkeys(fields.get(DIAGNOSIS, "") for fields in texts.values()):
+        if not is_blank(typed) and not read_diagnosis(typed):
+            print(f"Nie ma diagnozy „{typed}”. Wpisz jedną z: {', '.join(DIAGNOSES)}.")
 
 
 def keep_report(folder: Path, typed: object) -> None:

@@ -1,19 +1,32 @@
 """Saving and reading a run's reviews and report. Neither calls a model."""
 
+import json
 from collections.abc import Mapping
 from pathlib import Path
 
 from docassist.errors import DocAssistError, StorageError
 from docassist.files import now, read_json, write_json
+from docassist.shapes import Json
 from warsztat.course.description import (
     ALL_REPORT_FIELDS,
     OPTIONAL_REPORT_FIELDS,
     REPORT_FIELDS,
     REVIEW_FIELDS,
 )
+from warsztat.course.diagnoses import read_diagnosis
+from warsztat.evidence.pieces import read_pieces
 from warsztat.runs import drafts
 from warsztat.runs.store import Run
-from warsztat.runs.texts import Fields, has_placeholder, read_fields, unfinished
+from warsztat.runs.texts import (
+    DIAGNOSIS,
+    FIRST_DIAGNOSIS,
+    PIECES,
+    POINTER,
+    Fields,
+    has_placeholder,
+    read_fields,
+    unfinished,
+)
 
 REVIEWS = "oceny.json"
 REPORT = "raport.json"
@@ -36,11 +49,27 @@ def read_reviews(given: object, run: Run | None) -> dict[str, Fields]:
     return {
         case_ids.get(str(key), str(key)): {
             name: text
-            for name, text in read_fields(review, REVIEW_FIELDS).items()
+            for name, text in read_fields(_with_pieces_as_text(review), (*REVIEW_FIELDS, DIAGNOSIS)).items()
             if name not in ("result_id", "case_id")
         }
         for key, review in pairs
     }
+
+
+def _with_pieces_as_text(review: object) -> object:
+    """A saved file has them as a list, and a draft as that list's JSON."""
+    if isinstance(review, Mapping) and isinstance(review.get(PIECES), list):
+        return {**review, PIECES: json.dumps(review[PIECES], default=str)}
+    return review
+
+
+def with_evidence(review: Fields) -> Fields:
+    """Where nothing was typed as evidence, the clicked pieces stand in the handbook's field."""
+    return review | {"dowod": pieces_as_text(review)} if not review.get("dowod", "").strip() else review
+
+
+def pieces_as_text(review: Fields) -> str:
+    return "; ".join(map(str, read_pieces(review.get(PIECES, ""))))
 
 
 def _row_key(row: object, number: int) -> object:
@@ -53,7 +82,7 @@ def reviews_left(run: Run, reviews: Mapping[str, Fields]) -> list[str]:
     for case_id in run.by_case:
         if case_id not in reviews:
             left.append(f"{case_id}: brak oceny")
-        elif fields := unfinished(reviews[case_id], REVIEW_FIELDS):
+        elif fields := unfinished(with_evidence(reviews[case_id]), REVIEW_FIELDS):
             left.append(f"{case_id}: {', '.join(fields)}")
     return left
 
@@ -69,13 +98,35 @@ def save_reviews(run: Run, reviews: Mapping[str, Fields]) -> Path:
         left.append(f"usuń oceny wyników spoza tej próby: {', '.join(foreign)}")
     if left or not run.results:
         raise NotSavedError("ocen", left or run.problems)
+    draft = drafts.read_draft(run.folder).texts  # the handbook's cells pass the three texts alone
     stored = {
-        result["result_id"]: {"case_id": case_id, **{name: reviews[case_id][name] for name in REVIEW_FIELDS}}
+        result["result_id"]: {"case_id": case_id, **_as_stored(draft.get(case_id, {}), reviews[case_id])}
         for case_id, result in run.by_case.items()
     }
-    return write_json(
-        run.folder / REVIEWS, {"run_id": run.manifest.run_id, "saved_at": now(), "oceny": stored}
-    )
+    puzzles = {name: puzzle_answer(draft.get(name, {})) for name in puzzle_names(run)}
+    content = {"run_id": run.manifest.run_id, "saved_at": now(), "oceny": stored, "zagadki": puzzles}
+    return write_json(run.folder / REVIEWS, content)
+
+
+def _as_stored(drafted: Fields, given: Fields) -> Json:
+    review = with_evidence(drafted | {name: given.get(name, "") for name in REVIEW_FIELDS})
+    extra: Json = {name: read_diagnosis(review.get(name, "")) for name in (DIAGNOSIS, FIRST_DIAGNOSIS)}
+    extra[PIECES] = [vars(piece) for piece in read_pieces(review.get(PIECES, ""))]
+    return {name: review[name] for name in REVIEW_FIELDS} | {
+        name: value for name, value in extra.items() if value
+    }
+
+
+def puzzle_names(run: Run) -> list[str]:
+    return run.manifest.puzzles.names if run.manifest.puzzles else []
+
+
+def puzzle_answer(fields: Fields) -> Fields:
+    pointer = fields.get(POINTER, "").strip()
+    return {
+        DIAGNOSIS: read_diagnosis(fields.get(DIAGNOSIS, "")),
+        POINTER: "" if has_placeholder(pointer) else pointer,
+    }
 
 
 def save_report(run: Run, report: Fields) -> Path:
@@ -92,6 +143,12 @@ def save_report(run: Run, report: Fields) -> Path:
 
 def saved_reviews(run: Run) -> dict[str, Fields]:
     return read_reviews(_saved(run, REVIEWS, "oceny"), run)
+
+
+def saved_puzzles(run: Run) -> dict[str, Fields]:
+    saved = _saved(run, REVIEWS, "zagadki")
+    given = saved if isinstance(saved, dict) else {}
+    return {name: puzzle_answer(read_fields(given.get(name, {}), [])) for name in puzzle_names(run)}
 
 
 def saved_report(run: Run) -> Fields:

@@ -1,23 +1,40 @@
 """Is a run ready to hand in? Reads files only and never runs the student's code."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from docassist.errors import DocAssistError
-from docassist.shapes import Json
-from warsztat.course.cases import REPORT_KEY, cases_of
-from warsztat.course.description import LABELS, OPTIONAL_REPORT_FIELDS
-from warsztat.evidence import Weighing, weigh_evidence
+from warsztat.course.cases import REPORT_KEY
+from warsztat.course.description import ALL_REPORT_FIELDS, LABELS, OPTIONAL_REPORT_FIELDS
+from warsztat.course.diagnoses import model_reviews, read_diagnosis
+from warsztat.evidence.pieces import read_pieces
 from warsztat.handin import reviews as stored
-from warsztat.runs.corpus import corpus as corpus
+from warsztat.handin.answers import Answer, read_answers
+from warsztat.runs.corpus import corpus
 from warsztat.runs.drafts import read_draft
 from warsztat.runs.store import Run, open_run
-from warsztat.runs.texts import MAX_FIELD_LENGTH, Fields, unfinished
+from warsztat.runs.texts import DIAGNOSIS, PIECES, Fields, unfinished
 
-VERDICT_NAMES = {"confirmed": "potwierdzony", "contradicted": "sprzeczny z wynikiem", "vague": "zbyt ogólny"}
-VAGUE_ADVICE = "Podaj pole i jego wartość, identyfikator fragmentu albo cytat."
+VERDICT_NAMES = {
+    "confirmed": "potwierdzony",
+    "contradicted": "sprzeczny z wynikiem",
+    "vague": "niepotwierdzony",
+}
+
+
+@dataclass
+class Submission:
+    """What is saved in a run."""
+
+    run: Run
+    problems: list[str]
+    reviews: dict[str, Fields] = field(default_factory=dict)
+    puzzles: dict[str, Fields] = field(default_factory=dict)
+    report: Fields = field(default_factory=dict)
+    answers: dict[str, Answer] = field(default_factory=dict)
 
 
 class Checklist(dict[str, Any]):
@@ -57,74 +74,106 @@ def check_submission(folder: Path | str) -> Checklist:
     return check_run(run)
 
 
+def read_submission(run: Run) -> Submission:
+    saved = Submission(run, list(run.problems))
+    try:
+        saved.reviews, saved.puzzles = stored.saved_reviews(run), stored.saved_puzzles(run)
+        saved.problems += [f"Ocena {item}." for item in stored.reviews_left(run, saved.reviews)]
+        if foreign := [key for key in saved.reviews if key not in run.by_case]:
+            saved.problems.append(
+                f"Plik {stored.REVIEWS} ocenia wyniki spoza tej próby: {', '.join(foreign)}."
+            )
+    except DocAssistError as error:
+        saved.problems.append(str(error))
+    try:
+        saved.report = stored.saved_report(run)
+        saved.problems += [f"Niepełny {item}." for item in stored.report_left(saved.report)]
+    except DocAssistError as error:
+        saved.problems.append(str(error))
+    saved.answers = read_answers(run, saved.reviews, saved.report, corpus(run))
+    return saved
+
+
 def check_run(run: Run) -> Checklist:
-    problems = list(run.problems)
-    reviews: dict[str, Fields] = {}
-    report: Fields = {}
-    try:
-        reviews = stored.saved_reviews(run)
-        problems += [f"Ocena {item}." for item in stored.reviews_left(run, reviews)]
-        if foreign := [key for key in reviews if key not in run.by_case]:
-            problems.append(f"Plik {stored.REVIEWS} ocenia wyniki spoza tej próby: {', '.join(foreign)}.")
-    except DocAssistError as error:
-        problems.append(str(error))
-    try:
-        report = stored.saved_report(run)
-        problems += [f"Niepełny {item}." for item in stored.report_left(report)]
-    except DocAssistError as error:
-        problems.append(str(error))
-
-    evidence: Json = {}
-    advice: Json = {}
-    chunks = corpus(run) if reviews else {}
-    for case_id in run.by_case:
-        if case_id in reviews:
-            text = reviews[case_id].get("dowod", "")
-            weighing = weigh(run, case_id, text, chunks)
-            evidence[case_id] = weighing.verdict
-            if remark := advise(run, case_id, text, weighing):
-                advice[case_id] = remark
-    costs = list(_costs(run, reviews, report, evidence))
-    return Checklist(complete=not problems, problems=problems, evidence=evidence, advice=advice, costs=costs)
+    saved = read_submission(run)
+    return Checklist(
+        complete=not saved.problems,
+        problems=saved.problems,
+        evidence={case_id: answer.verdict for case_id, answer in saved.answers.items() if answer.verdict},
+        advice={case_id: answer.advice for case_id, answer in saved.answers.items() if answer.advice},
+        costs=[*_costs_of_code(run), *_costs_of_answers(saved), *_costs_of_draft(saved)],
+    )
 
 
-def _costs(run: Run, reviews: dict[str, Fields], report: Fields, evidence: Json) -> Iterator[str]:
-    """What the default rubric will take points for, though the work may be complete."""
+def asks_diagnosis(run: Run, case_id: str) -> bool:
+    return run.manifest.asks_diagnoses and case_id in model_reviews()
+
+
+def _costs_of_code(run: Run) -> Iterator[str]:
     if run.manifest.check_passed is False:
         yield (
-            f"Kod tej próby nie przechodzi sprawdzenia R{run.manifest.stage}. "
+            f"Kod tej próby nie przechodzi sprawdzenia R{run.manifest.stage}, a niektóre sprawdzenia są obowiązkowe. "
             "Popraw go i uruchom scenariusze w nowej próbie; oceny zostaną przeniesione."
         )
-    if report and (empty := [LABELS[name] for name in OPTIONAL_REPORT_FIELDS if unfinished(report, [name])]):
+
+
+def _costs_of_answers(saved: Submission) -> Iterator[str]:
+    """What the default rubric will take points for, though the work may be complete. It gives no diagnosis away."""
+    if saved.report and (
+        empty := [LABELS[name] for name in OPTIONAL_REPORT_FIELDS if unfinished(saved.report, [name])]
+    ):
         yield f"W raporcie nie wypełniono ocenianych pól: {', '.join(empty)}."
-    if weak := [case_id for case_id, verdict in evidence.items() if verdict != "confirmed"]:
-        yield f"Dowody, których nie udało się potwierdzić: {', '.join(weak)}."
-    saved = reviews | ({REPORT_KEY: dict.fromkeys(OPTIONAL_REPORT_FIELDS, "") | report} if report else {})
+    by_fault: dict[str, list[str]] = {}
+    for key, answer in saved.answers.items():
+        for name, fault in answer.faults.items():
+            if not unfinished(answer.texts, [name]):
+                by_fault.setdefault(fault, []).append(key if name in key else f"{key}.{name}")
+    for fault, places in by_fault.items():
+        yield f"Te pola nie dadzą punktów, bo są {fault}: {', '.join(places)}."
+    for kinds, what in (
+        (("vague", "contradicted"), "których nie udało się potwierdzić"),
+        (("beside",), "które omijają sedno przypadku"),
+    ):
+        if weak := [key for key, answer in saved.answers.items() if answer.evidence in kinds]:
+            yield f"Dowody, {what}: {', '.join(weak)}."
+    if blank := [
+        key
+        for key in saved.reviews
+        if asks_diagnosis(saved.run, key) and key in saved.answers and not saved.answers[key].diagnosis
+    ]:
+        yield f"Nie wybrano diagnozy: {', '.join(blank)}."
+    if left := [
+        str(number) for number, answer in enumerate(saved.puzzles.values(), 1) if not all(answer.values())
+    ]:
+        yield f"Nie rozwiązano zagadek: {', '.join(left)}. Są w formularzu ocen, pod przypadkami."
+
+
+def _costs_of_draft(saved: Submission) -> Iterator[str]:
     with suppress(DocAssistError):
-        draft = read_draft(run.folder)
-        if newer := [key for key, fields in saved.items() if _differs(draft.texts.get(key, {}), fields)]:
+        draft = read_draft(saved.run.folder)
+        texts = saved.reviews | (
+            {REPORT_KEY: dict.fromkeys(ALL_REPORT_FIELDS, "") | saved.report} if saved.report else {}
+        )
+        newer = [key for key, fields in texts.items() if _differs(draft.texts.get(key, {}), fields)]
+        if any(
+            stored.puzzle_answer(answer | draft.texts.get(name, {})) != answer
+            for name, answer in saved.puzzles.items()
+        ):
+            newer.append("zagadki")
+        if newer:
             yield f"Szkic ma nowszy tekst niż zapisana wersja ({', '.join(newer)}), a liczy się zapisana. Zapisz go."
         if draft.changed:
             yield f"Te oceny napisano dla innego wyniku, więc przejrzyj je: {', '.join(draft.changed)}."
 
 
 def _differs(typed: Fields, saved: Fields) -> bool:
-    return any(typed.get(name, text).strip() != text for name, text in saved.items())
+    newest = stored.with_evidence(saved | typed) if "dowod" in saved else saved | typed
+    return (
+        any(newest[name].strip() != text for name, text in saved.items() if name not in (PIECES, DIAGNOSIS))
+        or read_diagnosis(newest.get(DIAGNOSIS, "")) != saved.get(DIAGNOSIS, "")
+        or read_pieces(newest.get(PIECES, "")) != read_pieces(saved.get(PIECES, ""))
+    )
 
 
 def describe_costs(costs: list[str]) -> list[str]:
     return ["", "UWAGA, to może kosztować punkty:", *(f"  - {cost}" for cost in costs)] if costs else []
-
-
-def weigh(run: Run, case_id: str, text: str, chunks: Mapping[str, str]) -> Weighing:
-    results = run.by_case
-    return weigh_evidence(text[:MAX_FIELD_LENGTH], results[case_id], results, chunks)
-
-
-def advise(run: Run, case_id: str, text: str, weighing: Weighing) -> str:
-    if weighing.verdict == "contradicted":
-        return " ".join(finding.explanation for finding in weighing.findings if not finding.holds)
-    if weighing.verdict == "vague":
-        return VAGUE_ADVICE
-    case = cases_of(run.manifest.stage).get(case_id)
-    return f"Omija jednak sedno przypadku. {case.look_at}" if case and case.missed_by(text) else ""

@@ -7,9 +7,9 @@ from functools import partial
 
 from pydantic_core import from_json
 
-from docassist.models import Model, Reply, Request
+from docassist.models import Reply, Request
+from docassist.models.base import Wrapper
 from docassist.replies import without_thinking
-from docassist.shapes import Json
 from warsztat.runs.outages import interruptibly
 
 OnStep = Callable[[str, str], None]  # the step, and as much of the answer as may be shown
@@ -26,17 +26,10 @@ class _AbandonedError(Exception):
 
 
 @dataclass
-class Followed:
-    model: Model
+class Followed(Wrapper):
     on_step: OnStep
     shows_text: bool  # not under validation, where the text is still to be checked
     is_over: bool = False
-
-    def describe(self) -> Json:
-        return self.model.describe()
-
-    def check(self) -> None:
-        self.model.check()
 
     def complete(self, request: Request) -> Reply:
         step = (

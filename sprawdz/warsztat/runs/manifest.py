@@ -1,15 +1,19 @@
 """Describes the set-up of a run, so that two runs can be compared."""
 
+from contextlib import suppress
 from functools import cache
 from types import ModuleType
 
 from docassist import paths
+from docassist.errors import DocAssistError
 from docassist.files import digest, now, text_digest
 from docassist.runtime import Runtime
 from docassist.state import new_id
 from warsztat.course.cases import CASES_FILE, cases_of
-from warsztat.course.description import Stage
+from warsztat.course.description import MAIN_STAGE, Stage
+from warsztat.course.puzzles import GRADED, Assignment, draw, read_bank
 from warsztat.runs import store
+from warsztat.runs.texts import is_same_person
 from warsztat.student.loader import STUDENT_FILE
 
 _PROMPTS = ("SELECTOR_PROMPT", "ANSWER_PROMPT", "JUDGE_PROMPT", "ANALYST_PROMPT")
@@ -47,9 +51,10 @@ def new_manifest(module: ModuleType, stage: Stage, runtime: Runtime) -> store.Ma
     settings = runtime.settings
     judge = runtime.judge() if settings.validate else None
     validation = {"judge": judge and judge.describe()} if settings.validate else None
+    workbook, is_handed_in = store.workbook_id(), stage.number == MAIN_STAGE
     return store.Manifest(
         run_id=new_id("proba"),
-        workbook_id=store.workbook_id(),
+        workbook_id=workbook,
         student=settings.student,
         stage=stage.number,
         mode=settings.mode,
@@ -59,7 +64,25 @@ def new_manifest(module: ModuleType, stage: Stage, runtime: Runtime) -> store.Ma
         fingerprints={"code": text_digest(runtime.source), **fingerprints(runtime)},
         cases=list(cases_of(stage.number)),
         started_at=now(),
+        asks_diagnoses=is_handed_in,
+        puzzles=_puzzles_of(settings.student, workbook) if is_handed_in else None,
     )
+
+
+def _puzzles_of(student: str, workbook: str) -> Assignment | None:
+    """A student keeps theirs from run to run, also after correcting their name."""
+    if not (bank := read_bank(GRADED)):
+        return None
+    for folder in store.run_folders():
+        with suppress(DocAssistError):
+            earlier = store.read_manifest(folder)
+            if (
+                earlier.puzzles
+                and earlier.puzzles.bank == bank.id
+                and is_same_person(earlier.student, student)
+            ):
+                return earlier.puzzles
+    return draw(bank, f"{workbook} {student}")
 
 
 def code_changed_since(run: store.Run) -> bool:

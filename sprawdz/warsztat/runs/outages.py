@@ -13,7 +13,8 @@ from typing import TypeVar
 from docassist import paths
 from docassist.errors import OUTAGES, ModelError
 from docassist.files import append_line, digest, writing
-from docassist.models import Model, Reply, Request
+from docassist.models import Reply, Request
+from docassist.models.base import Wrapper
 from docassist.runtime import Runtime
 from docassist.settings import LIVE_MODES
 from docassist.shapes import Json
@@ -34,13 +35,9 @@ class Watch:
             raise ModelError(error.kind, f"Przerwano ({place}). {error}\n{RESUMING}")
 
 
-@dataclass(frozen=True)
-class _Watched:
-    model: Model
+@dataclass
+class _Watched(Wrapper):
     watch: Watch
-
-    def describe(self) -> Json:
-        return self.model.describe()
 
     def check(self) -> None:
         interruptibly(self.model.check)
@@ -115,18 +112,11 @@ class Journal:
             self.path.parent.rmdir()
 
 
-@dataclass(frozen=True)
-class Journaled:
+@dataclass
+class Journaled(Wrapper):
     """A model that is not asked again what it answered before the interruption."""
 
-    model: Model
     journal: Journal
-
-    def describe(self) -> Json:
-        return self.model.describe()
-
-    def check(self) -> None:
-        self.model.check()
 
     def complete(self, request: Request) -> Reply:
         step = digest(json.dumps([request.messages, request.schema]))

@@ -14,6 +14,7 @@ from docassist.shapes import Json
 from docassist.state import new_id
 from docassist.text import slug
 from docassist.traces import RAW_RESULTS, TOOL_TRACES, TURN_TRACES
+from warsztat.course.puzzles import Assignment
 
 MANIFEST = "manifest.json"
 RESULTS = "functional_tests.jsonl"
@@ -52,6 +53,8 @@ class Manifest(BaseModel):
     series: str | None = None  # shared by the repeats of one experiment
     series_size: int | None = None  # how many repeats were asked for
     check_passed: bool | None = None  # the main stage's check on this run's code; None if it was not made
+    asks_diagnoses: bool = False  # release 1.0 had neither these nor puzzles
+    puzzles: Assignment | None = None
     seal: Seal | None = None
 
     @property

@@ -12,6 +12,12 @@ MAX_FIELD_LENGTH = 20_000
 
 Fields = dict[str, str]
 
+# What a review can hold beside the handbook's three texts.
+DIAGNOSIS = "diagnoza"
+FIRST_DIAGNOSIS = "pierwsza_diagnoza"  # as it stood when the model review was shown; that one is graded
+PIECES = "wskazane"  # the clicked evidence, a JSON list
+POINTER = "wskazanie"  # of a puzzle: the one field or chunk that shows its diagnosis
+
 _SHOUTED = re.compile(r"(?<![^\W_])UZUPE[ŁL]NIJ(?![^\W_])")
 # In lower case it is an ordinary verb, unless it stands alone, in brackets or before a colon.
 _QUIET = re.compile(

@@ -1,22 +1,20 @@
 """Runs a student's code so that no mistake in it can hang, flood or end the process."""
 
 import builtins
-import ctypes
 import gc
 import io
-import signal
+import os
 import sys
-import threading
-import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
-from types import FrameType
+from types import ModuleType
 from typing import Any, BinaryIO, Generic, NoReturn, TypeVar, cast
 
 from docassist.text import shorten
+from warsztat.student.deadline import Deadline, Interruption, TimedOut
 from warsztat.student.syntax import explain_syntax
 
 T = TypeVar("T")
@@ -25,17 +23,7 @@ TIME_LIMIT = 2.0
 # A check takes milliseconds. Once one has hung, the rest get less patience, so the report still comes quickly.
 LIMIT_AFTER_HANG = 0.1
 _FLOOD = 100_000  # characters printed in one call
-_LEAST_WAIT = 0.5
 _KEPT_OUTPUT = 1500
-_REPEAT = 0.005  # a bare `except:` swallows one interruption, so they keep coming
-
-
-class Interruption(BaseException):
-    """Not an Exception, so that a student's `except Exception` lets it through."""
-
-
-class TimedOut(Interruption):
-    pass
 
 
 class AskedForInput(Interruption):
@@ -47,6 +35,7 @@ class Crash:
     kind: str  # unwritten, timeout, exit, input, syntax or exception
     message: str
     line: int | None = None
+    needs_own_computer: bool = False  # for want of a package, a file, a variable or a keyboard
 
     def __str__(self) -> str:
         return self.message + (f" (kod/moj_m5.py, wiersz {self.line})" if self.line else "")
@@ -60,7 +49,7 @@ class Outcome(Generic[T]):
 
 
 def guarded(call: Callable[[], T], student_file: str | Path, seconds: float = TIME_LIMIT) -> Outcome[T]:
-    output, deadline = _BoundedOutput(student_file), _Deadline(seconds)
+    output, deadline = _BoundedOutput(student_file), Deadline(seconds)
     value, failure = None, None
     with (
         redirect_stdout(output.as_stream()),
@@ -111,57 +100,17 @@ def describe_crash(error: BaseException, student_file: str | Path) -> Crash:
             return Crash("exit", "Kod kończy program przez sys.exit(). Zamiast tego zwróć wynik.", line)
         case SyntaxError() if error.filename == str(student_file):
             return Crash("syntax", explain_syntax(error), error.lineno)
-    return Crash("exception", f"Kod zgłosił wyjątek {type(error).__name__}: {shorten(str(error), 300)}", line)
+    message = f"Kod zgłosił wyjątek {type(error).__name__}: {shorten(str(error), 300)}"
+    return Crash("exception", message, line, _needs_own_computer(error))
 
 
-class _Deadline:
-    """A signal where there is one, since it also ends a sleep; elsewhere, Windows included, a watchdog."""
-
-    def __init__(self, seconds: float) -> None:
-        self.armed = self.expired = False
-        self._seconds = seconds
-        self._started, self._used = time.monotonic(), time.process_time()
-        self._undo: Callable[[], None] | None = None
-
-    def start(self) -> None:
-        self.armed = True
-        if sys.platform != "win32" and threading.current_thread() is threading.main_thread():
-            previous = signal.signal(signal.SIGALRM, self._on_alarm)
-
-            def restore() -> None:
-                signal.setitimer(signal.ITIMER_REAL, 0)
-                signal.signal(signal.SIGALRM, previous)
-
-            self._undo = restore
-            signal.setitimer(signal.ITIMER_REAL, self._seconds, _REPEAT)
-        else:
-            finished = threading.Event()
-            self._undo = finished.set
-            threading.Thread(target=self._watch, args=(threading.get_ident(), finished), daemon=True).start()
-
-    def stop(self) -> None:
-        self.armed = False
-        if self._undo:
-            self._undo()
-
-    def _is_due(self) -> bool:
-        """A short limit counts work done, so that a busy computer does not fail innocent code."""
-        worked, waited = time.process_time() - self._used, time.monotonic() - self._started
-        return self.armed and (worked >= self._seconds or waited >= max(self._seconds, _LEAST_WAIT))
-
-    def _on_alarm(self, _number: int, _frame: FrameType | None) -> None:
-        if self._is_due():
-            self.expired = True
-            raise TimedOut
-
-    def _watch(self, thread_id: int, finished: threading.Event) -> None:
-        pause = self._seconds
-        while not finished.wait(pause) and self.armed:
-            pause = _REPEAT
-            if not self._is_due():
-                continue
-            self.expired = True
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread_id), ctypes.py_object(TimedOut))
+def _needs_own_computer(error: BaseException) -> bool:
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    return (
+        isinstance(error, ImportError | OSError | EOFError)
+        or (isinstance(error, KeyError) and bool(frames) and frames[-1].f_globals is vars(os))
+        or (isinstance(error, AttributeError) and isinstance(error.obj, ModuleType))
+    )
 
 
 class _BoundedOutput(io.RawIOBase):

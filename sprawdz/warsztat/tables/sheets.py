@@ -57,11 +57,13 @@ def read_sheet(
     required: Mapping[str, Sequence[str]],
     optional: Mapping[str, Sequence[str]] = {},
     advice: str = "",
+    encoding: str = "utf-8-sig",
 ) -> Sheet:
     """`required` and `optional` give the headings that each column may have."""
     if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
         raise DocAssistError(f"Plik {path.name} to skoroszyt. Zapisz go jako „CSV UTF-8”.")
-    text = read_text(path, MAX_BYTES)
+    text = read_text(path, MAX_BYTES, encoding)
+    csv.field_size_limit(MAX_BYTES)
     closest: dict[str, int] = {}
     for separator in ",;\t|":
         try:
@@ -122,8 +124,8 @@ def as_text(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
-def encode_csv(rows: Iterable[Sequence[str]], separator: str = ";") -> bytes:
+def encode_csv(rows: Iterable[Sequence[str]], separator: str = ";", encoding: str = "utf-8-sig") -> bytes:
     """Polish Excel expects semicolons, and needs the BOM to see UTF-8."""
     output = io.StringIO()
     csv.writer(output, delimiter=separator).writerows(rows)
-    return output.getvalue().encode("utf-8-sig", "replace")
+    return output.getvalue().encode(encoding, "replace")

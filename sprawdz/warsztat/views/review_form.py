@@ -17,15 +17,24 @@ from warsztat.course.description import (
     REVIEW_FIELDS,
     TextField,
 )
+from warsztat.course.diagnoses import model_reviews
+from warsztat.display.html import render
+from warsztat.evidence.pieces import offered_pieces
 from warsztat.handin import reviews
+from warsztat.handin.answers import advise, model_review, weigh
 from warsztat.handin.packing import pack
-from warsztat.handin.submission import VERDICT_NAMES, advise, check_run, corpus, describe_costs, weigh
+from warsztat.handin.submission import asks_diagnosis, check_run, describe_costs
 from warsztat.runs import drafts, store
-from warsztat.runs.texts import Fields, unfinished
-from warsztat.views.reviews import evidence_pieces, show_reviews
+from warsztat.runs.corpus import corpus
+from warsztat.runs.summary import sources_of
+from warsztat.runs.texts import PIECES, Fields, unfinished
+from warsztat.views.puzzles import DIAGNOSIS_CHOICES, assigned, describe_puzzle
+from warsztat.views.reviews import is_answered, reveal, revealed, show_reviews
 from warsztat.views.turn import show_turn
-from warsztat.views.verdicts import VERDICT_TONES
+from warsztat.views.verdicts import verdict_chip
 from warsztat.views.widgets import Panel, StaticCopy, notice, script
+
+_MOST_LISTED_CHUNKS = 500
 
 
 def review_form(folder: Path, student: str | None = None) -> None:
@@ -41,32 +50,25 @@ def _describe_field(field: TextField) -> Json:
 
 
 class ReviewForm(Panel):
-    _esm = script("review_form.js")
+    _esm = script("pieces.js", "review_form.js")
     _live: ClassVar[dict[str, "ReviewForm"]] = {}  # one for each notebook's runs
 
     def __init__(self, run: store.Run, student: str | None) -> None:
         self._run, self._student, self._chunks = run, student, corpus(run)
         self._digests = {case_id: drafts.result_digest(result) for case_id, result in run.by_case.items()}
-        self._verdicts: dict[str, tuple[str, str]] = {}  # by case: the evidence, and what was said of it
+        self._verdicts: dict[str, tuple[Fields, str]] = {}  # by case: the evidence, and what was said of it
         self._copy: StaticCopy | None = None
         self._draft = drafts.read_draft(run.folder)
-        known, label = cases_of(run.manifest.stage), run.folder.name.split("__")[1:2]
-        cases = [
-            {
-                "id": case_id,
-                "result": self._digests[case_id],
-                "picture": show_turn(result),
-                "look_at": known[case_id].look_at if case_id in known else "",
-                "pieces": evidence_pieces(result),
-            }
-            for case_id, result in run.by_case.items()
-        ]
+        self._puzzles = assigned(run)
+        label = run.folder.name.split("__")[1:2]
         storage = "/".join(["m5-szkic", run.manifest.workbook_id, *label, ""])
         super().__init__(
             {
                 "storage": storage,
                 "opened_at": time.time(),
-                "cases": cases,
+                "cases": list(map(self._describe_case, run.by_case)),
+                "puzzles": [{"id": name, **describe_puzzle(each)} for name, each in self._puzzles.items()],
+                "diagnoses": DIAGNOSIS_CHOICES,
                 "review": list(map(_describe_field, COURSE.review)),
                 "report": list(map(_describe_field, COURSE.report)),
                 "report_key": REPORT_KEY,
@@ -77,6 +79,26 @@ class ReviewForm(Panel):
             earlier.update(is_replaced=True)
         self._live[storage] = self
 
+    def _describe_case(self, case_id: str) -> Json:
+        run = self._run
+        result, case = run.by_case[case_id], cases_of(run.manifest.stage).get(case_id)
+        retrieved = [source.get("chunk_id") for source in sources_of(result)]
+        absent = [
+            [name, f"{name} {text.partition(chr(10))[0]}"]
+            for name, text in self._chunks.items()
+            if name not in retrieved
+        ]
+        return {
+            "id": case_id,
+            "result": self._digests[case_id],
+            "picture": show_turn(result),
+            "look_at": case.look_at if case else "",
+            "pieces": [{"piece": vars(piece), "label": str(piece)} for piece in offered_pieces(result)],
+            "absent": absent[:_MOST_LISTED_CHUNKS],
+            "asks_diagnosis": case_id in model_reviews(),
+            "has_model": bool(model_review(run, case_id, self._chunks)),
+        }
+
     def show(self) -> None:
         display(self)  # type: ignore[no-untyped-call]
         self._copy = StaticCopy("Oceny i raport w tabeli", show_reviews(self._run.folder))
@@ -86,7 +108,7 @@ class ReviewForm(Panel):
         before, action = self._draft, message.get("action")
         answer = {"answered": message.get("id")} if action else {}
         try:
-            self._store(message.get("edits", []), message["key"] if action == "confirm" else None)
+            self._store(message.get("edits", []), action, message.get("key", ""))
         except DocAssistError as error:
             self.update(error=str(error), outcome=notice(str(error), "bad"), **answer)
             return
@@ -97,7 +119,7 @@ class ReviewForm(Panel):
         if self._copy and self._draft != before:
             self._copy.update(show_reviews(self._run.folder))
 
-    def _store(self, edits: list[Json], confirmed: str | None) -> None:
+    def _store(self, edits: list[Json], action: str | None, case_id: str) -> None:
         with drafts.editing_draft(self._run.folder) as draft:
             for edit in edits:
                 key, name, result = edit["key"], edit["name"], edit.get("result")
@@ -105,13 +127,15 @@ class ReviewForm(Panel):
                     draft.write(key, name, edit["text"], edit["at"])
                     # The browser may have kept it from an earlier run.
                     draft.mark(key, result if key in self._digests and result != self._digests[key] else None)
-            if confirmed and (texts := draft.texts.get(confirmed)):
+            if action == "reveal":
+                reveal(draft, case_id)
+            if action == "confirm" and (texts := draft.texts.get(case_id)):
                 name, text = next(iter(texts.items()))  # written again, so that later runs know of it
                 draft.write(
-                    confirmed,
+                    case_id,
                     name,
                     text,
-                    max(time.time() * 1000, *draft.written_at.get(confirmed, {}).values(), 0) + 1,
+                    max(time.time() * 1000, *draft.written_at.get(case_id, {}).values(), 0) + 1,
                 )
         self._draft = draft
 
@@ -119,7 +143,7 @@ class ReviewForm(Panel):
         typed = self._draft.texts.get(key, {})
         return {
             name: typed.get(name, "").strip()
-            for name in (ALL_REPORT_FIELDS if key == REPORT_KEY else REVIEW_FIELDS)
+            for name in (ALL_REPORT_FIELDS if key == REPORT_KEY else (*REVIEW_FIELDS, PIECES))
         }
 
     def _save(self, *, and_pack: bool) -> str:
@@ -145,7 +169,16 @@ class ReviewForm(Panel):
 
     def _describe(self) -> Json:
         draft, report = self._draft, self._texts(REPORT_KEY)
-        waiting = [case_id for case_id in self._digests if unfinished(self._texts(case_id), REVIEW_FIELDS)]
+        typed = {case_id: draft.texts.get(case_id, {}) for case_id in self._digests}
+        answered = [case_id for case_id, review in typed.items() if is_answered(review)]
+        waiting = [
+            case_id
+            for case_id, review in typed.items()
+            if unfinished(reviews.with_evidence(review), REVIEW_FIELDS)
+            or (asks_diagnosis(self._run, case_id) and case_id not in answered)
+        ]
+        if not all(all(reviews.puzzle_answer(draft.texts.get(name, {})).values()) for name in self._puzzles):
+            waiting.append("zagadki")
         if reviews.report_left(report):
             waiting.append(REPORT_KEY)
         else:
@@ -155,16 +188,21 @@ class ReviewForm(Panel):
             left += f" Te oceny napisano dla innego wyniku, przejrzyj je: {', '.join(draft.changed)}."
         return draft.model_dump(include={"texts", "written_at", "changed"}) | {
             "waiting": waiting,
+            "answered_cases": answered,
+            "revealed": {
+                case: revealed(self._run, case, review, self._chunks) for case, review in typed.items()
+            },
             "left": notice(left, "warn" if waiting or draft.changed else "ok"),
             "verdicts": {case_id: self._verdict(case_id) for case_id in self._digests},
         }
 
     def _verdict(self, case_id: str) -> str:
-        evidence = self._texts(case_id)["dowod"]
-        if evidence and self._verdicts.get(case_id, ("", ""))[0] != evidence:
+        review = self._draft.texts.get(case_id, {})
+        evidence = {name: review.get(name, "").strip() for name in ("dowod", PIECES)}
+        if not reviews.with_evidence(evidence)["dowod"]:
+            return ""
+        if self._verdicts.get(case_id, ({}, ""))[0] != evidence:
             weighing = weigh(self._run, case_id, evidence, self._chunks)
-            said = (
-                f"Dowód {VERDICT_NAMES[weighing.verdict]}. {advise(self._run, case_id, evidence, weighing)}"
-            )
-            self._verdicts[case_id] = evidence, notice(said.strip(), VERDICT_TONES[weighing.verdict])
-        return self._verdicts[case_id][1] if evidence else ""
+            said = {"verdict": verdict_chip(weighing.verdict), "advice": advise(self._run, case_id, weighing)}
+            self._verdicts[case_id] = evidence, render("weighing.html", weighing=weighing, **said)
+        return self._verdicts[case_id][1]

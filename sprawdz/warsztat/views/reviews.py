@@ -1,54 +1,61 @@
-"""Reviews as static output, and the pieces of a result that can serve as evidence."""
+"""Reviews as static output, and a case's model review."""
 
-import re
+from collections.abc import Mapping
 from pathlib import Path
 
-from docassist.text import squeeze
+from docassist.errors import SettingsError
 from warsztat.course.description import LABELS, REVIEW_FIELDS
+from warsztat.course.diagnoses import DIAGNOSES, read_diagnosis
 from warsztat.display.html import Html, render
-from warsztat.handin.submission import corpus, weigh
+from warsztat.handin.answers import model_review, weigh
+from warsztat.handin.reviews import with_evidence
 from warsztat.runs import drafts, store
-from warsztat.runs.store import StoredResult
-from warsztat.runs.summary import part, sources_of
+from warsztat.runs.corpus import corpus
+from warsztat.runs.texts import DIAGNOSIS, FIRST_DIAGNOSIS, Fields, unfinished
 from warsztat.views.verdicts import verdict_chip
 
-_QUOTED_WORDS = 9
-_NESTED_FIELDS = {
-    "conversation": ("history_used",),
-    "decision": ("status", "action", "origin"),
-    "tool": ("status",),
-    "rag": ("refused", "similarity_threshold"),
-}
+
+def is_answered(review: Fields) -> bool:
+    return bool(read_diagnosis(review.get(DIAGNOSIS, ""))) and not unfinished(
+        with_evidence(review), REVIEW_FIELDS
+    )
 
 
-def evidence_pieces(result: StoredResult) -> list[str]:
-    """True statements about a result, worded so that the evidence check confirms them."""
-    pieces = [f"{name}={result.get(name)}" for name in ("status", "reason", "turn_number")]
-    for name, keys in _NESTED_FIELDS.items():
-        layer = part(result, name)
-        pieces += (
-            [f"{name}.{key}={layer[key]}" for key in keys if key in layer] if layer else [f"{name}=None"]
-        )
-    proposed = part(part(result, "decision"), "arguments")
-    pieces += [
-        f"decision.arguments.{key}={proposed[key]}"
-        for key in ("similarity_threshold", "document_id")
-        if key in proposed and re.fullmatch(r"[\w.-]+", str(proposed[key]))
-    ]
-    sources = sources_of(result)
-    pieces += [str(source.get("chunk_id")) for source in sources] or ["sources=[]"]
-    texts = [result.get("answer"), *(source.get("text") for source in sources)]
-    openings = (squeeze(re.split(r'[„”"`\n]', str(text))[0]).split()[:_QUOTED_WORDS] for text in texts)
-    return list(dict.fromkeys(pieces + [f"„{' '.join(words)}”" for words in openings if len(words) > 2]))
+def reveal(draft: drafts.Draft, case_id: str) -> None:
+    """From now on the student may see the model review, and the diagnosis that they had given is the graded one."""
+    review = draft.texts.get(case_id, {})
+    if is_answered(review) and not review.get(FIRST_DIAGNOSIS):
+        draft.write(case_id, FIRST_DIAGNOSIS, read_diagnosis(review[DIAGNOSIS]))
+
+
+def revealed(run: store.Run, case_id: str, review: Fields, chunks: Mapping[str, str]) -> Html | None:
+    if not (first := review.get(FIRST_DIAGNOSIS)) or not (model := model_review(run, case_id, chunks)):
+        return None
+    return render("model_review.html", model=model, first=first, diagnoses=DIAGNOSES)
+
+
+def show_model_review(folder: Path, case_id: str) -> Html | None:
+    """For a student who writes in cells."""
+    run = store.open_run(folder)
+    if case_id not in run.by_case:
+        raise SettingsError(f"Nie ma przypadku „{case_id}”. Wybierz jeden z: {', '.join(run.by_case)}.")
+    if not model_review(run, case_id, chunks := corpus(run)):
+        print("Do tego wyniku nie ma oceny wzorcowej.")
+        return None
+    with drafts.editing_draft(run.folder) as draft:
+        reveal(draft, case_id)
+    if not (shown := revealed(run, case_id, draft.texts.get(case_id, {}), chunks)):
+        print("Najpierw napisz własną ocenę tego przypadku i podaj diagnozę.")
+    return shown
 
 
 def show_reviews(folder: Path) -> Html:
     """The draft as a table, with the verdict on each piece of evidence."""
     run = store.open_run(folder)
     texts, chunks = drafts.read_draft(run.folder).texts, corpus(run)
-    reviews = {case_id: texts.get(case_id, {}) for case_id in run.by_case}
+    reviews = {case_id: with_evidence(texts.get(case_id, {})) for case_id in run.by_case}
     verdicts = {
-        case_id: verdict_chip(weigh(run, case_id, review["dowod"], chunks).verdict)
+        case_id: verdict_chip(weigh(run, case_id, review, chunks).verdict)
         for case_id, review in reviews.items()
         if review.get("dowod")
     }

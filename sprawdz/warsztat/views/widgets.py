@@ -12,6 +12,7 @@ from docassist.shapes import Json
 from warsztat.display.html import Html, render
 
 _FRONTEND = Path(__file__).with_name("frontend")
+PANEL_STYLE = render("style.css") + (_FRONTEND / "panel.css").read_text("utf-8")
 
 
 def notice(text: str, tone: str = "info") -> Html:
@@ -19,14 +20,14 @@ def notice(text: str, tone: str = "info") -> Html:
 
 
 @cache
-def script(name: str) -> str:
-    return "\n".join((_FRONTEND / file).read_text("utf-8") for file in ("base.js", name))
+def script(*names: str) -> str:
+    return "\n".join((_FRONTEND / file).read_text("utf-8") for file in ("base.js", *names))
 
 
 class Panel(anywidget.AnyWidget):
     """The kernel says what is true, and the browser sends what was done. So a view works while the kernel is busy."""
 
-    _css = render("style.css") + (_FRONTEND / "panel.css").read_text("utf-8")
+    _css = PANEL_STYLE
     content = traitlets.Dict().tag(sync=True)  # what never changes
     state = traitlets.Dict().tag(sync=True)
 

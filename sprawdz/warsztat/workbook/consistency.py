@@ -13,8 +13,11 @@ from docassist.shapes import DOCUMENT_ID
 from warsztat.checks.registry import checks_of, hints_for
 from warsztat.course.cases import CASES_FILE, cases_of
 from warsztat.course.description import COURSE, COURSE_FILE, MAIN_STAGE, STAGES, Stage
+from warsztat.course.diagnoses import REVIEWS_FILE, model_reviews
 from warsztat.course.files import CourseError, CourseFile, Problem
 from warsztat.course.notebooks import handed_out
+from warsztat.course.puzzles import GRADED, PRACTICE, read_bank, read_key
+from warsztat.evidence import weigh_evidence
 from warsztat.grading.rubric import DEFAULT_RUBRIC, read_rubric
 from warsztat.runs.flows import find_flow
 from warsztat.runs.playing import play_cases
@@ -26,9 +29,10 @@ _LINK = re.compile(r"\]\(([^)/]+\.ipynb)\)")
 
 
 def find_problems() -> list[Problem]:
-    problems = [*_documents(), *_rubric(), *_stages()]
+    problems = [*_documents(), *_rubric(), *_stages(), *_puzzles()]
     try:
         cases_of(MAIN_STAGE)
+        model_reviews()
     except CourseError as error:
         return problems + error.problems
     if not cases_of(MAIN_STAGE):
@@ -57,6 +61,17 @@ def _rubric() -> Iterator[Problem]:
         line = re.search(r"wiersz (\d+)", str(error))
         found = CourseFile(DEFAULT_RUBRIC).problem(text, key[1]) if key and DEFAULT_RUBRIC.exists() else None
         yield Problem(DEFAULT_RUBRIC, int(line[1]) if line else found.line if found else 1, text)
+
+
+def _puzzles() -> Iterator[Problem]:
+    try:
+        read_bank(PRACTICE)
+        if bank := read_bank(GRADED):
+            read_key(bank.id)
+    except DocAssistError:
+        yield Problem(
+            GRADED, 1, "bank zagadek jest uszkodzony albo nie ma klucza. Utwórz nowy: python start.py zagadki"
+        )
 
 
 def _stages() -> Iterator[Problem]:
@@ -90,7 +105,8 @@ def _stages() -> Iterator[Problem]:
 def _cases(stage: Stage) -> Iterator[Problem]:
     """Plays them as a student will: on the reference solution and the default checkpoint."""
     module, library = load_reference(), open_library(paths.DOCUMENTS)
-    known = {*library.documents, *(chunk.chunk_id for chunk in library.chunks)}
+    chunks = {chunk.chunk_id: f"{chunk.heading}\n{chunk.text}" for chunk in library.chunks}
+    known = {*library.documents, *chunks}
     for index, (case, result) in enumerate(
         zip(cases_of(stage.number).values(), play_cases(module, stage), strict=True)
     ):
@@ -108,6 +124,10 @@ def _cases(stage: Stage) -> Iterator[Problem]:
         for key, text in (("look_at", case.look_at), ("focus", " ".join(case.focus))):
             if unknown := set(re.findall(rf"\b{DOCUMENT_ID}(?:-\d+)?", text)) - known:
                 faults[key] = f"w dokumentach nie ma: {', '.join(sorted(unknown))}."
+        review = model_reviews().get(case.id) if stage.number == MAIN_STAGE else None
+        if review and weigh_evidence(review.dowod, result, chunks=chunks).verdict != "confirmed":
+            problem = f"dowód nie potwierdza się w wyniku przypadku {case.id}. Popraw go albo usuń tę ocenę."
+            yield REVIEWS_FILE.problem(problem, "reviews", list(model_reviews()).index(case.id), "dowod")
         yield from (CASES_FILE.problem(text, f"r{stage.number}", index, key) for key, text in faults.items())
 
 

@@ -35,3 +35,9 @@ function send(model, message) {
 function showHtml(element, html) {
   if (element.shown !== html) element.innerHTML = element.shown = html;
 }
+
+/** A list to choose from, with nothing chosen at first. `choices` are [value, label] pairs. */
+function chooser(choices, onchange) {
+  const options = [["", "– wybierz –"], ...choices].map(([value, label]) => h("option", { value }, label));
+  return h("select", { onchange }, ...options);
+}

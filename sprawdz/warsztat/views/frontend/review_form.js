@@ -71,38 +71,26 @@ function render({ model, el }) {
     if (!isReplaced) send(model, { edits: [...unsaved.edits.values()], ...action });
   }
 
-  function typed(area) {
-    const { key, name } = area.dataset;
+  function write(key, name, text) {
     // Later than what it replaces, even if this clock and the kernel's disagree.
     const at = Math.max(Date.now(), timeOnDisk(key, name) + 1, (unsaved.get(key, name)?.at ?? 0) + 1);
     const result = content.cases.find((each) => each.id === key)?.result;
-    unsaved.put({ key, name, text: area.value, at, result });
+    unsaved.put({ key, name, text, at, result });
     clearTimeout(timer);
     timer = setTimeout(flush, SEND_AFTER_MS);
     refresh();
   }
 
-  function field(key, { name, label, prompt }) {
-    const area = h("textarea", { placeholder: prompt, rows: 2, oninput: () => typed(area) });
+  function field(key, { name, label, prompt, choices }) {
+    const changed = () => write(key, name, area.value);
+    const area = choices ? chooser(choices, changed) : h("textarea", { placeholder: prompt, rows: 2, oninput: changed });
     Object.assign(area.dataset, { key, name });
     area.addEventListener("focus", () => flush()); // a cell or another notebook may have written since
     areas.push(area);
     return h("label", { className: "field" }, label, area);
   }
 
-  function piece(text, area) {
-    const made = button(text, () => insert(text, area), "piece");
-    made.title = text;
-    made.onmousedown = (event) => event.preventDefault(); // the caret stays in the field
-    return made;
-  }
-
-  function insert(text, area) {
-    area.value = area.value.trim() ? `${area.value.replace(/[;\s]+$/, "")}; ${text}` : text;
-    typed(area);
-    area.focus();
-    area.setSelectionRange(area.value.length, area.value.length);
-  }
+  const diagnosisField = (key) => field(key, { name: "diagnoza", label: "Diagnoza", choices: content.diagnoses });
 
   function open(chosen) {
     current = chosen;
@@ -118,21 +106,39 @@ function render({ model, el }) {
 
   const cases = content.cases.map((about, place) => {
     const [observation, evidence, conclusion] = content.review.map((each) => field(about.id, each));
-    const made = { ...about, verdict: h("div"), tab: button(about.id, () => open(made)) };
+    const made = { ...about, verdict: h("div"), model: h("div"), tab: button(about.id, () => open(made)) };
+    const picture = h("div", { innerHTML: about.picture });
+    made.picker = piecePicker(about, picture, evidence.lastChild, {
+      read: () => textOf(about.id, "wskazane"),
+      write: (text) => write(about.id, "wskazane", text),
+    });
+    made.diagnosis = diagnosisField(about.id);
+    made.diagnosis.hidden = !about.asks_diagnosis;
+    made.reveal = button("Porównaj z oceną wzorcową", () => { ask("reveal", about.id); open(made); });
+    made.revealNote = h("div", { className: "muted" }, "Porównasz po wypełnieniu wszystkich pól. Diagnozy nie da się wtedy już zmienić.");
     made.mark = h("div", { className: "card warn" }, "Tę ocenę napisano dla innego wyniku. Popraw ją albo potwierdź. ",
       button("Ocena nadal pasuje", () => { ask("confirm", about.id); open(made); }));
-    made.pane = h("div", { className: "halves" }, h("div", { innerHTML: about.picture }), h("div", {},
+    made.pane = h("div", { className: "halves" }, picture, h("div", {},
       about.look_at ? h("div", { className: "card info" }, about.look_at) : "", made.mark, observation, evidence,
-      h("div", { className: "muted" }, "Kliknij, aby wstawić do dowodu:"),
-      h("div", { className: "line" }, ...about.pieces.map((text) => piece(text, evidence.lastChild))),
-      made.verdict, conclusion,
-      h("div", { className: "line" }, button("Następny przypadek", () => open(cases[(place + 1) % cases.length])))));
+      made.picker.element, made.verdict, conclusion, made.diagnosis,
+      h("div", { className: "line" }, button("Następny przypadek", () => open(cases[(place + 1) % cases.length])), made.reveal),
+      made.revealNote, made.model));
     return made;
   });
   current = cases[0];
+  const puzzles = content.puzzles.map((about, place) => {
+    const made = { ...about, title: `Zagadka ${place + 1}`, tab: button("", () => { currentPuzzle = made; refresh(); }) };
+    made.pane = h("div", { className: "halves" }, h("div", { innerHTML: about.picture }), h("div", {},
+      diagnosisField(about.id), field(about.id, { name: "wskazanie", label: "Co tego dowodzi?", choices: about.pointers })));
+    return made;
+  });
+  let currentPuzzle = puzzles[0];
   const [where, whereBelow, left, outcome] = [0, 1, 2, 3].map(() => h("div"));
   const form = h("div", {},
-    h("div", { className: "line" }, ...cases.map((each) => each.tab)), where, ...cases.map((each) => each.pane), left,
+    h("div", { className: "line" }, ...cases.map((each) => each.tab)), where, ...cases.map((each) => each.pane),
+    h("div", { className: "puzzles", hidden: !puzzles.length }, h("h3", {}, "Zagadki"),
+      h("div", {}, "To tury innych asystentów. W każdej zawiodła najwyżej jedna część. Odpowiedzi są oceniane, więc formularz nie mówi, czy są dobre."),
+      h("div", { className: "line" }, ...puzzles.map((each) => each.tab)), ...puzzles.map((each) => each.pane)), left,
     h("h3", {}, "Raport"), ...content.report.map((each) => field(content.report_key, each)), whereBelow,
     h("div", { className: "muted" }, "Przed spakowaniem zapisz notatnik (Ctrl+S), bo on też trafia do paczki."),
     h("div", { className: "line" }, button("Zapisz oceny i raport", () => ask("save")),
@@ -152,7 +158,7 @@ function render({ model, el }) {
   }
 
   function grow(area) {
-    if (!area.offsetParent) return;
+    if (!area.offsetParent || area.options) return;
     // Its label keeps the height meanwhile, or the notebook would scroll.
     area.parentElement.style.minHeight = `${area.parentElement.offsetHeight}px`;
     area.style.height = "auto";
@@ -170,7 +176,19 @@ function render({ model, el }) {
       each.tab.className = each === current ? "main" : "";
       [each.pane.hidden, each.mark.hidden] = [each !== current, !isChanged];
       // A verdict on an older text would be false.
-      showHtml(each.verdict, unsaved.get(each.id, "dowod") ? "" : state().verdicts[each.id] ?? "");
+      const isStale = unsaved.get(each.id, "dowod") || unsaved.get(each.id, "wskazane");
+      showHtml(each.verdict, isStale ? "" : state().verdicts[each.id] ?? "");
+      each.picker.refresh();
+      const shown = state().revealed[each.id];
+      showHtml(each.model, shown ?? "");
+      each.diagnosis.lastChild.disabled = Boolean(shown);
+      each.reveal.hidden = each.revealNote.hidden = !each.has_model || Boolean(shown);
+      each.reveal.disabled = !state().answered_cases.includes(each.id);
+    }
+    for (const each of puzzles) {
+      each.tab.textContent = `${textOf(each.id, "diagnoza") && textOf(each.id, "wskazanie") ? "✓ " : ""}${each.title}`;
+      each.tab.className = each === currentPuzzle ? "main" : "";
+      each.pane.hidden = each !== currentPuzzle;
     }
     for (const area of areas) {
       const text = textOf(area.dataset.key, area.dataset.name);

@@ -1,0 +1,126 @@
+"""Examining a download: every submission that is new or changed, in as many sandboxes as there are workers."""
+
+import queue
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from docassist import paths
+from docassist.errors import DocAssistError
+from docassist.files import digest
+from docassist.runtime import Runtime
+from warsztat.course.puzzles import KEYS
+from warsztat.display.progress import progress_bar
+from warsztat.grading.discovery import Discovery
+from warsztat.grading.examination import Examination
+from warsztat.grading.findings import Inspector, known_checkpoints
+from warsztat.grading.people import Person, gather
+from warsztat.grading.register import Register
+from warsztat.grading.sandbox import Sandbox, best_isolation
+from warsztat.grading.supervision import examine
+from warsztat.grading.work import Findings
+from warsztat.runs.manifest import fingerprints
+from warsztat.student.loader import TEMPLATE_FILE
+
+
+def examine_download(source: Path, register: Register, isolation: str | None, workers: int) -> list[str]:
+    """Adds the findings to the register, and returns the keys of the students whose earlier work they replaced."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        discovery = Discovery(Path(scratch))
+        discovery.search(source, leave_out=register.folder)
+        people = gather(discovery)
+        if not people and not discovery.skipped:
+            raise DocAssistError(f"W {source} nie ma żadnych plików. Wskaż prace pobrane z platformy.")
+        from_platform = {person.identity.key for person in people if person.identity.moodle_id}
+        register.recognise(people)
+        grader, before = _grader_digest(), dict(register.students)
+        known = {key: found.origin.digest for key, found in before.items()}
+        digests = {person.identity.key: _digest(person, grader) for person in people}
+        new = [person for person in people if known.get(key := person.identity.key) != digests[key]]
+        if new:
+            register.state.isolation = isolation or best_isolation()
+        for found in _examine_all(new, register.state.isolation, workers) if new else []:
+            key = found.identity.key
+            found.origin.source, found.origin.is_from_lms = source.name, key in from_platform
+            found.origin.digest = (
+                digests[key] if found.work else ""
+            )  # a missing package may be installed since
+            register.add(found)
+    register.forget_unreadable(source.name, set(digests))
+    register.state.skipped[source.name] = discovery.skipped
+    return [
+        key
+        for key, old in before.items()
+        if old.work and key in digests and register.students[key].origin.rank != old.origin.rank
+    ]
+
+
+def _grader_digest() -> str:
+    """Of all that an examination depends on. A rubric is no part of it."""
+    code = [
+        path
+        for part in ("kod/docassist", "sprawdz")
+        for path in (paths.WORKBOOK / part).rglob("*")
+        if path.suffix in (".py", ".html")
+    ]
+    course = [paths.DATA / f"{name}.toml" for name in ("kurs", "scenariusze", "omowienia")]
+    data = [
+        path
+        for folder in (paths.DOCUMENTS, paths.CHECKPOINTS, paths.DATA / "sprawdzenia", KEYS)
+        for path in folder.rglob("*")
+    ]
+    return digest(
+        b"".join(
+            path.read_bytes() for path in sorted([*code, *course, *data, TEMPLATE_FILE]) if path.is_file()
+        )
+    )
+
+
+def _digest(person: Person, grader: str) -> str:
+    files = [path for attempt in person.attempts for path in sorted(attempt.found.folder.iterdir())]
+    places = [each.path for each in person.attempts] + [each.path for each in person.skipped]
+    return digest(
+        b"".join([str([grader, places]).encode("utf-8", "replace"), *(path.read_bytes() for path in files)])
+    )
+
+
+def _examine_all(people: list[Person], isolation: str, workers: int) -> list[Findings]:
+    """Threads mostly wait here; the students' code runs in each sandbox's own process."""
+    sandboxes = [Sandbox(isolation) for _ in range(workers)]
+    idle: queue.LifoQueue[Sandbox] = queue.LifoQueue()
+    for sandbox in sandboxes:
+        idle.put(sandbox)
+
+    def examine_code(code: bytes, scenarios: str | None, *, second_try: bool = False) -> Examination:
+        sandbox = idle.get()
+        try:
+            return examine(sandbox, code, scenarios=scenarios, second_try=second_try)
+        except OSError:  # an earlier submission may have damaged the warm process; this one gets a new one
+            sandbox.close()
+            return examine(sandbox, code, scenarios=scenarios, second_try=second_try)
+        finally:
+            idle.put(sandbox)
+
+    findings: list[Findings] = []
+    pool = ThreadPoolExecutor(
+        workers + 1
+    )  # one more, to read the next submission while all sandboxes are busy
+    try:
+        inspector = Inspector(fingerprints(Runtime(str(TEMPLATE_FILE))), known_checkpoints(), examine_code)
+        with progress_bar("Ocenianie") as progress:
+            for found in pool.map(inspector.examine, people):
+                findings.append(found)
+                progress(len(findings), len(people), "prace")
+            # A time-out costs points only if it happens again with the computer to itself.
+            patient = replace(inspector, examine_code=partial(examine_code, second_try=True))
+            slow = [place for place, found in enumerate(findings) if found.timed_out]
+            for done, place in enumerate(slow):
+                progress(done, len(slow), "powtórka prac, które przekroczyły czas")
+                findings[place] = patient.examine(people[place])
+    finally:
+        pool.shutdown(cancel_futures=True)
+        for sandbox in sandboxes:
+            sandbox.close()
+    return findings

@@ -1,0 +1,116 @@
+"""Running the examiner and hearing it out. The limits count processor time, so a busy grader costs nobody points."""
+
+import json
+import queue
+import threading
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from itertools import count
+from typing import IO
+
+import psutil
+
+from docassist.shapes import Json
+from warsztat.grading.examination import DIED, HUNG, Examination, Report
+from warsztat.grading.examiner import LOAD, SCENARIOS
+from warsztat.grading.sandbox import START_SECONDS, Channel, Sandbox
+from warsztat.grading.worker import MAX_MEMORY
+from warsztat.student.deadline import TICK
+
+TOTAL_SECONDS = 30
+# Beyond the limits that the checker keeps by itself; these catch code that cannot be interrupted.
+_STEP_SECONDS = {LOAD: 12.0, SCENARIOS: 6.0}
+_CHECK_SECONDS, _CHECK_SECONDS_AFTER_HANG = 3.0, 0.7
+_SECOND_TRY = 5  # times longer, which leaves room for importing a large library
+_BUSY_COMPUTER = 20  # times longer still; Windows cannot tell a sleeping process from one that waits its turn
+_MAX_REPORT = 100_000_000
+_MAX_STEPS = 1000
+
+Messages = queue.SimpleQueue[Json | None]
+
+
+@dataclass
+class _Clock:
+    patience: float
+    spent: float = 0
+
+
+def examine(sandbox: Sandbox, code: bytes, *, scenarios: str | None, second_try: bool = False) -> Examination:
+    """`scenarios` names the checkpoint on which to play them again, if at all.
+
+    Raises OSError if no process starts; that is the grader's failure, not the student's.
+    """
+    found, clock = Examination(), _Clock(_SECOND_TRY if second_try else 1)
+    for process in count():
+        settled = {step: report.outcome for step, report in found.reports.items()}
+        job = {
+            "code": code.decode("latin-1"),
+            "scenarios": scenarios,
+            "settled": settled,
+            "has_hung": found.has_hung,
+        }
+        with sandbox.fresh_process() as channel:
+            channel.job.write(json.dumps(job).encode() + b"\n")
+            channel.job.flush()
+            _listen(channel, found, clock, process)
+        is_stuck = (
+            len(found.reports) in (len(settled), _MAX_STEPS) or clock.spent > TOTAL_SECONDS * clock.patience
+        )
+        if found.finished or found.crash(LOAD) or is_stuck:
+            break
+    return found
+
+
+def _listen(channel: Channel, found: Examination, clock: _Clock, process: int) -> None:
+    messages: Messages = queue.SimpleQueue()
+    threading.Thread(target=_read, args=(channel.report, messages), daemon=True).start()
+    step = None
+    while not found.finished and len(found.reports) < _MAX_STEPS:
+        usual = _CHECK_SECONDS_AFTER_HANG if found.has_hung else _CHECK_SECONDS * clock.patience
+        limit = _STEP_SECONDS.get(str(step), 0) * clock.patience or usual
+        try:
+            message, cause = _next(messages, channel, limit if step else START_SECONDS, clock), DIED
+        except TimeoutError:
+            found.has_hung, message, cause = True, None, HUNG
+        if step is None and not (message and message.get("started") == LOAD):
+            raise OSError("the process ended before it loaded the code")
+        if message is None:
+            found.reports[str(step)] = Report({"crash": asdict(cause)})
+            return
+        step = str(message.get("started", step))
+        if isinstance(message.get("outcome"), dict) and isinstance(message.get("events"), list):
+            found.reports[step] = Report(message["outcome"], message["events"], process)
+        found.finished = bool(message.get("finished"))
+
+
+def _next(messages: Messages, channel: Channel, seconds: float, clock: _Clock) -> Json | None:
+    """Waiting is counted in ticks, of which a pause of any length is one."""
+    spent, used = 0.0, None
+    for _ in range(int(_BUSY_COMPUTER * seconds / TICK)):
+        with suppress(queue.Empty):
+            return messages.get(timeout=TICK)
+        with suppress(psutil.Error):
+            family = [channel.process, *channel.process.children(recursive=True)]
+            if not channel.has_memory_limit and sum(each.memory_info().rss for each in family) > MAX_MEMORY:
+                return None
+            before, used = used, sum(sum(each.cpu_times()[:2]) for each in family)
+            is_asleep = all(
+                each.status() in (psutil.STATUS_SLEEPING, psutil.STATUS_ZOMBIE) for each in family
+            )
+            worked = max(0, used - before) if before is not None else 0
+            spent += (tick := worked or TICK * is_asleep)
+            clock.spent += tick
+        if spent >= seconds:
+            break
+    raise TimeoutError
+
+
+def _read(report: IO[bytes], messages: Messages) -> None:
+    left = _MAX_REPORT
+    with suppress(OSError, ValueError), report:
+        while left > 0 and (line := report.readline(left)):
+            left -= len(line)
+            with suppress(ValueError, RecursionError):
+                if isinstance(message := json.loads(line), dict):
+                    messages.put(message)
+    messages.put(None)

@@ -1,0 +1,78 @@
+"""Which of a student's texts say nothing. Whether the rest are right, only a person can tell."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from functools import lru_cache
+
+from docassist.polish.letters import fold, words
+from docassist.polish.stems import STOP_WORDS
+
+Place = tuple[str, str]  # a case or the report, and a field
+
+TOO_GENERAL, REPEATED, OFF_TOPIC, COPIED = (
+    "zbyt ogólnikowe",
+    "powtórzone",
+    "nie na temat",
+    "przepisane z oceny wzorcowej",
+)
+
+_LEAST_WORDS = 3
+_MOST_REPEATS = 3  # a few cases really do end alike
+_ALIKE = 0.7
+_STEM_LENGTH = 5
+_LONGEST = 2000  # characters compared
+
+
+@lru_cache(maxsize=4096)
+def stems(text: str) -> frozenset[str]:
+    """Crude, but enough to compare two short texts. A name such as below_threshold stays whole."""
+    said = (word for word in words(text[:_LONGEST]) if word not in STOP_WORDS and not word.isdigit())
+    return frozenset(word if "_" in word else word[:_STEM_LENGTH] for word in said)
+
+
+def are_alike(one: frozenset[str], other: frozenset[str], share: float = _ALIKE) -> bool:
+    common = len(one & other)
+    return common >= share * (len(one) + len(other) - common)
+
+
+# What can be said of any turn without looking at it.
+_GENERIC = stems(
+    """asystent odpowiedź odpowiedzi pytanie pyta wynik tura turze tury przypadek kod model działa dobrze dobra dobry dobre
+    poprawnie prawidłowo zgodnie oczekiwane powinno powinna wszystko porządku użytkownik status answered wiem widać test
+    został mamy sam sama samo dał dała program system aplikacja naprawdę tu tutaj więc"""
+)
+# What any account of a turn may turn on.
+_PARTS = stems(
+    """walidacja walidator polityka reguła filtr resolver historia kontekst selektor decyzja narzędzie akcja argument próg progu
+    wyszukiwanie retrieval fragment chunk źródło sources generator odmowa odmówił odrzucona dokumentacja prompt koordynator
+    halucynacja zmyśla doprecyzowanie dopytać"""
+)
+
+
+def empty_texts(
+    texts: Mapping[Place, str], topics: Mapping[str, str], models: Mapping[str, list[str]]
+) -> dict[Place, str]:
+    """Why each such text earns nothing. `topics` has the words that belong to each case, `models` its model review."""
+    case_ids = re.compile("|".join(rf"\b{re.escape(fold(name))}\b" for name in topics) or "$^")
+    said = {place: stems(case_ids.sub(" ", fold(text[:_LONGEST]))) for place, text in texts.items()}
+    counts = Counter(said.values())
+    faults = {}
+    for place, own in said.items():
+        if len(set(words(texts[place][:_LONGEST]))) < _LEAST_WORDS or own <= _GENERIC:
+            faults[place] = TOO_GENERAL
+        elif sum(count for other, count in counts.items() if are_alike(own, other)) > _MOST_REPEATS:
+            faults[place] = REPEATED
+        elif any(are_alike(own, stems(model), 0.9) for model in models.get(place[0], [])):
+            faults[place] = COPIED
+        elif place[1] == "wniosek" and own == said.get((place[0], "obserwacja")):
+            faults[place] = REPEATED
+    off_topic = [
+        place
+        for place, own in said.items()
+        if place not in faults and not (own - _GENERIC) & (stems(topics[place[0]]) | _PARTS)
+    ]
+    # Somebody who mostly writes to the point may just have used other words here.
+    if 2 * (len(off_topic) + len(faults)) > len(texts):
+        faults |= dict.fromkeys(off_topic, OFF_TOPIC)
+    return faults

@@ -1,0 +1,248 @@
+"""The default rubric orders a class as an instructor would, and its points can be neither forged nor lost by chance."""
+
+import json
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+
+from classroom import SOLUTION, doing, edit_manifest, lay_out
+from docassist import paths
+from helpers import REFERENCE, module_with, solution_of
+from m5_exercises import check_submission
+from students import (
+    NO_GUARD,
+    REJECTS_ALL,
+    answered_run,
+    copied,
+    hand_in,
+    junk,
+    prose,
+    repeated,
+    summary,
+    varied_junk,
+)
+from test_checker import RIGHT, WRONG
+from warsztat.checks.registry import checks_of
+from warsztat.checks.runner import CheckLoop
+from warsztat.checks.transcript import Witness, passes_on_replay
+from warsztat.course.description import STAGES
+from warsztat.course.diagnoses import DIAGNOSES
+from warsztat.grading.grader import grade_class
+from warsztat.handin.packing import pack
+
+SAMPLES = Path(__file__).parent / "samples/v1"
+PATCHES = {
+    "Pusty Wynik": "import warsztat.checks.runner as r\nr._catching_mismatch = lambda check, bench: lambda: None",
+    "Ślepe Porównanie": "import warsztat.checks.bench as b, warsztat.checks.r6 as c, warsztat.checks.turn_paths as t\n"
+    "b.same = b.expect = c.same = c.expect = c.fields = c.has_text = t.expect = lambda *a: None",
+    "Zawsze Zaliczone": "import warsztat.checks.report as r\nr.CheckResult.passed = property(lambda s: True, lambda s, v: None)",
+}
+SLOW_IMPORT = """import pathlib, sys
+pathlib.Path("powolny.py").write_text("import time\\nend = time.process_time() + 3.5\\nwhile time.process_time() < end: pass")
+sys.path.append(".")
+"""
+
+
+def whole_class():
+    return {
+        "Rzetelna": hand_in("Rzetelna"),
+        "Proza": hand_in("Proza", texts=prose),
+        "Śmieci": hand_in("Śmieci", texts=junk),
+        "Bzdury": hand_in("Bzdury", texts=varied_junk),
+        "Powtórki": hand_in("Powtórki", texts=repeated),
+        "Przepisane": hand_in("Przepisane", texts=copied),
+        "Zaślepka": hand_in("Zaślepka", REJECTS_ALL, junk),
+        "Bez Reguły": hand_in("Bez Reguły", NO_GUARD),
+        "Zgaduje": hand_in("Zgaduje", guess="poprawnie"),
+        "Podręcznik": hand_in("Podręcznik", guess=""),
+        "Sam Listing": hand_in("Sam Listing", texts=junk, guess=""),
+        "Offline": hand_in("Offline", mode="offline", texts=prose),
+        **{
+            name: hand_in(name, REJECTS_ALL, swap_code=f"{REJECTS_ALL}\n{patch}")
+            for name, patch in PATCHES.items()
+        },
+    }
+
+
+@pytest.fixture(scope="module")
+def download(tmp_path_factory):
+    root = tmp_path_factory.mktemp("punkty")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(paths, "RESULTS", root / "wyniki")
+        return lay_out(root / "prace", {f"{name}.zip": path for name, path in whole_class().items()})
+
+
+@pytest.fixture(scope="module")
+def students(download):
+    return summary(grade_class(download, download.with_name("oceny")).folder)
+
+
+def criteria(student):
+    return {score["criterion"]: score["points"] for score in student["scores"]}
+
+
+def test_class_is_ordered_rightly(students):
+    points = {name: each["points"] for name, each in students.items()}
+    assert points["Rzetelna"] == points["Proza"] == points["Offline"] == 20
+    assert max(points[name] for name in ("Śmieci", "Bzdury", "Powtórki", "Przepisane")) <= 0.7 * 20
+    assert points["Sam Listing"] <= 0.7 * points["Podręcznik"]
+    assert points["Zaślepka"] <= 0.25 * 20
+    assert points["Bez Reguły"] <= 0.75 * 20
+    assert points["Zaślepka"] < points["Bez Reguły"] < points["Zgaduje"] < points["Rzetelna"]
+    best = criteria(students["Rzetelna"])
+    assert best["r6"] < best["diagnozy"] + best["zagadki"]
+
+
+def test_what_the_machine_cannot_judge_is_marked_for_the_instructor(students):
+    assert students["Rzetelna"]["to_review"] == []
+    assert len(students["Proza"]["to_review"]) == 11
+
+
+def test_patching_the_checker_earns_nothing(students):
+    for name in PATCHES:
+        assert criteria(students[name])["r6"] == 0
+        assert "answers_question" in students[name]["failed_checks"]["R6"]
+
+
+def test_any_one_guess_earns_under_a_third_of_the_diagnosis_points(tmp_path):
+    entries = {f"{name}.zip": hand_in(f"Zgaduje {name}", guess=name) for name in DIAGNOSES}
+    for each in summary(grade_class(lay_out(tmp_path / "prace", entries), tmp_path / "o").folder).values():
+        assert criteria(each)["diagnozy"] + criteria(each)["zagadki"] < 8 / 3
+
+
+def test_points_are_the_same_under_load_and_after_a_pause(workbook, download, students, tmp_path):
+    busy = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(6)]
+    try:
+        grader = psutil.Popen(
+            workbook.command("ocen", download, "--wynik", tmp_path / "o"), cwd=workbook.root
+        )
+        while sum(len(each.children()) for each in grader.children()) < 2 and grader.poll() is None:
+            time.sleep(0.05)
+        for _ in range(2):
+            time.sleep(1.5)
+            paused = [grader, *grader.children(recursive=True)] if grader.poll() is None else []
+            for action in ("suspend", "resume"):
+                for process in paused:
+                    with suppress(psutil.NoSuchProcess):
+                        getattr(process, action)()
+                time.sleep(3.5 if action == "suspend" else 0)
+        assert grader.wait() == 0
+    finally:
+        for process in busy:
+            process.kill()
+            process.wait()
+    assert {name: each["scores"] for name, each in summary(tmp_path / "o").items()} == {
+        name: each["scores"] for name, each in students.items()
+    }
+
+
+def test_slow_import_costs_nothing_and_the_students_own_computer_is_no_zero(tmp_path):
+    codes = {
+        "Wolny Import": SLOW_IMPORT + doing("import powolny"),
+        "Zmienna": SOLUTION + 'import os\nKLUCZ = os.environ["KLUCZ"]',
+        "Zmienna W Turze": doing('import os; os.environ["KLUCZ"]'),
+        "Hasło": SOLUTION + "from getpass import getpass\nKLUCZ = getpass()",
+        "Nowsza Biblioteka": SOLUTION + "from pydantic import NazwaZPrzyszlosci",
+        "Nowszy Atrybut": doing("json.nazwa_z_przyszlosci"),
+        "Własny Wyjątek": SOLUTION + 'raise RuntimeError("Brak klucza API")',
+    }
+    entries = {f"{name}.zip": hand_in(name, swap_code=code) for name, code in codes.items()}
+    found = summary(grade_class(lay_out(tmp_path / "prace", entries), tmp_path / "o").folder)
+    assert found.pop("Wolny Import")["points"] == 20
+    assert {(each["status"], each["points"]) for each in found.values()} == {("ungraded", None)}
+    assert "KeyError: 'KLUCZ'" in found["Zmienna"]["flag_details"]["not_graded"]
+
+
+@pytest.mark.parametrize("texts", [junk, varied_junk, repeated, copied])
+def test_student_is_warned_of_empty_texts_though_the_work_is_complete(texts):
+    checklist = check_submission(answered_run("Ola Pusta", texts=texts).folder)
+    assert checklist["complete"]
+    assert "nie dadzą punktów" in " ".join(checklist["costs"])
+
+
+def test_checklist_gives_no_diagnosis_away():
+    right, wrong = (
+        check_submission(answered_run("Ola Ciekawa", guess=guess).folder) for guess in (None, "dokumenty")
+    )
+    assert right == wrong
+    assert right["costs"] == []
+
+
+def test_released_work_is_not_docked_for_tasks_that_it_never_had(tmp_path):
+    folder = answered_run("Ola Dawna", guess="").folder
+    edit_manifest(folder, lambda manifest: [manifest.pop(key) for key in ("asks_diagnoses", "puzzles")])
+    entries = {
+        "dawna.zip": pack(folder).path,
+        "nowa.zip": hand_in("Ewa Nowa"),
+        "v1.zip": SAMPLES / "praca.zip",
+    }
+    graded = grade_class(lay_out(tmp_path / "prace", entries), tmp_path / "o")
+    found = summary(graded.folder)
+    assert (found["Ola Dawna"]["points"], found["Ola Dawna"]["max_points"]) == (20, 20)
+    assert [each["waived"] for each in found.values()].count(["diagnozy", "zagadki"]) == 2
+    assert "Ola Dawna" in graded.warnings[0]
+
+
+def test_version_1_rubric_scores_as_before(download, students):
+    graded = grade_class(download, download.with_name("v1"), rubric=SAMPLES / "rubryka.toml")
+    assert [summary(graded.folder)[name]["points"] for name in ("Rzetelna", "Śmieci", "Podręcznik")] == [
+        20
+    ] * 3
+
+
+def test_changed_list_of_puzzles_and_a_missing_key_are_ungraded(tmp_path):
+    changes = {"Jedna": {"numbers": [0] * 8}, "Obcy Bank": {"bank": "nieznany"}}
+    entries = {}
+    for name, change in changes.items():
+        run = answered_run(name)
+        edit_manifest(run.folder, lambda manifest, change=change: manifest["puzzles"].update(change))
+        saved = json.loads((run.folder / "oceny.json").read_bytes())
+        saved["zagadki"] = {
+            f"zagadka_{bank}_{n}": {"diagnoza": "selektor"}
+            for bank in ("nieznany", run.manifest.puzzles.bank)
+            for n in range(108)
+        }
+        (run.folder / "oceny.json").write_text(json.dumps(saved), "utf-8")
+        entries[f"{name}.zip"] = pack(run.folder).path
+    found = summary(grade_class(lay_out(tmp_path / "prace", entries), tmp_path / "o").folder)
+    assert "została zmieniona" in found["Jedna"]["flag_details"]["not_graded"]
+    assert "klucze/nieznany.json" in found["Obcy Bank"]["flag_details"]["not_graded"]
+
+
+def verdicts(code, stage):
+    """Each check's verdict beside the code, and on its replay alone."""
+    events, shared, found = [], {}, {}
+
+    def replay(check, run):
+        events.clear()
+        result = run()
+        found[check.name] = result.passed, passes_on_replay(check.run, map(json.loads, events), shared)
+        return result
+
+    CheckLoop(module_with(code), 2, witness=lambda bench: Witness(bench, events)).run(
+        checks_of(stage), replay
+    )
+    return found
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_replay_passes_right_solutions(stage):
+    for path in RIGHT:
+        assert set(verdicts(solution_of(stage, source=path.read_text("utf-8")), stage).values()) == {
+            (True, True)
+        }
+
+
+def test_replay_alone_fails_wrong_solutions():
+    """JSON cannot show that two values are one object, so for copies the student's process has to own up."""
+    missed = {
+        wrong["check"]
+        for stage, wrong in WRONG
+        if verdicts(REFERENCE.replace(wrong["old"], wrong["new"]), stage)[wrong["check"]] != (False, False)
+    }
+    assert missed <= {"entries_copied", "sources_copied", "decision_not_changed"}
