@@ -217,7 +217,7 @@ FAULTS = [
         "argumenty",
         partial(_pass_argument, "top_k", 0),
         ["tool.arguments.top_k", "tool.status", "reason"],
-        "Decyzja była dobra, ale w wywołaniu znalazło się top_k równe 0. Rejestr słusznie je odrzucił.",
+        "Decyzja była dobra, ale w wywołaniu znalazło się top_k równe 0. Walidator wywołań słusznie je odrzucił.",
     ),
     Fault(
         "argumenty",

@@ -29,7 +29,7 @@ from students import (
 from test_checker import RIGHT, WRONG
 from warsztat.checks.registry import checks_of
 from warsztat.checks.runner import CheckLoop
-from warsztat.checks.transcript import Witness, passes_on_replay
+from warsztat.checks.transcript import Witness, replay_stage
 from warsztat.course.description import STAGES
 from warsztat.course.diagnoses import DIAGNOSES
 from warsztat.grading.grader import grade_class
@@ -216,18 +216,21 @@ def test_changed_list_of_puzzles_and_a_missing_key_are_ungraded(tmp_path):
 
 def verdicts(code, stage):
     """Each check's verdict beside the code, and on its replay alone."""
-    events, shared, found = [], {}, {}
+    events, transcripts = [], []
 
-    def replay(check, run):
+    def keep(check, run):
         events.clear()
         result = run()
-        found[check.name] = result.passed, passes_on_replay(check.run, map(json.loads, events), shared)
+        transcripts.append((0, f"[{','.join(events)}]".encode()))
         return result
 
-    CheckLoop(module_with(code), 2, witness=lambda bench: Witness(bench, events)).run(
-        checks_of(stage), replay
+    results = CheckLoop(module_with(code), 2, witness=lambda bench: Witness(bench, events)).run(
+        checks_of(stage), keep
     )
-    return found
+    return {
+        each.name: (each.passed, proven)
+        for each, proven in zip(results, replay_stage(stage, transcripts), strict=True)
+    }
 
 
 @pytest.mark.parametrize("stage", STAGES)

@@ -29,7 +29,8 @@ def parse_json_object(text: object) -> Json | None:
         value = json.loads(bare, parse_constant=_refuse, parse_float=_finite)
     except (ValueError, RecursionError):
         return None
-    return value if isinstance(value, dict) and _depth(value) <= _MAX_DEPTH else None
+    is_shallow = bare.count("{") + bare.count("[") < _MAX_DEPTH or _depth(value) <= _MAX_DEPTH
+    return value if isinstance(value, dict) and is_shallow else None
 
 
 def _refuse(constant: str) -> NoReturn:

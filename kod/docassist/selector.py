@@ -31,12 +31,13 @@ def _proposed_arguments(tool: Tool) -> Json:
     )
 
 
-def _schema(actions: list[str]) -> Json:
+@cache
+def _schema(actions: tuple[str, ...]) -> Json:
     shapes = [strict_object(), *(_proposed_arguments(TOOLS[name]) for name in actions if name in TOOLS)]
     return strict_object(
         # Naming the kind of message first makes a small model look at it before it chooses.
         kind={"type": "string", "enum": [KINDS[name] for name in actions]},
-        action={"type": "string", "enum": actions},
+        action={"type": "string", "enum": list(actions)},
         arguments={"anyOf": list({str(shape): shape for shape in shapes}.values())},
     )
 
@@ -46,12 +47,12 @@ def _schema_for(message: str) -> Json:
     ruled_out = {name for name, tool in TOOLS.items() if not re.search(tool.needs, message)}
     if len(content_words(words(message))) > _MOST_WORDS_IF_VAGUE:
         ruled_out.add("clarify")
-    return _schema([name for name in KINDS if name not in ruled_out])
+    return _schema(tuple(name for name in KINDS if name not in ruled_out))
 
 
 # A needless search ends in "nothing found", while a needless question back stops the user.
 _MOST_WORDS_IF_VAGUE = 3
-PROPOSAL_SCHEMA = _schema(list(KINDS))
+PROPOSAL_SCHEMA = _schema(tuple(KINDS))
 PROPOSAL_FORMAT = schema_instruction(PROPOSAL_SCHEMA)
 
 _ENDINGS: dict[str, tuple[DecisionStatus, str]] = {

@@ -1,6 +1,6 @@
 """What the assistant remembers between turns."""
 
-import uuid
+import os
 
 from docassist.polish import phrases
 from docassist.polish.letters import words
@@ -12,7 +12,7 @@ NO_SOURCES_MESSAGE = (
 
 
 def new_id(prefix: str) -> str:
-    return f"{prefix}-{uuid.uuid4().hex[:12]}"
+    return f"{prefix}-{os.urandom(6).hex()}"
 
 
 def new_state() -> State:

@@ -1,5 +1,6 @@
 """Replies from a stored file, so that the course works with no model at all."""
 
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -86,6 +87,7 @@ class CheckpointModel:
         return Reply(stored.text, stored.finish_reason, stale=_staleness(stored, request))
 
 
+@lru_cache(maxsize=1024)
 def _key(message: str) -> str:
     return squeeze(composed(message))
 

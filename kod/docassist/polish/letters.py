@@ -8,6 +8,8 @@ _COMBINING_MARKS = re.compile("[\u0300-\u036f]")
 
 def fold(text: str) -> str:
     """Lower-case and drop diacritics, so that "Usługę" and "usluge" compare equal."""
+    if text.isascii():
+        return text.lower()
     # "ł" is a letter of its own in Unicode, not "l" with a mark.
     return _COMBINING_MARKS.sub("", unicodedata.normalize("NFKD", text.casefold())).replace("ł", "l")
 

@@ -3,7 +3,6 @@
 import json
 import reprlib
 from collections.abc import Callable, Mapping
-from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any, cast
 
@@ -71,7 +70,7 @@ def talk(turns: int) -> State:
         for number in range(1, turns + 1)
     ]
     history[-1]["topic"] = TOPIC
-    return new_state() | {"turn_number": turns, "history": history, "last_sources": [deepcopy(OLD_SOURCE)]}
+    return new_state() | {"turn_number": turns, "history": history, "last_sources": [OLD_SOURCE.copy()]}
 
 
 class Bench:
@@ -81,7 +80,9 @@ class Bench:
         self.model, self.library = ScriptedModel(), TinyLibrary()
         self.turn_traces: list[Json] = []
         self.tool_traces: list[Json] = []
-        self.sent, self.describes_calls = "", True
+        self.sent = ""
+        self.describes_calls = True  # it takes time, and only a failure shows it
+        self.reads_prompts = False  # a check that looks into them says so, since they are long
         self.environment = Environment(_SETTINGS, self.model, cast(Any, self.library), self._keep_row)
 
     def _keep_row(self, file_name: str, row: Json) -> None:

@@ -103,10 +103,12 @@ def _ends_without_tool(
     same("liczba wyszukiwań i śladów narzędzia", len(bench.library.searches) + len(bench.tool_traces), 0)
 
 
-def _selector_prompt(bench: Bench) -> str:
+def _selector_prompt(bench: Bench, message: str, state: State) -> str:
+    bench.reads_prompts = True
+    play(bench, message, state)
     calls = bench.model.calls("selector")
     same("liczba wywołań selektora", len(calls), 1)
-    return "\n".join(message["content"] for message in calls[0].messages)
+    return "\n".join(each["content"] for each in calls[0].messages)
 
 
 @checks("assistant_step")
@@ -212,8 +214,7 @@ def followup_without_context(bench: Bench) -> None:
 
 @checks("assistant_step")
 def history_bounded(bench: Bench) -> None:
-    play(bench, QUESTION, talk(12))
-    prompt = _selector_prompt(bench)
+    prompt = _selector_prompt(bench, QUESTION, talk(12))
     seen = [number for number in range(1, 13) if f"Pytanie nr {number}?" in prompt]
     limit = getattr(bench.module, "MAX_RECENT_TURNS", MAX_RECENT_TURNS)
     same("numery tur w prompcie selektora", seen, list(range(1, 13))[-limit:])
@@ -223,8 +224,7 @@ def history_bounded(bench: Bench) -> None:
 def selector_inputs(bench: Bench) -> None:
     state = talk(1)
     standalone = bench.module.resolve_followup_question(FOLLOWUP, state["history"])["standalone_question"]
-    play(bench, FOLLOWUP, state)
-    prompt = _selector_prompt(bench)
+    prompt = _selector_prompt(bench, FOLLOWUP, state)
     wanted = {
         "samodzielne pytanie": in_prompt(standalone, prompt),
         "streszczenie stanu": "DOC-STARY" in prompt,

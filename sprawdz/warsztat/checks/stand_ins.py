@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 from docassist.models import Reply, Request
 from docassist.retrieval.model import Chunk, Document, Hit
@@ -22,14 +23,15 @@ def generated(answer: str = ANSWER, *, refused: bool = False) -> str:
     return json.dumps({"answer": answer, "refused": refused}, ensure_ascii=False)
 
 
+_SCRIPT: dict[str, str | Exception] = {
+    "selector": proposal(question="pytanie wymyślone przez model"),
+    "answer": generated(),
+}
+
+
 @dataclass
 class ScriptedModel:
-    script: dict[str, str | Exception] = field(
-        default_factory=lambda: {
-            "selector": proposal(question="pytanie wymyślone przez model"),
-            "answer": generated(),
-        }
-    )
+    script: dict[str, str | Exception] = field(default_factory=_SCRIPT.copy)
     requests: list[Request] = field(default_factory=list)
 
     def describe(self) -> Json:
@@ -50,12 +52,13 @@ class ScriptedModel:
 
 
 class TinyLibrary:
+    documents: ClassVar = {
+        name: Document(name, f"Dokument {name}", f"{name}.md", {"wersja": "2"})
+        for name in ("DOC-EKSPORT", "DOC-EKSPORTY", "DOC-KONTA")
+    }
+
     def __init__(self) -> None:
         self.searches: list[str] = []
-        self.documents = {
-            name: Document(name, f"Dokument {name}", f"{name}.md", {"wersja": "2"})
-            for name in ("DOC-EKSPORT", "DOC-EKSPORTY", "DOC-KONTA")
-        }
 
     def search(self, question: str, top_k: int) -> list[Hit]:
         self.searches.append(question)

@@ -5,19 +5,27 @@ the same check on a `Replay` of that. Patching the checker changes nothing there
 """
 
 import json
+import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from docassist.files import digest
 from docassist.models import Request
-from docassist.selector_examples import SELECTOR_EXAMPLES
 from docassist.shapes import Json
 from warsztat.checks.bench import Bench, Mismatch, show
+from warsztat.checks.registry import checks_of
 
 _EXCEPTIONS = {kind.__name__: kind for kind in (TypeError, ValueError)}  # those that a contract names
-_EXAMPLES = set(map(id, SELECTOR_EXAMPLES))
 _LARGEST_CONSTANT = 100_000  # checks build texts and histories of a constant's size
+_RESULT_ID, _SECONDS = re.compile(rb'"wynik-[0-9a-f]{12}"'), re.compile(rb'"seconds":[0-9.]+')
+_TIME, _ANY_TIME = (
+    re.compile(rb'"started_at":"[0-9-]{10}T[0-9:.+-]+"'),
+    b'"started_at":"2026-01-01T00:00:00+00:00"',
+)
+_VERDICTS: dict[tuple[object, ...], list[bool]] = {}
 
 
 def _plain(value: object) -> object:
@@ -25,7 +33,7 @@ def _plain(value: object) -> object:
     return list(value) if isinstance(value, set | frozenset) else show(value) if value else None
 
 
-_encode = json.JSONEncoder(default=_plain, skipkeys=True, separators=(",", ":")).encode
+_encode = json.JSONEncoder(default=_plain, skipkeys=True, separators=(",", ":"), check_circular=False).encode
 
 
 class Witness:
@@ -66,11 +74,7 @@ class Witness:
     def _note(self, args: tuple[object, ...], **outcome: object) -> None:
         bench: Bench = self._bench
         requests = [
-            [
-                each.kind,
-                each.typed,
-                [m for m in each.messages if id(m) not in _EXAMPLES] if each.kind == "selector" else [],
-            ]
+            [each.kind, each.typed, each.messages if bench.reads_prompts else []]
             for each in bench.model.requests
         ]
         changed = [arg if isinstance(arg, dict | list) else None for arg in args]
@@ -131,10 +135,35 @@ class Replay:
         return event["returned"]
 
 
-def passes_on_replay(run: Callable[[Bench], None], events: Iterable[Json], shared: dict[int, Any]) -> bool:
+def replay_stage(stage: int, transcripts: list[tuple[int, bytes]]) -> list[bool]:
+    """Whether each check passes on its events, given with the number of the process that they came from.
+
+    Most of a class behaves alike, so the same transcripts, but for their ids and times, are replayed once.
+    """
+    ids: defaultdict[bytes, bytes] = defaultdict(lambda: b'"wynik-%012x"' % len(ids))
+    steady = [
+        (
+            process,
+            _SECONDS.sub(
+                b'"seconds":0', _TIME.sub(_ANY_TIME, _RESULT_ID.sub(lambda found: ids[found[0]], events))
+            ),
+        )
+        for process, events in transcripts
+    ]
+    key = stage, *((process, digest(events)) for process, events in steady)
+    if key not in _VERDICTS:
+        shared: defaultdict[int, dict[int, Any]] = defaultdict(
+            dict
+        )  # checks share what they play within a process
+        checks = zip(checks_of(stage), steady, strict=True)
+        _VERDICTS[key] = [_passes(check.run, events, shared[process]) for check, (process, events) in checks]
+    return _VERDICTS[key]
+
+
+def _passes(run: Callable[[Bench], None], events: bytes, shared: dict[int, Any]) -> bool:
     bench = Bench(None, shared)
-    bench.module = Replay(bench, events)
     try:
+        bench.module = Replay(bench, json.loads(events))
         run(bench)
     except (Mismatch, Exception):  # the events may be anything at all
         return False

@@ -175,7 +175,10 @@ def _grading_commands(command: AddCommand) -> None:
         "--lista", type=Path, metavar="LISTA.csv", help="lista grupy; pokaże, kto nic nie oddał"
     )
     grade.add_argument(
-        "--procesy", type=_count, metavar="N", help="ile prac oceniać naraz (domyślnie tyle, ile rdzeni)"
+        "--procesy",
+        type=_count,
+        metavar="N",
+        help="ile prac oceniać naraz (domyślnie o jedną więcej, niż jest rdzeni)",
     )
 
     mark = command("oznacz", "grading:mark", "oceń odpowiedzi grupy w przeglądarce, pytanie po pytaniu")

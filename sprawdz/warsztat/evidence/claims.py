@@ -4,7 +4,7 @@ import re
 from collections.abc import Set
 from typing import NamedTuple
 
-from warsztat.evidence.clauses import ID, LITERALS, NUMBER, Atom
+from warsztat.evidence.clauses import EMPTY, ID, LITERALS, NUMBER, Atom
 from warsztat.evidence.facts import Facts, covers, describe, joined, plain
 
 _LAYERS = ("tool", "rag", "decision")
@@ -105,6 +105,8 @@ def _equals(typed: str, facts: Facts, path: tuple[str, ...]) -> bool | None:
         return True
     if bare in LITERALS:
         return actual is LITERALS[bare]
+    if typed in EMPTY:
+        return actual in (None, "", [], {}) or (None if isinstance(actual, str) else False)
     if typed in ("[]", "{}"):
         return actual in ([], {})
     if re.fullmatch(NUMBER, bare) and type(actual) in (int, float) and isinstance(actual, int | float):
@@ -135,7 +137,9 @@ def _term(term: str, facts: Facts, context: Context) -> Truth:
 def _id(name: str, facts: Facts, context: Context) -> Truth:
     if context.place in ("answer", "documents"):
         there = (
-            facts.in_documents(name) if context.place == "documents" else plain(name) in facts.texts["answer"]
+            facts.in_documents(name)
+            if context.place == "documents"
+            else plain(name) in facts.text_in("answer")
         )
         # "Odpowiedź jest w DOC-A" need not mean this turn's answer.
         is_so = there or (False if context.negated else None)
@@ -148,7 +152,7 @@ def _id(name: str, facts: Facts, context: Context) -> Truth:
         return Truth(all(hits) or None if context.about_all and is_document else True, facts.listed_sources)
     if context.place or context.negated:
         return Truth(False, facts.listed_sources)
-    if plain(name) in facts.texts["result"]:
+    if plain(name) in facts.text_in("result"):
         return Truth(True, f"{name} występuje w tym wyniku.")
     if facts.chunks and not facts.in_documents(name):
         return Truth(False, f"Ani w tym wyniku, ani w dokumentacji nie ma {name}.")
@@ -161,10 +165,10 @@ def _quote(atom: Atom, facts: Facts, context: Context) -> Truth:
         return Truth(None)
     if context.meanings & {"starts", "ends"}:
         at_edge = str.startswith if "starts" in context.meanings else str.endswith
-        holds = place == "answer" and at_edge(facts.texts["answer"], plain(atom.text))
+        holds = place == "answer" and at_edge(facts.text_in("answer"), plain(atom.text))
         return Truth(True, "Te słowa są w tym miejscu odpowiedzi.") if holds else Truth(None)
     places = [place] if place else ["result", "documents"][: 1 + (length >= _QUOTATION_WORDS)]
-    texts = {_PLACE_NAMES[name]: facts.texts[name] for name in places}
+    texts = {_PLACE_NAMES[name]: facts.text_in(name) for name in places}
     if context.chunk and place != "answer":
         own = (text for chunk_id, text in facts.chunks.items() if covers(context.chunk, chunk_id))
         texts = {f"w {context.chunk}": joined(own)}

@@ -12,6 +12,7 @@ from warsztat.evidence.facts import Path
 TERMS = {*STATUSES, *REASONS, *DECISION_STATUSES, *TOOL_STATUSES, *TOOLS}
 TERMS |= {"application_policy", "application_state", "fixed_flow_r3"}
 LITERALS = {"none": None, "null": None, "true": True, "false": False, "prawda": True, "falsz": False}
+EMPTY = ("pusty", "pusta", "puste")
 ID = r"doc-[a-z]+(?:-\d+)?"
 NUMBER = r"-?\d{1,12}(?:[.,]\d{1,12})?"
 
@@ -22,7 +23,7 @@ _VOCABULARY = {
         wsrod tez takze rowniez juz wcale ogole tu tutaj ten ta tej tym asystent uzytkownik mowi podaje pisze brzmi
         tlumaczy informuje cytat cytuj* powoluje doslownie slow slowami tekst* tresc* komunikat* polecenie komend*
         akcj* dostal* dostaje powod* wiadomosc wejscie prosba nowego chunk* diagnostics flaga odpisal* wypisal*
-        wymienia odsyla liczy""",
+        wymienia odsyla liczy wprost poszl*""",
     "happened": "uruchom* wywola* wykonan* uzyt* uzyto ruszyl* pobran* trafil* wrocil* zwrocon*",
     "not": "nie zaden zadn*",
     "lack": "brak brakuje zabraklo pust*",
@@ -66,7 +67,7 @@ _TOKEN = re.compile(
 )
 _FIELD = re.compile(
     r"""(?P<path>["']?\w++(?:["']?\]?(?:\.|\[["']?)\w++){0,8}+["']?\]?)[`*]*+"""
-    r"(?: *+(?P<sign>==?|!=) *+| *+: *+| (?:is|to|wynosi|ma wartosc|rown[yae]m?|ustawion[yae]m? na) | )[`*]*+"
+    r"(?: *+(?P<sign>==?|!=) *+| *+: *+| (?:is|to|jest|wynosi|ma wartosc|rown[yae]m?|ustawion[yaeo]m? na) | )[`*]*+"
     rf"(?P<value>{_QUOTED}|\[[^\[\]]*+\]|\{{\}}?|{NUMBER}(?!\w)|\w[\w-]*+)"
 )
 
@@ -177,7 +178,13 @@ def _field(pair: re.Match[str], fields: Collection[str]) -> Atom | None:
     ):  # a quotation that only starts with a name
         return None
     path = tuple(keys[1:] if keys[1:] and keys[0] in ("r", "wynik", "result") else keys)
-    is_code = value in TERMS or value in LITERALS or value[0] in "[{" or re.fullmatch(NUMBER, value)
+    is_code = (
+        value in TERMS
+        or value in LITERALS
+        or value in EMPTY
+        or value[0] in "[{"
+        or re.fullmatch(NUMBER, value)
+    )
     is_marked = ":" in pair[0] and (len(path) > 1 or value[0] in "\"'")
     if pair["sign"] or (path[-1] in fields and (is_code or is_marked)):
         return Atom("field", value, path, pair["sign"] == "!=")

@@ -2,7 +2,6 @@
 
 import re
 import reprlib
-from collections import deque
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -16,6 +15,7 @@ Field = tuple[Path, object]
 
 _MAX_FIELDS = 5000  # a student's result may be huge, or contain itself
 _MAX_DEPTH = 8
+_CONTAINERS = (dict, list, tuple)
 
 
 @dataclass(frozen=True)
@@ -48,20 +48,21 @@ class Facts:
 
     def __init__(self, result: object, chunks: Mapping[str, str]) -> None:
         self._result, self.chunks = result, chunks
+        self._texts: dict[str, str] = {}
 
     @cached_property
     def fields(self) -> dict[Path, object]:
         """Every field by its path, the shallowest first."""
         fields: dict[Path, object] = {}
-        waiting: deque[Field] = deque([((), self._result)])
-        while waiting:
-            path, value = waiting.popleft()
-            if isinstance(value, dict | list | tuple) and len(path) < _MAX_DEPTH:
+        waiting: list[Field] = [((), self._result)]
+        for path, value in waiting:
+            if isinstance(value, _CONTAINERS) and len(path) < _MAX_DEPTH:
                 items = value.items() if isinstance(value, dict) else enumerate(value)
-                for key, child in islice(items, _MAX_FIELDS - len(fields)):
-                    fields[here := (*path, str(key).lower())] = child
-                    if isinstance(child, dict | list | tuple):
-                        waiting.append((here, child))
+                found = [
+                    ((*path, str(key)), child) for key, child in islice(items, _MAX_FIELDS - len(fields))
+                ]
+                fields.update(found)
+                waiting += [field for field in found if isinstance(field[1], _CONTAINERS)]
         return fields
 
     @cached_property
@@ -97,15 +98,12 @@ class Facts:
             else "Lista sources jest pusta."
         )
 
-    @cached_property
-    def texts(self) -> dict[str, str]:
-        """Where a quotation can stand."""
-        return {
-            "result": joined(self.fields.values()),
-            "answer": joined([self.get("answer")]),
-            "sources": joined(self.under("sources")),
-            "documents": joined(self.chunks.values()),
-        }
+    def text_in(self, place: str) -> str:
+        """Where a quotation can stand: result, answer, sources or documents."""
+        if place not in self._texts:
+            whole = self.chunks.values() if place == "documents" else self.fields.values()
+            self._texts[place] = joined(self.under(place) if place in ("answer", "sources") else whole)
+        return self._texts[place]
 
     def in_documents(self, name: str) -> bool:
         return any(covers(name, chunk_id) for chunk_id in self.chunks)

@@ -29,14 +29,14 @@ class Piece:
 
     def check(self, facts: Facts) -> Finding:
         if self.kind == "field":
-            path = tuple(self.name.lower().split("."))
+            path = tuple(self.name.split("."))
             if path not in facts.fields:
                 return Finding(str(self), False, f"W tym wyniku nie ma pola {self.name}.")
             actual = facts.get(*path)
             holds = actual == self.value and isinstance(actual, bool) == isinstance(self.value, bool)
             return Finding(str(self), holds, describe(path, actual))
         if self.kind == "quote":
-            holds = bool(plain(self.name).strip()) and plain(self.name).strip() in facts.texts["result"]
+            holds = bool(plain(self.name).strip()) and plain(self.name).strip() in facts.text_in("result")
             return Finding(
                 str(self), holds, "Te słowa są w wyniku." if holds else "Tych słów nie ma w wyniku."
             )

@@ -61,7 +61,7 @@ def _weigh_sentence(
     is_read = all(clause.is_read for clause in sentence)
     if not is_read and len(plain(whole).split()) >= _COPIED_WORDS:
         for place, name in (("result", "wyniku"), ("documents", "dokumentacji")):
-            if plain(whole) in facts.texts[place]:
+            if plain(whole) in facts.text_in(place):
                 yield Finding(_brief(whole), True, f"Te słowa są w {name}.")
                 return
     # Words that were not read, or another case, may turn a false statement into a true supposition.

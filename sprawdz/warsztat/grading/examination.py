@@ -9,7 +9,7 @@ from docassist.shapes import Json
 from docassist.text import shorten
 from warsztat.checks.registry import Check, checks_of
 from warsztat.checks.report import CheckResult
-from warsztat.checks.transcript import passes_on_replay
+from warsztat.checks.transcript import replay_stage
 from warsztat.course.description import MAIN_STAGE, STAGES
 from warsztat.grading.examiner import LOAD, SCENARIOS, step_name
 from warsztat.student.guard import Crash
@@ -25,8 +25,8 @@ class Report:
     """What one step's process said. It ran the student's code, so any value may have any type."""
 
     outcome: Json
-    events: list[Json] = field(default_factory=list)
-    process: int = 0  # checks share what they have played only within one
+    events: bytes = b""  # a JSON list
+    process: int = 0  # a step that kills its process is followed by a new one
 
 
 @dataclass
@@ -75,15 +75,19 @@ class Examination:
         own, ready = self._said(LOAD, "own_stages", list), self._said(LOAD, "ready", list)
         stages = {}
         for number in (number for number in STAGES if number == MAIN_STAGE or number in own):
-            shared: dict[int, dict[int, Any]] = {}
-            results = [self._conclude(step_name(number, check), check, shared) for check in checks_of(number)]
-            stages[number] = [result for result in results if result.function not in ready]
+            steps = {step_name(number, check): check for check in checks_of(number)}
+            reports = [self.reports.get(step, Report({})) for step in steps]
+            proven = replay_stage(number, [(report.process, report.events) for report in reports])
+            stages[number] = [
+                self._conclude(step, check, is_proven=is_proven)
+                for (step, check), is_proven in zip(steps.items(), proven, strict=True)
+                if check.function not in ready
+            ]
         return stages
 
-    def _conclude(self, step: str, check: Check, shared: dict[int, dict[int, Any]]) -> CheckResult:
+    def _conclude(self, step: str, check: Check, *, is_proven: bool) -> CheckResult:
         if (report := self.reports.get(step)) is None:
             return CheckResult(check.name, check.function, check.title, False, str(self.crash(LOAD) or HUNG))
-        is_proven = passes_on_replay(check.run, report.events, shared.setdefault(report.process, {}))
         if is_proven and not report.outcome:
             return CheckResult(check.name, check.function, check.title, passed=True)
         texts: Json = {

@@ -49,6 +49,8 @@ def warm_up() -> Model:
     module = load_module(TEMPLATE_FILE)
     for stage in STAGES.values():
         checks_of(stage.number)
+        for name in stage.functions:
+            authorship(module, name)
         if stage.number < MAIN_STAGE:  # fills the caches of patterns and stems, which children inherit
             list(play_cases(module, stage, patience=START_SECONDS))
     return runtime_of(module).model()
@@ -87,11 +89,9 @@ class Examiner:
         if name not in self._settled:
             self._send(started=name)
             self._settled[name] = action()
-            # The events are JSON already.
-            outcome = (
-                f'{{"outcome": {json.dumps(self._settled[name])}, "events": [{",".join(self._events)}]}}\n'
-            )
-            self._report.write(outcome.encode("ascii"))  # it leaves together with the next message
+            # Two lines, which leave together with the next message. The events are JSON already.
+            lines = f"[{','.join(self._events)}]\n{json.dumps({'outcome': self._settled[name]})}\n"
+            self._report.write(lines.encode("ascii"))
             self._events.clear()
         return self._settled[name]
 

@@ -144,7 +144,11 @@ def _mark_puzzles(saved: Submission) -> list[SolvedPuzzle] | None:
     if len(key.keys() & given.numbers) != PUZZLES_EACH or len(given.numbers) != PUZZLES_EACH:
         raise DocAssistError("Lista zagadek w manifeście została zmieniona. Oceń tę pracę ręcznie.")
     return [
-        SolvedPuzzle(key[number].diagnosis, answer[DIAGNOSIS], answer[POINTER] in key[number].pointers)
+        SolvedPuzzle(
+            key[number].diagnosis,
+            answer[DIAGNOSIS],
+            answer[POINTER].lower() in map(str.lower, key[number].pointers),
+        )
         for number, answer in zip(given.numbers, saved.puzzles.values(), strict=True)
     ]
 

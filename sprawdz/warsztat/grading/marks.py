@@ -45,7 +45,10 @@ class Step(BaseModel):
 
 
 def ending(work: Work, question: str) -> tuple[str, ...]:
-    return tuple(work.results.get(question, {}).get(name, "") for name in _ENDING)
+    """A generator's words belong to it; the wording of a student's own messages does not."""
+    row = work.results.get(question, {})
+    generated = row["odpowiedź"] if row.get("akcja") == "answer_from_documents" else ""
+    return (*(row.get(name, "") for name in _ENDING), generated)
 
 
 def answer_key(student: str, work: Work, question: str) -> str:

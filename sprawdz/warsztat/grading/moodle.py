@@ -125,7 +125,7 @@ class Worksheet:
                 self.sheet.put(number, "comment", text)
                 if is_changed:
                     self.warnings.append(
-                        f"{name}: komentarz zmieniono w Moodle. Zmiana została; sprawdź, czy pasuje do punktów."
+                        f"{name}: komentarz zmieniono w Moodle. Zmianę zachowano; sprawdź, czy pasuje do punktów."
                     )
         return encode_csv(self.sheet.rows, self.sheet.separator)
 
@@ -152,7 +152,7 @@ def read_worksheet(path: Path, named: Mapping[str, str]) -> Worksheet:
         if (parse_number(row.get("maximum", "")) or 0) <= 0 and not row.get("scale"):
             raise sheet.error(
                 number,
-                f"ocena maksymalna „{row.get('maximum', '')}” nie jest liczbą. Ustaw w zadaniu punkty albo skalę",
+                f"ocena maksymalna „{row.get('maximum', '')}” nie jest liczbą dodatnią. Ustaw w zadaniu punkty albo skalę",
             )
     return Worksheet(sheet, rows)
 

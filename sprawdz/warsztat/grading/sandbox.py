@@ -139,7 +139,8 @@ class Sandbox:
         # Nothing of the instructor's environment, API keys least of all. Windows cannot start without SYSTEMROOT.
         environment = {name: os.environ[name] for name in ("SYSTEMROOT",) if name in os.environ}
         environment |= dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), home) | {
-            "OPENBLAS_NUM_THREADS": "1"
+            "OPENBLAS_NUM_THREADS": "1",
+            "TZ": "UTC0",
         }
         search_path = json.dumps([str(root / "kod"), str(root / "sprawdz"), *_package_folders()])
         command = [sys.executable, "-I", "-B", "-X", "utf8", "-c", _BOOT, search_path, self._isolation]

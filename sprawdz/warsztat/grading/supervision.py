@@ -78,7 +78,7 @@ def _listen(channel: Channel, found: Examination, clock: _Clock, process: int) -
             found.reports[str(step)] = Report({"crash": asdict(cause)})
             return
         step = str(message.get("started", step))
-        if isinstance(message.get("outcome"), dict) and isinstance(message.get("events"), list):
+        if isinstance(message.get("outcome"), dict):
             found.reports[step] = Report(message["outcome"], message["events"], process)
         found.finished = bool(message.get("finished"))
 
@@ -106,11 +106,15 @@ def _next(messages: Messages, channel: Channel, seconds: float, clock: _Clock) -
 
 
 def _read(report: IO[bytes], messages: Messages) -> None:
-    left = _MAX_REPORT
+    """A line of events goes with the message after it, and is left unread for now."""
+    left, events = _MAX_REPORT, b""
     with suppress(OSError, ValueError), report:
         while left > 0 and (line := report.readline(left)):
             left -= len(line)
+            if line.startswith(b"["):
+                events = line
+                continue
             with suppress(ValueError, RecursionError):
                 if isinstance(message := json.loads(line), dict):
-                    messages.put(message)
+                    messages.put(message | {"events": events})
     messages.put(None)

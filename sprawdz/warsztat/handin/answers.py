@@ -11,14 +11,16 @@ from warsztat.course.diagnoses import ModelReview, model_reviews, read_diagnosis
 from warsztat.evidence import Weighing, weigh_evidence
 from warsztat.evidence.pieces import read_pieces
 from warsztat.handin.reviews import pieces_as_text
-from warsztat.handin.substance import OFF_TOPIC, Place, empty_texts
+from warsztat.handin.substance import Place, empty_texts
+from warsztat.runs.drafts import result_digest
 from warsztat.runs.store import Run
-from warsztat.runs.summary import summary_row
+from warsztat.runs.summary import part, summary_row
 from warsztat.runs.texts import DIAGNOSIS, FIRST_DIAGNOSIS, MAX_FIELD_LENGTH, PIECES, Fields, unfinished
 
 REASONING = ("obserwacja", "wniosek")
 VAGUE_ADVICE = "Kliknij pole lub fragment albo wpisz pole=wartość, identyfikator fragmentu lub cytat."
 _PROSE_WORDS = 3  # fewer unchecked words than this are a remark, not evidence
+_APPLIES: dict[str, bool] = {}
 
 
 @dataclass
@@ -33,13 +35,14 @@ class Answer:
     has_true_piece: bool = False
     advice: str = ""
     pieces: str = ""
+    seems_off_topic: bool = False
     diagnosis: str = ""
     is_diagnosis_right: bool | None = None  # None if no model review applies to this result
 
     @property
     def needs_a_person(self) -> bool:
         is_unjudged = bool(self.diagnosis) and self.is_diagnosis_right is None
-        return is_unjudged or self.evidence == "prose" or OFF_TOPIC in self.faults.values()
+        return is_unjudged or self.evidence == "prose" or self.seems_off_topic
 
 
 def weigh(run: Run, case_id: str, review: Fields, chunks: Mapping[str, str]) -> Weighing:
@@ -49,11 +52,14 @@ def weigh(run: Run, case_id: str, review: Fields, chunks: Mapping[str, str]) -> 
 
 
 def model_review(run: Run, case_id: str, chunks: Mapping[str, str]) -> ModelReview | None:
-    review = model_reviews().get(case_id)
-    applies = (
-        review and weigh_evidence(review.dowod, run.by_case[case_id], chunks=chunks).verdict == "confirmed"
-    )
-    return review if applies else None
+    if not (review := model_reviews().get(case_id)):
+        return None
+    # Most of a class has the same results, so each is weighed once.
+    result = run.by_case[case_id]
+    seen = f"{review.dowod} {result_digest(result)} {part(result, 'diagnostics').get('trace')} {len(chunks)}"
+    if seen not in _APPLIES:
+        _APPLIES[seen] = weigh_evidence(review.dowod, result, chunks=chunks).verdict == "confirmed"
+    return review if _APPLIES[seen] else None
 
 
 def misses_the_point(run: Run, case_id: str, weighing: Weighing) -> bool:
@@ -93,7 +99,7 @@ def read_answers(
     written |= {(REPORT_KEY, name): report.get(name, "") for name in ALL_REPORT_FIELDS}
     topics = {case: _topic(run, case) for case in answers}
     shown = {case: [each.obserwacja, each.wniosek] for case, each in model_reviews().items()}
-    faults = empty_texts(
+    faults, off_topic = empty_texts(
         {place: text for place, text in written.items() if not unfinished({"": text}, [""])},
         topics | {REPORT_KEY: _report_topic(tuple(topics))},
         shown,
@@ -111,6 +117,8 @@ def read_answers(
     for name in ALL_REPORT_FIELDS:
         texts = {name: report.get(name, "")}
         answers[f"{REPORT_KEY}.{name}"] = Answer(texts, _faults(texts, (name,), REPORT_KEY, faults))
+    for key, name in off_topic:
+        answers[key if key in answers else f"{key}.{name}"].seems_off_topic = True
     return answers
 
 

@@ -122,7 +122,7 @@ def puzzle_names(run: Run) -> list[str]:
 
 
 def puzzle_answer(fields: Fields) -> Fields:
-    pointer = fields.get(POINTER, "").strip()
+    pointer = fields.get(POINTER, "").partition("=")[0].strip()  # people add the value, as in `dowod`
     return {
         DIAGNOSIS: read_diagnosis(fields.get(DIAGNOSIS, "")),
         POINTER: "" if has_placeholder(pointer) else pointer,

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from functools import lru_cache
+from itertools import combinations
 
 from docassist.polish.letters import fold, words
 from docassist.polish.stems import STOP_WORDS
@@ -52,16 +53,23 @@ _PARTS = stems(
 
 def empty_texts(
     texts: Mapping[Place, str], topics: Mapping[str, str], models: Mapping[str, list[str]]
-) -> dict[Place, str]:
-    """Why each such text earns nothing. `topics` has the words that belong to each case, `models` its model review."""
+) -> tuple[dict[Place, str], list[Place]]:
+    """Why each such text earns nothing, and the texts with no word of their case, which a person should read.
+
+    `topics` has the words that belong to each case, and `models` its model review.
+    """
     case_ids = re.compile("|".join(rf"\b{re.escape(fold(name))}\b" for name in topics) or "$^")
     said = {place: stems(case_ids.sub(" ", fold(text[:_LONGEST]))) for place, text in texts.items()}
     counts = Counter(said.values())
+    repeats = counts.copy()
+    for one, other in combinations(counts, 2):
+        if not one.isdisjoint(other) and are_alike(one, other):
+            repeats.update({one: counts[other], other: counts[one]})
     faults = {}
     for place, own in said.items():
         if len(set(words(texts[place][:_LONGEST]))) < _LEAST_WORDS or own <= _GENERIC:
             faults[place] = TOO_GENERAL
-        elif sum(count for other, count in counts.items() if are_alike(own, other)) > _MOST_REPEATS:
+        elif repeats[own] > _MOST_REPEATS:
             faults[place] = REPEATED
         elif any(are_alike(own, stems(model), 0.9) for model in models.get(place[0], [])):
             faults[place] = COPIED
@@ -75,4 +83,4 @@ def empty_texts(
     # Somebody who mostly writes to the point may just have used other words here.
     if 2 * (len(off_topic) + len(faults)) > len(texts):
         faults |= dict.fromkeys(off_topic, OFF_TOPIC)
-    return faults
+    return faults, off_topic

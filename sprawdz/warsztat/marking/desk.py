@@ -59,7 +59,12 @@ class Desk:
 
     def _answer(self, asked: Json) -> Json:
         if asked["what"] == "write":
-            return {"written": str(grade_class(None, self.folder))}
+            graded = grade_class(None, self.folder)
+            return {
+                "written": "\n".join(
+                    [f"Są w folderze {self.folder}.", *(f"Uwaga: {each}" for each in graded.warnings)]
+                )
+            }
         if asked["what"] == "table" or (self.folder / STATE).stat().st_mtime_ns != self._version:
             self._graded = self._scored()
         grades, marks = self._graded.grades, read_marks(self.folder)

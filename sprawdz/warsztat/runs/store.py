@@ -3,6 +3,7 @@
 import json
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
@@ -73,7 +74,7 @@ class Run:
     results: list[StoredResult]
     problems: list[str] = field(default_factory=list)  # empty when the run is finished and whole
 
-    @property
+    @cached_property
     def by_case(self) -> dict[str, StoredResult]:
         return {result["case_id"]: result for result in self.results}
 

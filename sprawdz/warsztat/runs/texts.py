@@ -23,16 +23,17 @@ _SHOUTED = re.compile(r"(?<![^\W_])UZUPE[ŁL]NIJ(?![^\W_])")
 _QUIET = re.compile(
     r"^[^\w\n]*uzupelnij[^\w\n]*$|[\[(<{] *uzupelnij( \w+)?[ .!]*[\])>}]|\buzupelnij *:", re.MULTILINE
 )
+_BLANK = re.compile(r"[\W_]*+(uzupe[łl]nij[\W_]*+)?", re.IGNORECASE)
 _PLACEHOLDER_NAMES = {"", "imie nazwisko", "imie i nazwisko", "twoje imie i nazwisko", "student"}
 
 
 def has_placeholder(text: str) -> bool:
-    return bool(_SHOUTED.search(text) or ("uzupelnij" in (folded := fold(text)) and _QUIET.search(folded)))
+    return "uzupe" in text.lower() and bool(_SHOUTED.search(text) or _QUIET.search(fold(text)))
 
 
 def is_blank(text: str) -> bool:
     """Nothing of the student's own: empty, dots or the bare placeholder."""
-    return words(text[:200].replace("_", " ")) in ([], ["uzupelnij"]) and not re.search(r"\w", text[200:])
+    return bool(_BLANK.fullmatch(text))
 
 
 def is_placeholder_name(student: str) -> bool:

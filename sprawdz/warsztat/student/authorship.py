@@ -3,7 +3,7 @@
 import ast
 import dis
 import inspect
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache
 from types import CodeType, FunctionType, ModuleType
@@ -23,18 +23,25 @@ def authorship(module: ModuleType, name: str) -> str:
         return "ready"
     if not isinstance(function, FunctionType):
         return "own"
-    used = _names_used(function.__code__)
-    if used == {"NotImplementedError"}:
+    code = function.__code__
+    # `co_names` is quick to read, but also lists what stands only in code that can never run.
+    if "NotImplementedError" in code.co_names and _names_used(code) == {"NotImplementedError"}:
         return "unwritten"
+    is_ready = _reaches_ready(function, name, code.co_names) and _reaches_ready(
+        function, name, _names_used(code)
+    )
+    return "ready" if is_ready else "own"
+
+
+def _reaches_ready(function: FunctionType, name: str, used: Collection[str]) -> bool:
     reached = [function.__globals__.get(global_name) for global_name in used]
     if name in used:
         reached += [getattr(each, name, None) for each in reached if isinstance(each, ModuleType)]
-    return "ready" if any(_is_ready(each, name) for each in reached) else "own"
+    return any(_is_ready(each, name) for each in reached)
 
 
 @lru_cache(maxsize=256)
 def _names_used(code: CodeType) -> set[str]:
-    """Not `co_names`, which also lists what stands only in code that can never run."""
     return {each.argval for each in dis.get_instructions(code) if each.opcode in dis.hasname}
 
 

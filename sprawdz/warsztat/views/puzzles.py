@@ -26,7 +26,9 @@ def pointers(puzzle: Puzzle) -> dict[str, str]:
 
 def _picture(puzzle: Puzzle, title: str = "") -> Html:
     settings = {"top_k": DEFAULT_TOP_K, "threshold": DEFAULT_SIMILARITY_THRESHOLD}
-    turn = describe_turn(puzzle.result)
+    turn = describe_turn(puzzle.result) | {
+        "why": None
+    }  # the sentence that names the step would be the answer
     return render("puzzle.html", puzzle=puzzle, turn=turn, title=title, pointers=pointers(puzzle), **settings)
 
 

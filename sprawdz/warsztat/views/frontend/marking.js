@@ -45,7 +45,7 @@ function render({ model, el }) {
       table.student.innerHTML = reply.student;
       table.student.scrollIntoView({ block: "nearest" });
     }
-    if (reply.written) said = `Pliki z ocenami są aktualne.\n${reply.written}`;
+    if (reply.written) said = `Pliki z ocenami są aktualne. ${reply.written}`;
     reply.view || reply.table ? show() : showStatus();
   }
 
