@@ -3,6 +3,7 @@
 This file is also installed on its own, so it imports only the standard library until it has chosen.
 """
 
+import atexit
 import gc
 import io
 import os
@@ -70,8 +71,9 @@ def main() -> None:
         print(NO_WORKBOOK_MESSAGE, file=sys.stderr)
         sys.exit(2)
 
-    # A check is mostly imports. Collecting garbage among them, and looking for pydantic's plugins, only slows it.
+    # A check is mostly imports. Collecting garbage among them or at exit, and seeking pydantic's plugins, only slow it.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     sys.path[:0] = [str(workbook / "kod"), str(workbook / "sprawdz")]
     try:

@@ -24,7 +24,7 @@ def test_chat_review_form_and_hand_in(workbook, lab, page):
     page.goto(lab.format("lab/tree/notebooks/R6_integracja.ipynb"))
     run_all(page)
     expect(page.locator(".jp-OutputArea-output", has_text="Co dalej: dokończ oceny")).to_be_attached()
-    chat, form = page.locator(".m5-panel").nth(0), page.locator(".m5-panel").nth(1)
+    chat, form = page.locator(".m5-panel").first, page.locator(".m5-panel").last
 
     message = page.get_by_placeholder("Napisz pytanie")
     message.fill("Jak zatrzymać usługę?")
@@ -51,8 +51,9 @@ def test_chat_review_form_and_hand_in(workbook, lab, page):
         form.get_by_role("button", name="turn_number=").click()
         expect(form.get_by_text("Dowód potwierdzony").filter(visible=True)).to_be_visible()
         field("Co z tego wynika?").fill(f"Wniosek {case_id}")
+        form.locator("select[data-name=diagnoza]").filter(visible=True).first.select_option("poprawnie")
         form.get_by_role("button", name="Następny przypadek").click()
-    expect(form).to_contain_text("Zostało do zrobienia: raport.")
+    expect(form).to_contain_text("Zostało do zrobienia: zagadki, raport.")
     page.get_by_role("button", name="Spakuj do oddania").click()
     expect(form).to_contain_text("Nie zapisano raportu")
 
@@ -64,7 +65,7 @@ def test_chat_review_form_and_hand_in(workbook, lab, page):
         "Gdzie pomylił",
     ):
         field(prompt).fill("Treść raportu.")
-    expect(form).to_contain_text("Wszystko wypełnione")
+    expect(form).to_contain_text("Zostało do zrobienia: zagadki.")
     expect(page.locator("details", has_text="Oceny i raport w tabeli")).to_contain_text("Błąd modelu")
     expect(field("Gdzie pomylił")).to_be_focused()
     with page.expect_response(lambda response: response.request.method == "PUT" and ".ipynb" in response.url):

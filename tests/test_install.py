@@ -90,8 +90,8 @@ def test_install_and_do_the_whole_exercise(source, tmp_path, origin):
     run(m5, "nowy", "kopia żółta", cwd=tmp_path)
     submission = do_the_exercise(tmp_path / "kopia żółta", [m5], python)
     graded = json.loads(run(m5, "ocen", submission, "--wynik", "oceny", "--json", cwd=tmp_path))
-    assert [(each["student"], each["points"], each["flags"]) for each in graded["students"]] == [
-        (STUDENT, 20, [])
+    assert [(each["student"], each["failed_checks"], each["flags"]) for each in graded["students"]] == [
+        (STUDENT, {"R6": []}, [])
     ]
     run(m5, "nowy", "moja", "--prowadzacy", cwd=tmp_path)
     assert "tura_1" in run(m5, "scenariusze", "--wzorzec", cwd=tmp_path / "moja")

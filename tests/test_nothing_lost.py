@@ -14,6 +14,7 @@ from docassist import paths
 from docassist.files import write_atomically
 from helpers import STUDENT, finish
 from warsztat.evaluation.database import open_database
+from warsztat.grading.grader import grade_class
 from warsztat.handin.packing import pack
 from warsztat.handin.submission import check_submission
 from warsztat.runs import drafts, store
@@ -147,7 +148,9 @@ def test_evaluation_resumes_after_an_accident(run, accident):
 def test_killed_while_grading_again(saved):
     grade = "grade_class(OUT, OUT.parent / 'oceny')\n"
     assert play(saved, grade + KILL.format(name="oceny.html", nth=1) + grade)[1] == -signal.SIGKILL
-    assert json.loads((paths.RESULTS / "oceny/oceny.json").read_bytes())["students"][0]["points"] == 20
+    before = json.loads((paths.RESULTS / "oceny/oceny.json").read_bytes())["students"]
+    assert before[0]["status"] == "graded"
+    assert grade_class(None, paths.RESULTS / "oceny").as_json()["students"] == before
 
 
 def test_two_notebooks_lose_none_of_each_others_text_or_runs(run):

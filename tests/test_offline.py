@@ -94,3 +94,8 @@ def test_judging_needs_a_model():
 def test_greeting_is_not_searched_for(m):
     m.configure("A", mode="offline")
     assert m.assistant_step("Cześć!", m.new_state())["status"] == "clarification_needed"
+
+
+def test_one_shared_word_passes_the_threshold_but_gets_no_answer(m):
+    m.configure("", mode="offline")
+    assert m.assistant_step("Ile waży serwer w piwnicy?", m.new_state())["rag"]["refused"]

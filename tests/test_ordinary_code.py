@@ -4,10 +4,9 @@ import re
 
 import pytest
 
-from classroom import doing, submit
+from classroom import doing, grade_class, submit
 from helpers import REFERENCE, TEMPLATE, module_with, solution_of
 from warsztat.checks.runner import check_stage
-from warsztat.grading.grader import grade_class
 from warsztat.student import loader
 from warsztat.student.loader import StudentCodeError, load_module
 from warsztat.views.course import progress

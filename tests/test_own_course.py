@@ -111,7 +111,8 @@ def test_second_course_goes_from_a_new_copy_to_grades(tmp_path):
 
     [package] = student.runs[0].glob("*.zip")
     [grade] = json.loads(course.m5("ocen", package, "--wynik", "oceny", "--json").stdout)["students"]
-    assert (grade["points"], grade["flags"]) == (20, [])
+    assert (grade["failed_checks"], grade["flags"], grade["waived"]) == ({"R6": []}, [], ["diagnozy"])
+    assert set(grade["evidence"].values()) == {"confirmed"}
 
     edit(data / "dokumenty/DOC-ROWERY.md", "14 dni", "30 dni")
     assert [line for _, line, _ in problems(course)] == ['message = "Jak złożyć reklamację?"']
@@ -133,7 +134,12 @@ def test_shipped_course_is_consistent_and_its_notebooks_are_as_handed_out(workbo
         ("scenariusze.toml", 'id = "tura_4"', 'id = "tura_1"', "się powtarza"),
         ("scenariusze.toml", 'id = "tls_prog"', "id = „tls_prog”", "zapis TOML"),
         ("scenariusze.toml", 'commands = ["/clear"]', 'komendy = ["/clear"]', "nieznane pole komendy"),
-        ("scenariusze.toml", 'focus = ["threshold", "prog"]', 'focus = ["DOC-NIEMA-001"]', "DOC-NIEMA-001"),
+        (
+            "scenariusze.toml",
+            'focus = ["threshold", "prog", "sources", "zrode"]',
+            'focus = ["DOC-NIEMA-001"]',
+            "DOC-NIEMA-001",
+        ),
         ("scenariusze.toml", "options = { similarity_threshold = 1.0 }", "options = { prog = 1.0 }", "prog"),
         ("rubryka.toml", "r2 = 0", "r12 = 0", "r12"),
     ],

@@ -221,7 +221,7 @@ def verdicts(code, stage):
     def keep(check, run):
         events.clear()
         result = run()
-        transcripts.append((0, f"[{','.join(events)}]".encode()))
+        transcripts.append((0, b"[%b]" % b",".join(events)))
         return result
 
     results = CheckLoop(module_with(code), 2, witness=lambda bench: Witness(bench, events)).run(

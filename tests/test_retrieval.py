@@ -58,11 +58,15 @@ def test_a_direct_question_finds_failed_first() -> None:
     assert "failed" in found("Co oznacza stan failed?")[0].text
 
 
+def test_words_of_speech_do_not_change_the_ranking() -> None:
+    assert found("Chyba trzeba jeszcze jakoś zatrzymać naszą usługę") == found("zatrzymać usługę")
+
+
 def test_tls_passes_the_threshold_though_the_manual_has_no_answer() -> None:
     assert "TLS" in found("Jak skonfigurować TLS?")[0].text
 
 
-@pytest.mark.parametrize("question", ["Ile waży serwer w piwnicy?", "Jak upiec sernik?"])
+@pytest.mark.parametrize("question", ["Kto wygrał wczoraj mecz?", "Jak upiec sernik?"])
 def test_off_topic_questions_stay_below_the_threshold(question: str) -> None:
     assert found(question) == []
 

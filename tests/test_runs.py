@@ -134,7 +134,7 @@ def test_a_turn_after_the_scenarios_does_not_break_the_seal(m, run):
 def test_true_evidence_beside_the_point_gets_a_hint(run):
     checklist = check_submission(finish(run).folder)
     assert checklist["evidence"]["tura_2"] == "confirmed"
-    assert "decision.action" in checklist["advice"]["tura_2"]
+    assert "Omija jednak sedno" in checklist["advice"]["tura_2"]
     assert "tls_prog" not in checklist["advice"]
 
 

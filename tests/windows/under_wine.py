@@ -123,4 +123,4 @@ def test_scenarios_notebook_hand_in_and_grading(windows):
     [grade] = json.loads(windows.start("ocen", windows_path(package), "--wynik", "oceny", "--json"))[
         "students"
     ]
-    assert (grade["student"], grade["points"], grade["flags"]) == (STUDENT, 17.75, [])
+    assert (grade["student"], grade["failed_checks"], grade["flags"]) == (STUDENT, {"R6": []}, [])

@@ -86,7 +86,8 @@ class Bench:
         self.environment = Environment(_SETTINGS, self.model, cast(Any, self.library), self._keep_row)
 
     def _keep_row(self, file_name: str, row: Json) -> None:
-        {TURN_TRACES: self.turn_traces, TOOL_TRACES: self.tool_traces}[file_name].append(row)
+        kept = {key: row.get(key) for key in ("result_id", "status", "reason")}
+        {TURN_TRACES: self.turn_traces, TOOL_TRACES: self.tool_traces}[file_name].append(kept)
 
     def call(self, function: str, *args: object, context: str = "", **options: object) -> Any:
         """Call the student's function with the counters at zero, and remember what it was sent."""
@@ -119,7 +120,7 @@ def _describe(argument: object) -> str:
         for key, name in (("last_sources", "state"), ("diagnostics", "result"), ("started_at", "turn")):
             if key in argument:
                 return name
-    return show(argument)
+    return repr(argument) if isinstance(argument, str) and len(argument) < 100 else show(argument)
 
 
 def expect(holds: object, expected: str, got: object) -> None:

@@ -12,6 +12,8 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from pydantic_core import to_json
+
 from docassist.files import digest
 from docassist.models import Request
 from docassist.shapes import Json
@@ -30,16 +32,16 @@ _VERDICTS: dict[tuple[object, ...], list[bool]] = {}
 
 def _plain(value: object) -> object:
     """For what JSON cannot hold, a stand-in that is as true or false."""
-    return list(value) if isinstance(value, set | frozenset) else show(value) if value else None
+    return show(value) if value else None
 
 
-_encode = json.JSONEncoder(default=_plain, skipkeys=True, separators=(",", ":"), check_circular=False).encode
+_encode = partial(to_json, fallback=_plain)
 
 
 class Witness:
     """Stands for the student's module. `events` gets one JSON text for each use of it."""
 
-    def __init__(self, bench: Bench, events: list[str]) -> None:
+    def __init__(self, bench: Bench, events: list[bytes]) -> None:
         vars(self).update(_module=bench.module, _bench=bench, _events=events, _callbacks=[])
 
     def __getattr__(self, name: str) -> Any:

@@ -178,7 +178,7 @@ def _grading_commands(command: AddCommand) -> None:
         "--procesy",
         type=_count,
         metavar="N",
-        help="ile prac oceniać naraz (domyślnie o jedną więcej, niż jest rdzeni)",
+        help="ile prac oceniać naraz (domyślnie tyle, ile rdzeni)",
     )
 
     mark = command("oznacz", "grading:mark", "oceń odpowiedzi grupy w przeglądarce, pytanie po pytaniu")

@@ -26,7 +26,7 @@ from warsztat.grading.sandbox import START_SECONDS
 from warsztat.runs.playing import play_cases
 from warsztat.runs.store import StoredResult
 from warsztat.runs.summary import part, summary_row
-from warsztat.student.authorship import authorship, ready_versions, stages_with_own_code
+from warsztat.student.authorship import authorship, ready_versions
 from warsztat.student.guard import LIMIT_AFTER_HANG, TIME_LIMIT
 from warsztat.student.loader import TEMPLATE_FILE, StudentCodeError, as_imported, load_module, runtime_of
 
@@ -65,7 +65,7 @@ class Examiner:
         self._job, self._report, self._model = job, report, model
         self._settled: dict[str, Json] = job["settled"]
         self._module: ModuleType | None = None
-        self._events: list[str] = []  # of the check under way
+        self._events: list[bytes] = []  # of the check under way
 
     def run(self) -> None:
         getpass.getpass = _no_keyboard  # it would ask in the instructor's terminal
@@ -90,8 +90,8 @@ class Examiner:
             self._send(started=name)
             self._settled[name] = action()
             # Two lines, which leave together with the next message. The events are JSON already.
-            lines = f"[{','.join(self._events)}]\n{json.dumps({'outcome': self._settled[name]})}\n"
-            self._report.write(lines.encode("ascii"))
+            outcome = json.dumps({"outcome": self._settled[name]}).encode("ascii")
+            self._report.write(b"[%b]\n%b\n" % (b",".join(self._events), outcome))
             self._events.clear()
         return self._settled[name]
 
@@ -108,7 +108,8 @@ class Examiner:
             for name in stage.functions
             if authorship(module, name) == "ready"
         ]
-        return {"own_stages": stages_with_own_code(module), "ready": ready}
+        own = [n for n, stage in STAGES.items() if n != MAIN_STAGE and set(stage.functions) - set(ready)]
+        return {"own_stages": own, "ready": ready}
 
     def _check_stage(self, loop: CheckLoop, number: int) -> bool:
         def settle(check: Check, run: Callable[[], CheckResult]) -> CheckResult:

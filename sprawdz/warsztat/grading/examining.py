@@ -104,9 +104,7 @@ def _examine_all(people: list[Person], isolation: str, workers: int) -> list[Fin
             idle.put(sandbox)
 
     findings: list[Findings] = []
-    pool = ThreadPoolExecutor(
-        workers + 1
-    )  # one more, to read the next submission while all sandboxes are busy
+    pool = ThreadPoolExecutor(2 * workers)  # the others read and conclude while all sandboxes are busy
     try:
         inspector = Inspector(fingerprints(Runtime(str(TEMPLATE_FILE))), known_checkpoints(), examine_code)
         with progress_bar("Ocenianie") as progress:

@@ -80,7 +80,7 @@ def grade_class(
     if source:
         from warsztat.grading.examining import examine_download
 
-        replaced = examine_download(source, register, isolation, workers or (os.cpu_count() or 1) + 1)
+        replaced = examine_download(source, register, isolation, workers or os.cpu_count() or 1)
         register.save()
 
     graded = score_class(register, inputs)

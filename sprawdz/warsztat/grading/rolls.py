@@ -27,7 +27,9 @@ class Roll:
     warnings: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self._rows = dict(self.sheet.records())
+        self._rows = {
+            number: row for number, row in self.sheet.records() if words(row["first"] + row.get("last", ""))
+        }
         self.names = {
             number: f"{row['first']} {row.get('last', '')}".strip() for number, row in self._rows.items()
         }

@@ -30,7 +30,13 @@ PROTECTION = {
 }
 START_SECONDS = 60
 
-_BOOT = "import json, sys; sys.path += json.loads(sys.argv[1]); from warsztat.grading.worker import main; main(sys.argv[2])"
+_BOOT = """
+import gc, json, sys
+gc.set_threshold(100_000)
+sys.path += json.loads(sys.argv[1])
+from warsztat.grading.worker import main
+main(sys.argv[2])
+"""
 _SYSTEM = ("/usr", "/lib", "/lib64", "/etc/ld.so.cache")
 _INSIDE = Path("/warsztat")
 _SHARED_PARTS = ("kod/docassist", "sprawdz", "dane")
@@ -141,6 +147,7 @@ class Sandbox:
         environment |= dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), home) | {
             "OPENBLAS_NUM_THREADS": "1",
             "TZ": "UTC0",
+            "PYDANTIC_DISABLE_PLUGINS": "__all__",
         }
         search_path = json.dumps([str(root / "kod"), str(root / "sprawdz"), *_package_folders()])
         command = [sys.executable, "-I", "-B", "-X", "utf8", "-c", _BOOT, search_path, self._isolation]

@@ -4,6 +4,7 @@ Only the optional stages count: the handbook prints the main one.
 """
 
 import ast
+import threading
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -17,6 +18,7 @@ _SUSPICIOUS = 150  # nodes in all
 _COMMON = 0.1  # a form that this share of its authors arrived at comes from the hints or the contract
 _FEW = 3
 _LONGEST = 20_000  # characters of one function
+_ONE_AT_A_TIME = threading.Lock()  # Python 3.11's parser can fail when two threads use it at once
 
 
 def functions_in(code: bytes, names: list[str]) -> dict[str, str]:
@@ -36,7 +38,9 @@ def _definitions(code: bytes, names: list[str]) -> dict[str, str]:
     found = {}
     with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
         lines = code.splitlines()
-        for node in ast.parse(code).body:
+        with _ONE_AT_A_TIME:
+            tree = ast.parse(code)
+        for node in tree.body:
             if isinstance(node, ast.FunctionDef) and node.name in names:
                 start = node.body[0].end_lineno if ast.get_docstring(node) else node.body[0].lineno - 1
                 body = b"\n".join(lines[start : node.end_lineno]).decode("utf-8", "replace")

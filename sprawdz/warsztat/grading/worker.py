@@ -30,7 +30,6 @@ def main(mode: str) -> None:
     # Private copies of the channel; whatever student code prints or reads meets the null device.
     incoming, outgoing = os.dup(0), os.dup(1)
     nowhere = os.open(os.devnull, os.O_RDWR)
-    gc.set_threshold(100_000)
     logging.disable()  # nobody reads it, and formatting a traceback takes as long as a check
     model = warm_up()
     for standard in (0, 1, 2):

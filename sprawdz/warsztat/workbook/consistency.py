@@ -125,7 +125,11 @@ def _cases(stage: Stage) -> Iterator[Problem]:
             if unknown := set(re.findall(rf"\b{DOCUMENT_ID}(?:-\d+)?", text)) - known:
                 faults[key] = f"w dokumentach nie ma: {', '.join(sorted(unknown))}."
         review = model_reviews().get(case.id) if stage.number == MAIN_STAGE else None
-        if review and weigh_evidence(review.dowod, result, chunks=chunks).verdict != "confirmed":
+        if (
+            review
+            and not faults
+            and weigh_evidence(review.dowod, result, chunks=chunks).verdict != "confirmed"
+        ):
             problem = f"dowód nie potwierdza się w wyniku przypadku {case.id}. Popraw go albo usuń tę ocenę."
             yield REVIEWS_FILE.problem(problem, "reviews", list(model_reviews()).index(case.id), "dowod")
         yield from (CASES_FILE.problem(text, f"r{stage.number}", index, key) for key, text in faults.items())
