@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from docassist.polish.letters import words
 from docassist.shapes import STATUSES
@@ -18,7 +18,7 @@ _WEIGHTS = ((20, _SUSPICIOUS), (_SHORT, 6), (4, 1))
 _MOST_COMPARED = 25  # for one phrase or one text, which keeps a large class linear
 
 
-@dataclass
+@dataclass(eq=False)
 class _Cluster:
     phrases: set[str]
     weight: int
@@ -72,13 +72,11 @@ def _texts(cases: Mapping[str, Fields]) -> Iterator[tuple[set[str], int]]:
 def _cluster(
     phrases: set[str], weight: int, index: dict[str, list[_Cluster]], popularity: Counter[str]
 ) -> _Cluster:
-    # Two similar texts must share one of their rarest phrases, so only those are looked up.
-    rarest = sorted(phrases, key=lambda phrase: (popularity[phrase], phrase))[
-        : int((1 - _SIMILAR) * len(phrases)) + 1
-    ]
+    # Two similar texts must share two of their rarest phrases, so only those are looked up.
+    rarest = sorted(phrases, key=lambda phrase: (popularity[phrase], phrase))[: int((1 - _SIMILAR) * len(phrases)) + 2]
     shared = [phrase for phrase in rarest if popularity[phrase] > 1]
-    for cluster in (each for phrase in shared for each in index[phrase]):
-        if len(phrases & cluster.phrases) >= _SIMILAR * max(len(phrases), len(cluster.phrases)):
+    for cluster, hits in Counter(chain.from_iterable(index[phrase] for phrase in shared)).items():
+        if hits >= min(2, len(phrases)) and len(phrases & cluster.phrases) >= _SIMILAR * max(len(phrases), len(cluster.phrases)):
             return cluster
     cluster = _Cluster(phrases, weight)
     for phrase in shared:

@@ -66,6 +66,7 @@ class Examiner:
         self._settled: dict[str, Json] = job["settled"]
         self._module: ModuleType | None = None
         self._events: list[bytes] = []  # of the check under way
+        self._unsent: list[bytes] = []
 
     def run(self) -> None:
         getpass.getpass = _no_keyboard  # it would ask in the instructor's terminal
@@ -82,8 +83,11 @@ class Examiner:
         self._send(finished=True)
 
     def _send(self, **message: object) -> None:
-        self._report.write(json.dumps(message).encode("ascii") + b"\n")
-        self._report.flush()
+        self._unsent.append(json.dumps(message).encode("ascii") + b"\n")
+        if self._job["step_by_step"] or message.get("started") in (LOAD, None):
+            self._report.write(b"".join(self._unsent))
+            self._report.flush()
+            self._unsent.clear()
 
     def _step(self, name: str, action: Callable[[], Json]) -> Json:
         if name not in self._settled:
@@ -91,7 +95,7 @@ class Examiner:
             self._settled[name] = action()
             # Two lines, which leave together with the next message. The events are JSON already.
             outcome = json.dumps({"outcome": self._settled[name]}).encode("ascii")
-            self._report.write(b"[%b]\n%b\n" % (b",".join(self._events), outcome))
+            self._unsent.append(b"[%b]\n%b\n" % (b",".join(self._events), outcome))
             self._events.clear()
         return self._settled[name]
 

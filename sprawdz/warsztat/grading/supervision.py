@@ -15,8 +15,8 @@ from warsztat.grading.examination import DIED, HUNG, Examination, Report
 from warsztat.grading.examiner import LOAD, SCENARIOS
 from warsztat.grading.sandbox import START_SECONDS, Channel, Sandbox
 from warsztat.grading.worker import MAX_MEMORY
-from warsztat.student.deadline import TICK
 
+TICK = 0.15  # longer than most submissions take, since looking at a process is slow
 TOTAL_SECONDS = 30
 # Beyond the limits that the checker keeps by itself; these catch code that cannot be interrupted.
 _STEP_SECONDS = {LOAD: 12.0, SCENARIOS: 6.0}
@@ -40,25 +40,30 @@ def examine(sandbox: Sandbox, code: bytes, *, scenarios: str | None, second_try:
 
     Raises OSError if no process starts; that is the grader's failure, not the student's.
     """
+    job: Json = {"code": code.decode("latin-1"), "scenarios": scenarios}
+    # Most code ends well, and one report at the end costs far less than one for each step.
+    if not second_try:
+        _run(sandbox, job, found := Examination(), _Clock(_CHECK_SECONDS / _STEP_SECONDS[LOAD]), None)
+        if found.finished:
+            return found
     found, clock = Examination(), _Clock(_SECOND_TRY if second_try else 1)
     for process in count():
-        settled = {step: report.outcome for step, report in found.reports.items()}
-        job = {
-            "code": code.decode("latin-1"),
-            "scenarios": scenarios,
-            "settled": settled,
-            "has_hung": found.has_hung,
-        }
-        with sandbox.fresh_process() as channel:
-            channel.job.write(json.dumps(job).encode() + b"\n")
-            channel.job.flush()
-            _listen(channel, found, clock, process)
-        is_stuck = (
-            len(found.reports) in (len(settled), _MAX_STEPS) or clock.spent > TOTAL_SECONDS * clock.patience
-        )
+        settled = len(found.reports)
+        _run(sandbox, job, found, clock, process)
+        is_stuck = len(found.reports) in (settled, _MAX_STEPS) or clock.spent > TOTAL_SECONDS * clock.patience
         if found.finished or found.crash(LOAD) or is_stuck:
             break
     return found
+
+
+def _run(sandbox: Sandbox, job: Json, found: Examination, clock: _Clock, process: int | None) -> None:
+    """A numbered process reports step by step, and goes on where the one before it ended."""
+    settled = {step: report.outcome for step, report in found.reports.items()}
+    job = job | {"settled": settled, "has_hung": found.has_hung, "step_by_step": process is not None}
+    with sandbox.fresh_process() as channel:
+        channel.job.write(json.dumps(job).encode() + b"\n")
+        channel.job.flush()
+        _listen(channel, found, clock, process or 0)
 
 
 def _listen(channel: Channel, found: Examination, clock: _Clock, process: int) -> None:
