@@ -10,6 +10,9 @@ from docassist.text import shorten
 MAX_CHUNK_CHARS = 1600
 MAX_HEADING_CHARS = 300
 
+_INVISIBLE = re.compile(
+    "[\u00ad\u200b\u2060\ufeff]"
+)  # a soft hyphen and spaces of no width split a word unseen
 # Where to cut a block that is too long, best first: after a line, a sentence, a word, anywhere.
 _CUTS = [re.compile(cut) for cut in (r"(?<=\n)", r"(?<=[.!?] )", r"(?<= )", "(.{1,80})")]
 
@@ -17,8 +20,8 @@ _CUTS = [re.compile(cut) for cut in (r"(?<=\n)", r"(?<=[.!?] )", r"(?<= )", "(.{
 def make_chunks(document_id: str, sections: Iterable[Section]) -> list[Chunk]:
     """One chunk a section; a long section gives several, each with its heading."""
     parts = [
-        (section.heading, text.lstrip("\n").rstrip())
-        for section in map(_demote_long_heading, sections)
+        (_INVISIBLE.sub("", section.heading), _INVISIBLE.sub("", text).lstrip("\n").rstrip())
+        for section in _with_parents(list(map(_demote_long_heading, sections)))
         for text in _pack(piece for block in section.blocks for piece in _cut_to_fit(block))
         if text.strip()
     ]
@@ -33,6 +36,20 @@ def _demote_long_heading(section: Section) -> Section:
     if len(section.heading) <= MAX_HEADING_CHARS:
         return section
     return Section(shorten(section.heading, MAX_HEADING_CHARS), [section.heading + "\n\n", *section.blocks])
+
+
+def _with_parents(sections: list[Section]) -> Iterator[Section]:
+    """Two "Parking" sections become "Gdańsk › Parking" and "Poznań › Parking". A title is no section's parent."""
+    levels = [section.level for section in sections if section.level is not None]
+    title_level = levels[0] if levels and all(level > levels[0] for level in levels[1:]) else None
+    path: dict[int, str] = {}
+    for section in sections:
+        if section.level is None or section.level == title_level:
+            yield section
+        else:
+            path = {level: name for level, name in path.items() if level < section.level}
+            path[section.level] = section.heading
+            yield Section(" › ".join(filter(None, path.values())), section.blocks)
 
 
 def _cut_to_fit(text: str, level: int = 0) -> Iterator[str]:

@@ -73,10 +73,14 @@ def _cluster(
     phrases: set[str], weight: int, index: dict[str, list[_Cluster]], popularity: Counter[str]
 ) -> _Cluster:
     # Two similar texts must share two of their rarest phrases, so only those are looked up.
-    rarest = sorted(phrases, key=lambda phrase: (popularity[phrase], phrase))[: int((1 - _SIMILAR) * len(phrases)) + 2]
+    rarest = sorted(phrases, key=lambda phrase: (popularity[phrase], phrase))[
+        : int((1 - _SIMILAR) * len(phrases)) + 2
+    ]
     shared = [phrase for phrase in rarest if popularity[phrase] > 1]
     for cluster, hits in Counter(chain.from_iterable(index[phrase] for phrase in shared)).items():
-        if hits >= min(2, len(phrases)) and len(phrases & cluster.phrases) >= _SIMILAR * max(len(phrases), len(cluster.phrases)):
+        if hits >= min(2, len(phrases)) and len(phrases & cluster.phrases) >= _SIMILAR * max(
+            len(phrases), len(cluster.phrases)
+        ):
             return cluster
     cluster = _Cluster(phrases, weight)
     for phrase in shared:

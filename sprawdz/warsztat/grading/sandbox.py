@@ -120,7 +120,7 @@ class Sandbox:
             try:
                 with theirs:
                     socket.send_fds(control, [b"."], [theirs.fileno()])
-                yield Channel(job, ours.makefile("rb", 2**18), self._parent, has_memory_limit=True)
+                yield Channel(job, ours.makefile("rb"), self._parent, has_memory_limit=True)
             finally:
                 ours.shutdown(socket.SHUT_RDWR)
                 if not _answers(control, b"."):

@@ -28,7 +28,8 @@ def read_markdown(text: str) -> Content:
     )
 
 
-def markdown_sections(text: str) -> list[Section]:
+def markdown_sections(text: str, heading_mark: str = "") -> list[Section]:
+    """Only a heading that starts with `heading_mark` counts as one."""
     lines = text.split("\n")
     tokens = _PARSER.parse(text)
     starts = _block_starts(tokens)
@@ -37,14 +38,16 @@ def markdown_sections(text: str) -> list[Section]:
     for start, end in pairwise([*starts, len(lines)]):
         place = starts[start]
         token = tokens[place]
-        if token.type == "heading_open" and token.level == 0 and token.map:
-            sections.append(Section(tokens[place + 1].content))
+        is_heading = token.type == "heading_open" and tokens[place + 1].content.startswith(heading_mark)
+        if is_heading and token.level == 0 and token.map:
+            heading = tokens[place + 1].content.removeprefix(heading_mark).strip()
+            sections.append(Section(heading, level=int(token.tag[1])))
             body = lines[token.map[1] : end]
         else:
             body = lines[start:end]
         block = "".join(line + "\n" for line in body)
         if block.strip():
-            sections[-1].blocks.append(block)
+            sections[-1].blocks.append(block.replace(heading_mark, ""))
     return sections
 
 

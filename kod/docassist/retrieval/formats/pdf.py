@@ -1,15 +1,16 @@
 """PDF: sections follow the outline (bookmarks), or the pages when there is none."""
 
 import logging
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from io import BytesIO
 from typing import Any
 
 from pypdf import PageObject, PdfReader
-from pypdf.errors import DependencyError, FileNotDecryptedError
+from pypdf.errors import FileNotDecryptedError
 
-from docassist.polish.letters import words
+from docassist.polish.letters import composed, words
 from docassist.retrieval import limits
 from docassist.retrieval.limits import UnusableFileError, check_size
 from docassist.retrieval.reading import Content, Section, paragraphs
@@ -18,12 +19,18 @@ from docassist.text import printable, squeeze
 # pypdf logs every flaw that it works round, and with no handler Python would print them in the chat.
 logging.getLogger("pypdf").addHandler(logging.NullHandler())
 
+# Older LaTeX draws an accent as a sign of its own, next to its letter. Only Polish letters are put together.
+_ACCENTS = {"´": ("\u0301", "cnosz"), "˙": ("\u0307", "z"), "˛": ("\u0328", "ae"), "¸": ("\u0328", "ae")}
+_ACCENT_BEFORE = re.compile("([´˙˛]) ?([a-z])", re.IGNORECASE)
+_ACCENT_AFTER = re.compile("([a-z]) ?([´˙˛¸])", re.IGNORECASE)
+_BROKEN_WORD = re.compile(r"(?<=[^\W\d_]{2})[-\u00ad] ?\n(?=[a-ząćęłńóśźż]{2})(\S+) ?")
+
 
 def read_pdf(data: bytes) -> Content:
     try:
         reader = PdfReader(BytesIO(data))
         pages = _page_texts(reader)
-    except (FileNotDecryptedError, DependencyError):  # AES needs a package that we do not install
+    except FileNotDecryptedError:
         raise UnusableFileError(
             "Plik PDF jest zaszyfrowany. Zapisz jego kopię bez hasła i zabezpieczeń."
         ) from None
@@ -31,9 +38,9 @@ def read_pdf(data: bytes) -> Content:
         raise UnusableFileError(
             "Plik PDF nie zawiera tekstu, zapewne to skan. Rozpoznaj w nim tekst programem OCR i zapisz ponownie."
         )
-    titles: defaultdict[int, list[str]] = defaultdict(list)
-    for number, title in _bookmarks(reader, reader.outline):
-        titles[number].append(title)
+    titles: defaultdict[int, list[Section]] = defaultdict(list)
+    for number, bookmark in _bookmarks(reader, reader.outline):
+        titles[number].append(bookmark)
     title = squeeze(printable(str(reader.metadata.title or ""))) if reader.metadata else ""
     scanned = [
         index + 1
@@ -51,10 +58,20 @@ def _page_texts(reader: PdfReader) -> list[str]:
     texts: list[str] = []
     size = 0
     for page in reader.pages:
-        texts.append(printable(page.extract_text()))
+        texts.append(_as_it_looks(printable(page.extract_text())))
         size += len(texts[-1])
         check_size(size, limits.MAX_DOCUMENT_CHARS, "Tekst dokumentu")
     return texts
+
+
+def _as_it_looks(text: str) -> str:
+    def join(accent: str, letter: str) -> str | None:
+        mark, letters = _ACCENTS[accent]
+        return composed(letter + mark) if letter.lower() in letters else None
+
+    text = _ACCENT_BEFORE.sub(lambda found: join(found[1], found[2]) or found[0], text)
+    text = _ACCENT_AFTER.sub(lambda found: join(found[2], found[1]) or found[0], text)
+    return re.sub(r"\0\n?", "\n", _BROKEN_WORD.sub("\\1\0", composed(text)))
 
 
 def _has_picture(page: PageObject) -> bool:
@@ -63,25 +80,25 @@ def _has_picture(page: PageObject) -> bool:
     return content is not None and any(name in (b"Do", b"INLINE IMAGE") for _, name in content.operations)
 
 
-def _bookmarks(reader: PdfReader, outline: list[Any]) -> Iterator[tuple[int, str]]:
+def _bookmarks(reader: PdfReader, outline: list[Any], level: int = 1) -> Iterator[tuple[int, Section]]:
     for item in outline:
         if isinstance(item, list):
-            yield from _bookmarks(reader, item)
+            yield from _bookmarks(reader, item, level + 1)
         elif (number := reader.get_destination_page_number(item)) is not None and item.title:
-            yield number, squeeze(printable(str(item.title)))
+            yield number, Section(squeeze(printable(str(item.title))), level=level)
 
 
-def _sections(pages: list[str], titles: dict[int, list[str]]) -> list[Section]:
+def _sections(pages: list[str], titles: dict[int, list[Section]]) -> list[Section]:
     sections: list[Section] = []
     first_bookmarked = min(titles, default=len(pages))
     for number, page in enumerate(pages):
         if number <= first_bookmarked:
             sections.append(Section(f"Strona {number + 1}"))
         lines = page.splitlines()
-        for title in titles.get(number, []):
-            before, lines = _split_at(title, lines)
+        for bookmark in titles.get(number, []):
+            before, lines = _split_at(bookmark.heading, lines)
             sections[-1].blocks.extend(paragraphs("\n".join(before)))
-            sections.append(Section(title))
+            sections.append(bookmark)
         sections[-1].blocks.extend(paragraphs("\n".join(lines)))
     return sections
 

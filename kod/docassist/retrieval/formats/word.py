@@ -1,102 +1,154 @@
 """DOCX: sections follow the heading styles; tables and code become Markdown."""
 
+import posixpath
 import re
+from dataclasses import dataclass
 from io import BytesIO
 from itertools import groupby
 from typing import Any
 from zipfile import ZipFile
 
-import docx
+from docx.oxml import parse_xml
 
 from docassist.retrieval import limits
+from docassist.retrieval.formats.word_text import Numbering, text_of, value_of
 from docassist.retrieval.limits import UnusableFileError, check_size
 from docassist.retrieval.reading import Content, Section, first_heading
 from docassist.text import squeeze
 
 # Word keeps encrypted documents in the container of its old format.
 _OLD_CONTAINER = b"\xd0\xcf\x11\xe0"
+# For our purposes, a document saved as Strict differs only in its namespaces.
+_STRICT = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/(\w+)")
 # Built-in styles have English names in the file, whatever language Word shows them in.
 _STYLE_KINDS = {
     "contents": re.compile(r"toc "),
-    "heading": re.compile(r"(heading|nagłówek) \d|title$"),
-    "code": re.compile(r".*\b(code|kod|preformatted)\b"),
-    "item": re.compile(r"list (bullet|number)"),
+    "heading": re.compile(r"(?:heading|nagłówek) (\d)|title$"),
+    "code": re.compile(r".*\b(?:code|kod|preformatted)\b"),
+    "item": re.compile(r"list (?:bullet|number)"),
 }
 _MAX_STYLE_DEPTH = 10
 _MAX_COLUMNS = 63  # as in Word
-# python-docx's own lists leave out content controls, text boxes and tracked insertions.
+# python-docx's own lists leave out content controls and tracked insertions.
 _BLOCKS = ".//*[self::w:p or self::w:tbl][not(ancestor::w:p or ancestor::w:tbl)]"
-_RUNS = ".//w:r[not(ancestor::w:del or ancestor::w:moveFrom or ancestor::*[local-name()='Fallback'])]"
+
+
+@dataclass(frozen=True)
+class _Block:
+    kind: str  # text, table, or one of the styles' kinds
+    text: str
+    level: int = 0
 
 
 def read_docx(data: bytes) -> Content:
-    _check_package(data)
-    document = docx.Document(BytesIO(data))
-    styles = {style.style_id: _style_kind(style) for style in document.styles}
+    document, styles, numbering = _read_parts(data)
+    reader = _Reader(
+        {} if styles is None else {each.styleId: each for each in styles.style_lst}, Numbering(numbering)
+    )
     sections = [Section("")]
-    for kind, elements in groupby(document.element.body.xpath(_BLOCKS), lambda block: _kind(block, styles)):
-        texts = [_table(element) if kind == "table" else _text(element) for element in elements]
-        filled = [text for text in texts if text.strip()]
+    for kind, group in groupby(map(reader.block, document.body.xpath(_BLOCKS)), lambda block: block.kind):
+        blocks = list(group)
+        filled = [block for block in blocks if block.text.strip()]
         if kind == "heading":
-            sections += [Section(squeeze(text)) for text in filled]
+            sections += [Section(squeeze(block.text), level=block.level) for block in filled]
         elif kind == "code" and filled:
-            sections[-1].blocks.append("```\n" + "\n".join(texts) + "\n```\n\n")
+            sections[-1].blocks.append("```\n" + "\n".join(block.text for block in blocks) + "\n```\n\n")
         elif kind == "item" and filled:
-            sections[-1].blocks.append("".join(f"- {text}\n" for text in filled) + "\n")
+            sections[-1].blocks.append(
+                "".join(f"{'   ' * block.level}{block.text}\n" for block in filled) + "\n"
+            )
         elif kind != "contents":
-            sections[-1].blocks.extend(f"{text}\n\n" for text in filled)
+            sections[-1].blocks.extend(f"{block.text.strip(chr(10))}\n\n" for block in filled)
     return Content(first_heading(sections), {}, sections)
 
 
-def _check_package(data: bytes) -> None:
+def _read_parts(data: bytes) -> tuple[Any, Any, Any]:
+    """The text, the styles and the numbering. Nothing else is opened, so a broken link to a picture does no harm."""
     if data.startswith(_OLD_CONTAINER):
         raise UnusableFileError(
             "Dokument jest zaszyfrowany albo ma stary format .doc. Zapisz jego kopię bez hasła jako .docx."
         )
-    # The declared sizes can be trusted, because zipfile stops unpacking at them.
     with ZipFile(BytesIO(data)) as package:
+        # The declared sizes can be trusted, because zipfile stops unpacking at them.
         parts = package.infolist()
-    check_size(sum(part.file_size for part in parts), limits.MAX_DOCX_UNPACKED_BYTES, "Po rozpakowaniu plik")
-    xml_size = sum(part.file_size for part in parts if part.filename.endswith((".xml", ".rels")))
-    check_size(xml_size, limits.MAX_DOCX_XML_BYTES, "Po rozpakowaniu tekst z formatowaniem")
+        check_size(
+            sum(part.file_size for part in parts), limits.MAX_DOCX_UNPACKED_BYTES, "Po rozpakowaniu plik"
+        )
+        xml_size = sum(part.file_size for part in parts if part.filename.endswith((".xml", ".rels")))
+        check_size(xml_size, limits.MAX_DOCX_XML_BYTES, "Po rozpakowaniu tekst z formatowaniem")
+
+        def read(name: str | None) -> Any:
+            if name not in package.namelist():
+                return None
+            return parse_xml(
+                _STRICT.sub(rb"http://schemas.openxmlformats.org/\1/2006/\2", package.read(str(name)))
+            )
+
+        def linked_from(name: str) -> dict[str, str]:
+            folder, file = posixpath.split(name)
+            links = read(posixpath.join(folder, "_rels", f"{file}.rels"))
+            return {
+                link.get("Type").rpartition("/")[2]: posixpath.join(folder, link.get("Target")).lstrip("/")
+                for link in ([] if links is None else links)
+            }
+
+        links = linked_from(main := linked_from("")["officeDocument"])
+        return read(main), read(links.get("styles")), read(links.get("numbering"))
 
 
-def _style_kind(style: Any) -> str:
-    """A style of the author's own counts as the one that it is based on."""
-    for _ in range(_MAX_STYLE_DEPTH):
+@dataclass(frozen=True)
+class _Reader:
+    styles: dict[str, Any]
+    numbering: Numbering
+
+    def block(self, element: Any) -> _Block:
+        if element.tag.endswith("}tbl"):
+            return _Block("table", self._table(element))
+        formats = [
+            element
+        ]  # the paragraph's own, its style's, and those of the styles that this one is based on
+        name = element.style
+        while name in self.styles and len(formats) <= _MAX_STYLE_DEPTH:
+            formats.append(self.styles[name])
+            name = value_of(formats[-1], "w:basedOn")
+        kind, level = _kind(formats)
+        list_id, depth = (
+            next(filter(None, (value_of(each, f"w:pPr/w:numPr/w:{key}") for each in formats)), "0")
+            for key in ("numId", "ilvl")
+        )
+        label = self.numbering.next_label(list_id, int(depth)) if list_id != "0" else "-" * (kind == "item")
+        text = text_of(element)
+        if label and kind in ("text", "item"):
+            kind, level = "item", min(int(depth), 8)
+        return _Block(kind, f"{label} {text}" if label and text.strip() else text, level)
+
+    def _table(self, table: Any) -> str:
+        rows: list[list[str]] = []
+        for row in table.xpath("w:tr | w:sdt/*/w:tr"):
+            # Empty cells keep the later ones under their headings, and a cell merged downwards is repeated.
+            cells = [""] * min(int(value_of(row, "w:trPr/w:gridBefore") or 0), _MAX_COLUMNS)
+            for cell in row.xpath("w:tc | w:sdt/*/w:tc"):
+                texts = (self.block(each).text for each in cell.xpath(".//w:p[not(ancestor::w:txbxContent)]"))
+                above = (
+                    "".join(rows[-1][len(cells) : len(cells) + 1])
+                    if rows and cell.vMerge == "continue"
+                    else ""
+                )
+                cells += [above or squeeze(" ".join(texts)).replace("|", r"\|")]
+                cells += [""] * (min(int(cell.grid_span), _MAX_COLUMNS) - 1)
+            rows.append(cells)
+        if not any(map(any, rows)):
+            return ""
+        rows.insert(1, ["---"] * max(map(len, rows)))
+        return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def _kind(formats: list[Any]) -> tuple[str, int]:
+    """With a heading's level. A style of the author's own counts as the one that it is based on."""
+    for style in formats[1:]:
         for kind, pattern in _STYLE_KINDS.items():
-            if pattern.match((style.name or "").lower()):
-                return kind
-        if style.element.xpath("w:pPr/w:outlineLvl[@w:val < 9]"):
-            return "heading"
-        if (style := getattr(style, "base_style", None)) is None:
-            break
-    return "text"
-
-
-def _kind(block: Any, styles: dict[str, str]) -> str:
-    if block.tag.endswith("}tbl"):
-        return "table"
-    kind = styles.get(block.style, "text")
-    return "item" if kind == "text" and block.xpath("w:pPr/w:numPr") else kind
-
-
-def _text(paragraph: Any) -> str:
-    return "".join(run.text for run in paragraph.xpath(_RUNS))
-
-
-def _table(table: Any) -> str:
-    rows = [
-        [_cell(cell) for cell in row.xpath("w:tc | w:sdt/*/w:tc")]
-        for row in table.xpath("w:tr | w:sdt/*/w:tr")
-    ]
-    if not any(map(any, rows)):
-        return ""
-    rows.insert(1, ["---"] * max(map(len, rows)))
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
-
-
-def _cell(cell: Any) -> str:
-    text = squeeze(" ".join(map(_text, cell.xpath(".//w:p[not(ancestor::w:txbxContent)]"))))
-    # Empty cells after a merged one keep the later ones under their headers.
-    return text.replace("|", r"\|") + " |" * (min(int(cell.grid_span), _MAX_COLUMNS) - 1)
+            if found := pattern.match((value_of(style, "w:name") or "").lower()):
+                return kind, int(found[1] or 0) if kind == "heading" else 0
+        if (outline := int(value_of(style, "w:pPr/w:outlineLvl") or 9)) < 9:
+            return "heading", outline + 1
+    return "text", 0
