@@ -76,7 +76,10 @@ def test_chat_review_form_and_hand_in(workbook, lab, page):
     assert page.locator(".m5 img").count() == 0
     assert len((run / "slady_tur.jsonl").read_bytes().splitlines()) == 11  # the chat wrote nothing here
     with zipfile.ZipFile(next(run.glob("*.zip"))) as archive:
-        assert json.loads(archive.read("zgloszenie.json"))["warnings"] == []
+        warnings = json.loads(archive.read("zgloszenie.json"))["warnings"]
+        assert "powtórzone: tura_1.obserwacja" in warnings[0]  # these texts differ by the case's id alone
+        for warning in warnings:
+            expect(form).to_contain_text(warning)
         reviews = json.loads(archive.read("oceny.json"))["oceny"].values()
         assert all(review["wniosek"] == f"Wniosek {review['case_id']}" for review in reviews)
         saved_notebook = archive.read("R6_integracja.ipynb").decode("utf-8")
