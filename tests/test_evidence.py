@@ -298,6 +298,10 @@ def test_no_verdict_is_a_wrong_guess_however_typed(pilot_results, ruled_out, cas
         ("confirmed", "tura_1", '"status": "answered", r["rag"]["refused"] is False; **top_k** = `3`.'),
         ("confirmed", "tura_1", "3 źródła, pierwsze źródło to DOC-INSTR-001, score 0,67"),
         ("confirmed", "tura_1", "W tym czasie usługa wczytuje konfigurację, łączy się z bazą danych"),
+        ("confirmed", "tura_1", "len(sources) == 3"),
+        ("contradicted", "tura_1", "len(sources)=2"),
+        ("confirmed", "zabronione", "trace: begin -> validate → finalize, zero wywołań modelu"),
+        ("vague", "tura_1", "trace: begin -> validate -> finalize"),
         ("confirmed", "tura_2", "show_last_sources zamiast answer_from_documents"),
         ("confirmed", "tura_3", "w sources brak: DOC-AWARIE-001; w źródłach nie ma słowa failed"),
         ("confirmed", "tura_3", "„systemd po 3 próbach przestał go wznawiać”"),
@@ -366,7 +370,7 @@ def test_every_line_of_the_manual_can_be_quoted(pilot_results: Results) -> None:
 
 
 @pytest.mark.parametrize(
-    "unit", ["„", '"a" ', "{", "status=", "a.", "nie ma ", "DOC-A i ", " ", "\\", "x", "["]
+    "unit", ["„", '"a" ', "{", "status=", "a.", "nie ma ", "DOC-A i ", " ", "\\", "x", "[", "a->", "len("]
 )
 def test_long_text_is_weighed(pilot_results: Results, unit: str) -> None:
     text = "status=error; " + unit * (20_000 // len(unit))

@@ -40,6 +40,10 @@ def hold_atom(atom: Atom, facts: Facts, context: Context) -> Truth:
         case "field" if not context.negated:
             truth = _field(atom, facts, context)
             return truth if truth.is_so is None else truth._replace(is_so=truth.is_so != atom.differs)
+        case "length" if not context.negated:
+            for path, value in facts.find(atom.path)[:1]:
+                if isinstance(value, list):
+                    return Truth(atom.text == str(len(value)), f"len({'.'.join(path)}) wynosi {len(value)}.")
         case "term" if place == "validation" and atom.text == "rejected":
             status = facts.get("validation", "status")
             return Truth(status == "invalid", describe(("validation", "status"), status))
@@ -51,10 +55,12 @@ def hold_atom(atom: Atom, facts: Facts, context: Context) -> Truth:
             return _quote(atom, facts, context)
         case "count" if place == "sources" and not context.negated:
             return Truth(atom.text == str(len(facts.sources)), facts.listed_sources)
-        case "step" | "count" if isinstance(trace := facts.get("diagnostics", "trace"), list):
+        case "step" | "steps" | "count" if isinstance(trace := facts.get("diagnostics", "trace"), list):
             steps = f"Kroki tury: {', '.join(map(str, trace[:12]))}."
             if atom.kind == "step" and not context.meanings & {"starts", "ends"}:
                 return Truth(atom.text in trace, steps)
+            if atom.kind == "steps" and plain(atom.text) == plain(" ".join(map(str, trace))):
+                return Truth(True, steps)
             if atom.kind == "count" and place == "trace" and not context.negated:
                 return Truth(atom.text == str(len(trace)), steps)
     return Truth(None)

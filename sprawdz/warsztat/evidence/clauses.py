@@ -24,9 +24,9 @@ _VOCABULARY = {
         tlumaczy informuje cytat cytuj* powoluje doslownie slow slowami tekst* tresc* komunikat* polecenie komend*
         akcj* dostal* dostaje powod* wiadomosc wejscie prosba nowego chunk* diagnostics flaga odpisal* wypisal*
         wymienia odsyla liczy wprost poszl*""",
-    "happened": "uruchom* wywola* wykonan* uzyt* uzyto ruszyl* pobran* trafil* wrocil* zwrocon*",
+    "happened": "uruchom* uruchami* wywola* wykonan* uzyt* uzyto ruszyl* pobran* trafil* wrocil* zwrocon*",
     "not": "nie zaden zadn*",
-    "lack": "brak brakuje zabraklo pust*",
+    "lack": "brak brakuje zabraklo zero pust*",
     "and": "a i oraz ale lecz choc chociaz mimo jednak natomiast tyle czyli wiec bo dlatego stad",
     "and not": "bez zamiast ani",
     "and if": "z ze przy",  # "z top_k=6" may be a supposition
@@ -62,6 +62,7 @@ _ALIASES |= dict.fromkeys(("podobienstwo", "podobienstwem"), "score")
 # Every repetition is possessive or bounded, so the time is linear in the text.
 _QUOTED = r"""„(?:[^„”"“]|„[^„”]*+”)*+[”"“]|["“][^"“”]*+["”]|«[^«»]*+»|'[^']*+'"""
 _TOKEN = re.compile(
+    r"len\((?P<sized>[\w.]++)\) *+==? *+(?P<length>\d{1,12})\b|(?P<steps>\w++(?: *+(?:->|→) *+\w++)++)|"
     rf"(?P<quote>{_QUOTED}|(?<!\w)`\w[^`=:\s]*+ [^`=:\n]*+`)|(?P<id>{ID}\b)|(?P<count>{NUMBER}\b)|(?P<word>\w++)"
     r"|(?P<stop>[;|\n!]|\.(?!\S))|(?P<colon>:\s*+)|(?P<pause>[,(){}\[\]/–—]|(?<!\S)-(?!\S))|(?P<other>(?!\.\w)[^\s`*])"
 )
@@ -74,7 +75,7 @@ _FIELD = re.compile(
 
 @dataclass(frozen=True)
 class Atom:
-    kind: str  # field, term, id, quote, word, step or count
+    kind: str  # field, length, term, id, quote, word, step, steps or count
     text: str  # folded; for a field, its value
     path: Path = ()
     differs: bool = False  # a field with !=
@@ -148,9 +149,11 @@ def _tokens(
         position = token.end()
         if (pair := _FIELD.match(text, token.start())) and (atom := _field(pair, fields)):
             position = pair.end()
+        elif kind == "length":
+            atom = Atom(kind, token[kind], tuple(token["sized"].split(".")))
         elif naming and kind in ("word", "quote"):  # "słowo failed", "krok decide"
             atom = Atom(naming, said)
-        elif kind in ("quote", "id", "count"):
+        elif kind in ("quote", "id", "count", "steps"):
             atom = Atom(kind, said)
         elif said in TERMS:
             atom = Atom("term", said)

@@ -128,7 +128,7 @@ def _conclude(clause: Clause, truths: list[Truth], negated: bool, is_sure: bool)
         yield f"{typed} [{remark}]" if remark else typed
         # Notation is worth showing as checked even inside prose, which still leaves the verdict open.
         for atom, truth in zip(clause.atoms, truths, strict=False):
-            if truth.is_so and not negated and atom.kind != "count":
+            if truth.is_so and not negated and atom.kind not in ("count", "length"):
                 name = f"{'.'.join(atom.path)}{'!=' if atom.differs else '='}" if atom.path else ""
                 yield Finding(
                     _brief(atom.text.upper() if atom.kind == "id" else name + atom.text),
