@@ -298,6 +298,8 @@ def test_no_verdict_is_a_wrong_guess_however_typed(pilot_results, ruled_out, cas
         ("confirmed", "tura_1", '"status": "answered", r["rag"]["refused"] is False; **top_k** = `3`.'),
         ("confirmed", "tura_1", "3 źródła, pierwsze źródło to DOC-INSTR-001, score 0,67"),
         ("confirmed", "tura_1", "W tym czasie usługa wczytuje konfigurację, łączy się z bazą danych"),
+        ("confirmed", "tura_5", "resolution_status: resolved; validation.status: valid"),
+        ("contradicted", "puste", "validation.status: valid"),
         ("confirmed", "tura_1", "len(sources) == 3"),
         ("contradicted", "tura_1", "len(sources)=2"),
         ("confirmed", "zabronione", "trace: begin -> validate → finalize, zero wywołań modelu"),

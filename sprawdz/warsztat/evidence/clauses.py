@@ -10,7 +10,7 @@ from docassist.tools import TOOLS
 from warsztat.evidence.facts import Path
 
 TERMS = {*STATUSES, *REASONS, *DECISION_STATUSES, *TOOL_STATUSES, *TOOLS}
-TERMS |= {"application_policy", "application_state", "fixed_flow_r3"}
+TERMS |= {"application_policy", "application_state", "fixed_flow_r3", "resolved", "valid", "invalid"}
 LITERALS = {"none": None, "null": None, "true": True, "false": False, "prawda": True, "falsz": False}
 EMPTY = ("pusty", "pusta", "puste")
 ID = r"doc-[a-z]+(?:-\d+)?"
