@@ -55,9 +55,8 @@ def _or_say_why(save: Callable[[], Path], folder: Path, typed: dict[str, Fields]
     try:
         return save()
     except DocAssistError as error:
-        if not isinstance(
-            error, reviews.NotSavedError
-        ):  # the run did not open, but the text can still be kept
+        # The run did not open, but the text can still be kept.
+        if not isinstance(error, reviews.NotSavedError):
             with suppress(DocAssistError):
                 drafts.keep(folder, typed)
         print(error)

@@ -10,9 +10,8 @@ from docassist.text import shorten
 MAX_CHUNK_CHARS = 1600
 MAX_HEADING_CHARS = 300
 
-_INVISIBLE = re.compile(
-    "[\u00ad\u200b\u2060\ufeff]"
-)  # a soft hyphen and spaces of no width split a word unseen
+# A soft hyphen and spaces of no width split a word unseen.
+_INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
 # Where to cut a block that is too long, best first: after a line, a sentence, a word, anywhere.
 _CUTS = [re.compile(cut) for cut in (r"(?<=\n)", r"(?<=[.!?] )", r"(?<= )", "(.{1,80})")]
 

@@ -51,7 +51,6 @@ _SILENCE = re.compile("|".join(_WORDINGS))
 def missing_topic(sentence: str) -> str | None:
     """What the sentence says is not covered (folded), or None if it says no such thing."""
     text = squeeze(fold(without_labels(sentence)).replace("*", ""))
-    match = (
-        _SILENCE.search(text) if re.search(r"\bnie |brak|milcz", text) else None
-    )  # the long pattern is slow
+    # The long pattern is slow.
+    match = _SILENCE.search(text) if re.search(r"\bnie |brak|milcz", text) else None
     return None if match is None else f"{text[: match.start()]} {text[match.end() :]}".strip()

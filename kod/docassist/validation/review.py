@@ -19,9 +19,8 @@ class CheckedClaim:
     attribute: str | None = None  # what an analyst's claim is about
     quote: str | None = None  # checked by code
     verified: bool = False
-    violations: list[Violation] = field(
-        default_factory=list
-    )  # places count from the start of the reply's text
+    # Places count from the start of the reply's text.
+    violations: list[Violation] = field(default_factory=list)
 
     @property
     def status(self) -> str:

@@ -154,9 +154,8 @@ def replay_stage(stage: int, transcripts: list[tuple[int, bytes]]) -> list[bool]
     ]
     key = stage, *((process, digest(events)) for process, events in steady)
     if key not in _VERDICTS:
-        shared: defaultdict[int, dict[int, Any]] = defaultdict(
-            dict
-        )  # checks share what they play within a process
+        # Checks share what they play within a process.
+        shared: defaultdict[int, dict[int, Any]] = defaultdict(dict)
         checks = zip(checks_of(stage), steady, strict=True)
         _VERDICTS[key] = [_passes(check.run, events, shared[process]) for check, (process, events) in checks]
     return _VERDICTS[key]

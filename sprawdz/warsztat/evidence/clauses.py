@@ -176,9 +176,8 @@ def _meaning(word: str) -> str:
 def _field(pair: re.Match[str], fields: Collection[str]) -> Atom | None:
     """Without an equals sign, two words make a field only if one is a field's name and the other no prose."""
     keys, value = [_ALIASES.get(key, key) for key in re.findall(r"\w+", pair["path"])], pair["value"]
-    if (
-        pair["path"][0] in "\"'" and pair["path"][-1] not in "\"']"
-    ):  # a quotation that only starts with a name
+    # A quotation that only starts with a name.
+    if pair["path"][0] in "\"'" and pair["path"][-1] not in "\"']":
         return None
     path = tuple(keys[1:] if keys[1:] and keys[0] in ("r", "wynik", "result") else keys)
     is_code = (

@@ -9,9 +9,8 @@ OUR_PART = "Warsztat M5:"
 
 @dataclass(frozen=True)
 class Cells:
-    written: dict[
-        str, list[str]
-    ]  # every value that we have given each cell, since any of them may have been uploaded
+    # Every value that we have given each cell, since any of them may have been uploaded.
+    written: dict[str, list[str]]
 
     def _ours(self, place: str, value: str) -> list[str]:
         if value not in (values := self.written.setdefault(place, [])):

@@ -44,9 +44,8 @@ def examine_download(source: Path, register: Register, isolation: str | None, wo
         for found in _examine_all(new, register.state.isolation, workers) if new else []:
             key = found.identity.key
             found.origin.source, found.origin.is_from_lms = source.name, key in from_platform
-            found.origin.digest = (
-                digests[key] if found.work else ""
-            )  # a missing package may be installed since
+            # A missing package may be installed since.
+            found.origin.digest = digests[key] if found.work else ""
             register.add(found)
     register.forget_unreadable(source.name, set(digests))
     register.state.skipped[source.name] = discovery.skipped

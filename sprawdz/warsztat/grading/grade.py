@@ -121,9 +121,8 @@ class Grade:
 
     @property
     def _scored(self) -> float:
-        is_full = all(
-            score.points == score.max_points for score in self.scores
-        )  # rounding must not cost the last 0,01
+        # Rounding must not cost the last 0,01.
+        is_full = all(score.points == score.max_points for score in self.scores)
         return self.max_points if is_full else sum(score.points for score in self.scores)
 
     @property

@@ -41,9 +41,8 @@ def write_feedback(folder: Path, grades: list[Grade]) -> list[str]:
         for grade in grades:
             path = folder / feedback_path(grade)
             page = old = path.read_bytes() if path.exists() else b""
-            if not (
-                old and grade.found.released_scores
-            ):  # release 1.0's page holds details that we no longer have
+            # Release 1.0's page holds details that we no longer have.
+            if not (old and grade.found.released_scores):
                 page = render("grading/feedback.html", grade=grade, **_SHARED).encode("utf-8")
             if page != old:
                 write_atomically(path, page, durable=False)

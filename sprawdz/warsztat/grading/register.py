@@ -34,9 +34,8 @@ class State(BaseModel):
     options: Options = Options()
     isolation: str = ""
     skipped: dict[str, list[Skipped]] = Field(default_factory=dict)  # by download
-    written: dict[str, list[str]] = Field(
-        default_factory=dict
-    )  # all that we ever put in a cell or a table, by place
+    # All that we ever put in a cell or a table, by place.
+    written: dict[str, list[str]] = Field(default_factory=dict)
     suspicions: Json = Field(default_factory=dict)  # they take long to find, and no rubric changes them
 
 

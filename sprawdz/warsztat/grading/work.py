@@ -65,10 +65,8 @@ class Findings:
     attempt: str | None = None
     work: Work | None = None  # None if it could not be examined
     details: str = ""  # HTML
-    functions: dict[str, str] = field(
-        default_factory=dict
-    )  # those of the optional stages that the student wrote
+    # Those of the optional stages that the student wrote.
+    functions: dict[str, str] = field(default_factory=dict)
     timed_out: bool = False
-    released_scores: list[Score] = field(
-        default_factory=list
-    )  # from release 1.0, which stored no examination
+    # From release 1.0, which stored no examination.
+    released_scores: list[Score] = field(default_factory=list)

@@ -104,9 +104,8 @@ class _Reader:
     def block(self, element: Any) -> _Block:
         if element.tag.endswith("}tbl"):
             return _Block("table", self._table(element))
-        formats = [
-            element
-        ]  # the paragraph's own, its style's, and those of the styles that this one is based on
+        # The paragraph's own, its style's, and those of the styles that this one is based on.
+        formats = [element]
         name = element.style
         while name in self.styles and len(formats) <= _MAX_STYLE_DEPTH:
             formats.append(self.styles[name])
