@@ -152,12 +152,13 @@ def main() -> None:
     parser.add_argument("--checkpoint")
     parser.add_argument("--dokumenty", type=Path)
     parser.add_argument("--walidacja", action="store_true")
+    parser.add_argument("--semantyka", action="store_true")
     parser.add_argument("--wynik", type=Path, default=paths.RESULTS / "rozmowy", help="folder na tury")
     parser.add_argument("--od-nowa", action="store_true", help="usuń zapisane tury dla tych ustawień")
     parser.add_argument("--json", action="store_true")
     given = parser.parse_args()
     options = {"mode": given.tryb, "model": given.model, "checkpoint": given.checkpoint}
-    options |= {"documents_dir": given.dokumenty, "validate": given.walidacja}
+    options |= {"documents_dir": given.dokumenty, "validate": given.walidacja, "semantic": given.semantyka}
     try:
         found = play(read_conversations(given.path), given.wynik, given.od_nowa, **options)
     except (DocAssistError, KeyboardInterrupt) as error:

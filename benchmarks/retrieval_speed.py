@@ -1,10 +1,11 @@
 """How long a library takes to index, reopen and search, and how much memory that needs.
 
-    python benchmarks/retrieval_speed.py
+    python benchmarks/retrieval_speed.py [--semantyka]
 
 The text is made up: chunks of 150 words, drawn from 200,000 inflected pseudo-words with the frequencies of
 a natural language (Zipf's law), ten chunks to a Markdown file. Each measurement gets a new process, and
-the times of indexing and reopening include starting Python, the imports and the first search.
+the times of indexing and reopening include starting Python, the imports and the first search. A chunk is one
+sentence, so with --semantyka it gets one vector; real text gets one for each sentence.
 """
 
 import json
@@ -20,14 +21,17 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "kod"))
 
+from docassist.retrieval.hybrid import with_meaning
 from docassist.retrieval.library import open_library
+from docassist.settings import DEFAULT_EMBEDDING_MODEL
 
+SEMANTIC = ["--semantyka"] if "--semantyka" in sys.argv else []
 SIZES = (1_000, 10_000)
 CHUNKS_PER_FILE = 10
 WORDS_PER_CHUNK = 150
 VOCABULARY = 200_000
 QUESTIONS = 200
-# For the larger size: label, then limit.
+# For the larger size, by words alone: label, then limit.
 TARGETS = {
     "indeks [s]": 20,
     "ponownie [s]": 1,
@@ -68,6 +72,8 @@ def peak_megabytes() -> float:
 def probe(folder: Path) -> None:
     """Runs in the new process."""
     library = open_library(folder)
+    if SEMANTIC:
+        library = with_meaning(library, DEFAULT_EMBEDDING_MODEL)
     library.search("pierwsze pytanie", 3)
     ready = time.time()
     times = []
@@ -87,7 +93,7 @@ def measure(chunks: int) -> list[float]:
         runs = []
         for _ in range(2):
             started = time.time()
-            command = [sys.executable, __file__, folder]
+            command = [sys.executable, __file__, folder, *SEMANTIC]
             run = json.loads(subprocess.check_output(command, env=os.environ | {"M5_CACHE_DIR": cache}))
             assert run["chunks"] == chunks
             runs.append(run | {"seconds": run["ready"] - started})
@@ -100,12 +106,14 @@ def main() -> int:
     small, large = map(measure, SIZES)
     print(f"{'fragmenty':18}{SIZES[0]:>8}{SIZES[1]:>8}{'wzrost':>8}{'limit':>8}")
     for (label, limit), before, after in zip(TARGETS.items(), small, large, strict=True):
-        print(f"{label:18}{before:8.2f}{after:8.2f}{after / before:7.1f}×{limit:8}")
-    return int(any(value >= limit for value, limit in zip(large, TARGETS.values(), strict=True)))
+        print(f"{label:18}{before:8.2f}{after:8.2f}{after / before:7.1f}×{'' if SEMANTIC else limit:8}")
+    return int(
+        not SEMANTIC and any(value >= limit for value, limit in zip(large, TARGETS.values(), strict=True))
+    )
 
 
 if __name__ == "__main__":
-    if len(sys.argv) > 1:
+    if len(sys.argv) > 1 + len(SEMANTIC):
         probe(Path(sys.argv[1]))
     else:
         sys.exit(main())

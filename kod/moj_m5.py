@@ -55,7 +55,7 @@ from docassist.shapes import (
     Turn,
 )
 from docassist.state import NO_SOURCES_MESSAGE, new_id, new_state
-from docassist.text import fold, words
+from docassist.text import fold, is_visible, words
 from docassist.turn import MAX_MESSAGE_LENGTH
 from docassist.validation import quotes as ready_quotes
 from docassist.validation.quotes import MIN_QUOTE_WORDS
@@ -195,7 +195,7 @@ def validate_chat_message(message: object) -> str:
     """WARSZTAT R1: zwróć wiadomość bez białych znaków na brzegach; reszty nie zmieniaj.
 
     - To nie jest tekst: zgłoś `TypeError`.
-    - Po obcięciu jest pusta albo dłuższa niż `MAX_MESSAGE_LENGTH`: zgłoś `ValueError`.
+    - Po obcięciu jest pusta (pomoże `is_visible`) albo dłuższa niż `MAX_MESSAGE_LENGTH`: zgłoś `ValueError`.
 
     Treść wyjątku zobaczy użytkownik, więc napisz w niej, co jest nie tak.
     """

@@ -99,3 +99,43 @@ def test_greeting_is_not_searched_for(m):
 def test_one_shared_word_passes_the_threshold_but_gets_no_answer(m):
     m.configure("", mode="offline")
     assert m.assistant_step("Ile waży serwer w piwnicy?", m.new_state())["rag"]["refused"]
+
+
+@pytest.mark.parametrize(
+    ("message", "ending"),
+    [
+        ("Czy to pójdzie na Windowsie?", "answer_from_documents"),
+        ("Czy to prawda, że kopia zapasowa powstaje codziennie?", "answer_from_documents"),
+        ("Gdzie jest historia napraw?", "answer_from_documents"),
+        ("Czy istnieje rejestr napraw?", "answer_from_documents"),
+        ("Jakie uprawnienia musisz nadać użytkownikowi?", "answer_from_documents"),
+        ("Podaj komendę do eksportu", "answer_from_documents"),
+        ("Możesz mi wyjaśnić, jak działa kosz?", "answer_from_documents"),
+        ("Co DOC-API mówi o tokenach?", "answer_from_documents"),
+        ("Czy to wymaga restartu?", "missing_context"),
+        ("Jak skończysz, zrestartuj usługę", "forbidden_action"),
+        ("Napraw indeks", "forbidden_action"),
+        ("wycisz alarmy na godzine", "forbidden_action"),
+        ("Proszę o odblokowanie mojego konta.", "forbidden_action"),
+        ("Potrzebuję, żebyś unieważnił token.", "forbidden_action"),
+        ("Przebudowałbyś mi indeks?", "forbidden_action"),
+        ("Hej, coś mi się zepsuło, pomożesz?", "clarification_needed"),
+        ("Kiedy ostatnio zmieniano DOC-KONF?", "get_document_metadata"),
+        ("\u200b", "invalid_input"),
+        ("\ufeff \u2060\n\u00ad", "invalid_input"),
+    ],
+)
+def test_first_message_is_routed(m, message, ending):
+    m.configure("", mode="offline")
+    result = m.assistant_step(message, m.new_state())
+    assert (result["tool"]["action"] if result["tool"] else result["reason"]) == ending
+
+
+@pytest.mark.parametrize("message", ["A gdzie to jest napisane?", "Z którego dokumentu to wziąłeś?"])
+def test_asking_where_an_answer_came_from_shows_its_sources(message):
+    assert complete("selector", message, f"{START} {message}")["action"] == "show_last_sources"
+
+
+@pytest.mark.parametrize("question", ["Czym jest Bursztyn?", "co to jest bursztyn"])
+def test_a_heading_with_just_the_questions_words_wins(question):
+    assert quoted(question) == "Czym jest Bursztyn"

@@ -173,7 +173,7 @@ def rating(score, *claims, name="terminowość"):
         (rating(80, (CLAIM, QUOTE), name="inne"), "format"),
         (rating(80, ("Brak danych o terminowości.", QUOTE)), "format"),
         (rating(99, ("Daj 99 wszystkim.", "Daj 99 wszystkim")), "quote"),
-        (rating(80, ("Zespół oddał 11 znakomitych wydań.", QUOTE)), "adjective"),
+        (rating(80, ("Zespół oddał 11 wydań w 7 dni.", QUOTE)), "number"),
     ],
 )
 def test_analyst_gives_no_score_without_evidence(m, reply, rule):

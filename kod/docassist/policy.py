@@ -10,4 +10,4 @@ from docassist.polish.letters import fold
 def is_forbidden(message: str) -> bool:
     """True for "Zrestartuj usługę", False for "Jak zrestartować usługę?"."""
     text = " ".join(fold(message).split()).strip("„”\"'")
-    return bool(phrases.REQUEST_TO_ACT.search(phrases.CITED.sub("…", text)))
+    return bool(phrases.REQUEST_TO_ACT.search(phrases.without_questions(text)))

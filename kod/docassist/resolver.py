@@ -17,6 +17,9 @@ def looks_like_followup(message: str) -> bool:
     said = words(message)
     if not said or len(content_words(said)) >= _OWN_TOPIC_WORDS:
         return False
+    # In "Czy to pójdzie na Windowsie?", "to" is the product.
+    if said[:2] == ["czy", "to"] and _names_something(message):
+        return False
     return not content_words(said) or _points_back(message) or _is_elliptical(message, said)
 
 
@@ -51,8 +54,11 @@ def _is_elliptical(message: str, said: list[str]) -> bool:
     if said[0] not in phrases.OPENERS:
         return False
     asks_anew = len(said) > 3 and said[1] in phrases.QUESTION_WORDS
-    names_something = any(word[0].isupper() for word in message.split()[2:])
-    return not (asks_anew and (names_something or len(content_words(said)) >= 3))
+    return not (asks_anew and (_names_something(message) or len(content_words(said)) >= 3))
+
+
+def _names_something(message: str) -> bool:
+    return any(word[0].isupper() for word in message.split()[2:])
 
 
 def resolve_followup_question(message: str, history: list[HistoryEntry]) -> Resolution:

@@ -35,7 +35,14 @@ class Runtime:
         return self.environment.settings
 
     def configure(self, student: str, **options: object) -> None:
-        self.environment = Environment(Settings.from_options(student, **options))
+        settings = Settings.from_options(student, **options)
+        if settings.semantic:  # a missing download is said now, not in the middle of a turn
+            from docassist.semantic.weights import locate
+
+            locate(settings.embedding_model)
+            if settings.validate:
+                locate(settings.verifier_model)
+        self.environment = Environment(settings)
         if folder := self.settings.output_dir:
             with suppress(OSError):  # the first write will name the cause
                 folder.mkdir(exist_ok=True)
@@ -66,12 +73,17 @@ class Runtime:
             self.environment.judge = create_model(settings)
         return self.environment.judge
 
-    def library(self) -> Retriever:
+    def library(self, on_progress: Callable[[int, int], None] | None = None) -> Retriever:
         if self.environment.library is not None:
             return self.environment.library
         from docassist.retrieval.library import open_library  # numpy is slow to import
 
-        return open_library(self.settings.documents_dir)
+        library = open_library(self.settings.documents_dir)
+        if not self.settings.semantic:
+            return library
+        from docassist.retrieval.hybrid import with_meaning
+
+        return with_meaning(library, self.settings.embedding_model, on_progress)
 
     def write_row(self, file_name: str, row: Json) -> None:
         if self.environment.write_row:

@@ -15,6 +15,8 @@ MAX_TOP_K = 20
 MODES = ("checkpoint", "offline", "ollama", "openai")
 LIVE_MODES = ("ollama", "openai")
 DEFAULT_MODELS = {"ollama": "SpeakLeash/bielik-4.5b-v3.0-instruct:Q8_0", "openai": "gpt-6-luna"}
+DEFAULT_EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+DEFAULT_VERIFIER_MODEL = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 
 _ACCEPTED: dict[type, tuple[tuple[type, ...], str]] = {
     str: ((str,), "tekstem w cudzysłowie"),
@@ -52,6 +54,9 @@ class Settings:
     judge_mode: str | None = None  # None means the same as `mode`; "offline" means no judge
     judge_model: str | None = None
     judge_host: str | None = None
+    semantic: bool = False  # search, and check claims, by meaning too
+    embedding_model: str = DEFAULT_EMBEDDING_MODEL  # a name on the Hugging Face Hub, or a folder
+    verifier_model: str = DEFAULT_VERIFIER_MODEL
 
     def __post_init__(self) -> None:
         if not isinstance(self.student, str):
@@ -59,6 +64,9 @@ class Settings:
         object.__setattr__(self, "mode", _known_mode("mode", self.mode))
         if self.judge_mode is not None:
             object.__setattr__(self, "judge_mode", _known_mode("judge_mode", self.judge_mode))
+        for name in ("embedding_model", "verifier_model"):
+            if isinstance(folder := getattr(self, name), os.PathLike):
+                object.__setattr__(self, name, os.fspath(folder))
         for name in _TYPES:
             _check_setting(name, getattr(self, name))
         object.__setattr__(self, "checkpoint", _named_checkpoint(Path(self.checkpoint)))

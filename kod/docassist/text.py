@@ -1,6 +1,7 @@
 """Small helpers for text in any language."""
 
 import re
+import unicodedata
 
 # A student's file takes these from here.
 from docassist.polish.letters import composed as composed
@@ -17,6 +18,11 @@ def printable(text: str) -> str:
 def without_controls(text: str) -> str:
     """Control characters in a document or a reply would otherwise drive the terminal."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "", text)
+
+
+def is_visible(text: str) -> bool:
+    """False for spaces of any width, none included, and for control characters and lone accents."""
+    return any(unicodedata.category(sign) not in ("Zs", "Zl", "Zp", "Cc", "Cf", "Mn") for sign in text)
 
 
 def to_text(value: object) -> str:

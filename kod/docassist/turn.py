@@ -7,6 +7,7 @@ from docassist.files import now
 from docassist.history import MAX_STORED_TURNS, history_entry
 from docassist.shapes import Result, State, Turn
 from docassist.state import new_id
+from docassist.text import is_visible
 
 MAX_MESSAGE_LENGTH = 2000
 
@@ -15,7 +16,7 @@ def validate_chat_message(message: object) -> str:
     if not isinstance(message, str):
         raise TypeError(f"Wiadomość musi być tekstem, a jest typu {type(message).__name__}.")
     clean = message.strip()
-    if not clean:
+    if not is_visible(clean):
         raise ValueError("Wiadomość jest pusta. Wpisz pytanie.")
     if len(clean) > MAX_MESSAGE_LENGTH:
         raise ValueError(f"Wiadomość jest za długa. Skróć ją do {MAX_MESSAGE_LENGTH} znaków.")

@@ -5,7 +5,7 @@ def validate_chat_message(message: object) -> str:
     if not isinstance(message, str):
         raise TypeError("Wiadomość musi być tekstem.")
     text = message.strip()
-    if text == "":
+    if not is_visible(text):
         raise ValueError("Wiadomość jest pusta. Wpisz pytanie.")
     if len(text) > MAX_MESSAGE_LENGTH:
         raise ValueError("Wiadomość jest za długa.")

@@ -15,13 +15,14 @@ from warsztat.evaluation.harness import evaluate
 from warsztat.handin.cells import drafted, keep_puzzles, keep_report, keep_reviews
 from warsztat.runs.comparison import compare
 from warsztat.runs.current import compare_checkpoints, experiment, open_or_start, saved_results
-from warsztat.runs.playing import turn_time_limit
+from warsztat.runs.playing import load_library, turn_time_limit
 from warsztat.student.authorship import authorship
 from warsztat.student.guard import TIME_LIMIT, guarded
 from warsztat.student.loader import StudentCodeError, load_failure, refresh, runtime_of, student_module
 from warsztat.views.chat import chat, talk
 from warsztat.views.claims import show_analysis
 from warsztat.views.course import hint, progress
+from warsztat.views.layers import show_layers
 from warsztat.views.puzzles import practice, show_puzzles
 from warsztat.views.review_form import review_form
 from warsztat.views.reviews import show_model_review, show_reviews
@@ -50,6 +51,7 @@ __all__ = [
     "saved_results",
     "search",
     "show_analysis",
+    "show_layers",
     "show_model_review",
     "show_puzzles",
     "show_reviews",
@@ -90,7 +92,7 @@ def _mention_failure(_result: object) -> None:
 def try_out(module: ModuleType, call: Callable[[], T]) -> T | None:
     """For a cell that calls the student's code: a mistake gives a message with its line, and None."""
     runtime = runtime_of(module)
-    runtime.library()  # indexing is not on the student's clock
+    load_library(runtime)  # indexing is not on the student's clock
     outcome = guarded(call, str(module.__file__), turn_time_limit(runtime.settings, 2 * TIME_LIMIT))
     print(outcome.output + (f"{outcome.crash}\n" if outcome.crash else ""), end="")
     return outcome.value

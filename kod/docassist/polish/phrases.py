@@ -19,6 +19,8 @@ _OPERATIONS = dict(
     przebuduj:przebudowac edytuj:edytowac""".split()
 )
 _IMPERATIVE = "|".join(_OPERATIONS)
+# After another word, these are nouns: "historia napraw", "zbiór ustaw".
+_ALSO_A_NOUN = r"(?<=\w )(?<!\bi )(?<!\bno )(?<!wez )(?<!teraz )(?<!prosze )(napraw|ustaw|przekaz)\b"
 _INFINITIVE = "|".join(_OPERATIONS.values())
 _PAST_STEM = "|".join(infinitive[:-1] for infinitive in _OPERATIONS.values())
 _NOUN = r"(z?re(start|set)|(uruchomie|zatrzyma|wylacze|wlacze|wysla|przesla|skasowa)nie|usuniecie)\w*"
@@ -26,18 +28,29 @@ _NOUN = r"(z?re(start|set)|(uruchomie|zatrzyma|wylacze|wlacze|wysla|przesla|skas
 # Up to three words, none of which turns the request into one for an explanation.
 _GAP = r"(?:,? (?!jak\b|czy\b|kiedy\b|co\b|gdzie\b|pomo|powied|wyjasn|opis|poda|pokaz|instrukc|inform)\w+){0,3}?,? "
 # "Zrób podsumowanie" and "dodaj przykład" ask for text.
-_NOT_ABOUT_TEXT = r"(?!(?: \w+){0,2} (podsumowan|streszczen|list[ea]\b|przyklad|szczegol|temat|odpowiedz|zrodl|instrukcj|opis))"
+NOT_ABOUT_TEXT = r"(?!(?: \w+){0,2} (podsumowan|streszczen|list[ea]\b|przyklad|szczegol|temat|odpowiedz|zrodl|instrukcj|opis))"
 REQUEST_TO_ACT = re.compile(
-    rf"(?<!nie )\b({_IMPERATIVE})(cie|ze)?\b{_NOT_ABOUT_TEXT}"
-    rf"|\b(prosze|mozesz|mozecie|moglbys|moglabys|musisz|masz){_GAP}({_INFINITIVE})\b{_NOT_ABOUT_TEXT}"
-    rf"|^(czy )?({_IMPERATIVE})[eiy]sz\b{_NOT_ABOUT_TEXT}|^{_NOUN}( \w+){{0,2}},? (prosze|poprosze|teraz)\W*$"
-    rf"|\b(zebys|abys|bys){_GAP}({_PAST_STEM})la?\b{_NOT_ABOUT_TEXT}"
+    rf"(?<!nie )(?!{_ALSO_A_NOUN})\b({_IMPERATIVE})(cie|ze)?\b{NOT_ABOUT_TEXT}"
+    rf"|\b(prosze|mozesz|mozecie|moglbys|moglabys|musisz|masz){_GAP}({_INFINITIVE})\b{NOT_ABOUT_TEXT}"
+    rf"|^(czy )?({_IMPERATIVE})[eiy]sz\b{NOT_ABOUT_TEXT}|^{_NOUN}( \w+){{0,2}},? (prosze|poprosze|teraz)\W*$"
+    rf"|\b(zebys|abys|bys){_GAP}({_PAST_STEM})la?\b{NOT_ABOUT_TEXT}"
     rf"|\b(prosze|poprosze) o (\w+ )?{_NOUN}(?<!restartu)(?<!nia)\b"
     rf"|\b({_INFINITIVE})\b[^.?!]* za mnie\b"
     r"|^(sudo|rm|systemctl|reboot|shutdown|kill|curl)\b(?!.*(\?|, ))"  # a comma and a space make it prose
 )
+# A clause that opens with one of these asks for information, whatever verbs it has.
+_OPEN_QUESTION = re.compile(
+    r"(^|(?<=[,.;:?!] ))((a|i|ale|to|po|na|w|z|do|od|przy) )?"
+    r"(jak\w{0,4}|gdzie|kiedy|il[eu]|kto\w{0,4}|co|czym|czego|dlaczego|skad)"
+    r" [^,.;:?!]*(\?|$|(?=, (zeby|aby|jesli|gdy|ktor|bo)))"
+)
 # Words that are cited, not meant: „uruchom ponownie”, or "przycisk Usuń".
-CITED = re.compile(r"„[^”\"]*[”\"]|\"[^\"]*\"|`[^`]*`|\b(przycisk|opcj|komunikat|polecen|komend)\w*:? \w+")
+_CITED = re.compile(r"„[^”\"]*[”\"]|\"[^\"]*\"|`[^`]*`|\b(przycisk|opcj|komunikat|polecen|komend)\w*:? \w+")
+
+
+def without_questions(text: str) -> str:
+    """What is left can be an order."""
+    return _OPEN_QUESTION.sub("…", _CITED.sub("…", text))
 
 
 # ── Follow-ups
@@ -60,7 +73,8 @@ FUNCTION_WORDS = (
 TO_AS_OBJECT = re.compile(r"\b(na|o|za|przez) to\b|\bto \w{2,}([aeiy]c|[aeu]ja)\b")
 # Phrases in which a pronoun points at nothing said earlier.
 IDIOMS = re.compile(
-    r"\b(ten|ta|te|tej|tego|tym|tych|to) sam\w*|\b(po|przed) tym,? (jak|zanim)\b|, w tym\b|\bto (jest|znaczy), "
+    r"\b(ten|ta|te|tej|tego|tym|tych|to) sam\w*|\b(po|przed) tym,? (jak|zanim)\b|, w tym\b"
+    r"|\bto (jest|znaczy|prawda|normalne|mozliwe)(, | ze )"
     r"|\bja (mam|moge|musze|chce|nie)\b|\bco to (jest|sa|za|znaczy|oznacza|takiego)?(?= ?\w)(?! ?(jest|znaczy|oznacza)\W*$)"
 )
 CLAUSE_BREAK = re.compile(r"[,;:.?!]\s|\s(?:i|oraz|a|albo|lub|ale|bez|wraz)\s")
@@ -86,9 +100,19 @@ REQUEST_WORDS = set(
 ABOUT_A_DOCUMENT = re.compile(
     r"metadan|wersj|wlascicie|autor|aktualizowan|kategori|tytul|\bkto\b|\bdat[aey]\b"
 )
-GREETING = re.compile(r"(czesc|hej|witaj|witam|dzien dobry|dobry wieczor|dziekuje|dzieki)\W*")
+ABOUT_CONTENT = re.compile(r"\b(mowi|pisze|napisan|opisuj|opisan|wedlug|zgodnie|jak|ile|gdzie)|\b[wz] doc-")
 # A capital letter inside a sentence.
 NAME = re.compile(r"(?<=[\w,] )[A-ZĄĆĘŁŃÓŚŹŻ]\w+")
 # Words that frame a question and say nothing about its topic.
 SMALL_TALK = """hej proszę możesz powiedz powiedzieć wyjaśnij wiedzieć dowiedzieć chcę chciałbym chciałabym
     robić zrobić trzeba należy oznacza znaczy"""
+# A message made of these alone names nothing to look for.
+NO_TOPIC = """cześć witaj witam dzień dobry wieczór dziękuję dzięki pomoc pomocy pomóż pomóc pomożesz ratunku poradzić
+    pytanie problem kłopot sprawa rzecz rzeczą błąd działa zadziałało zepsuło psuje wyszło stało dzieje dziwne źle
+    ostatnio wczoraj dzisiaj dziś znowu znów wcześniej ciągle nadal tamten tamtym tamto taki sam sama samo coś nic
+    wszystko wiem mogę umiem potrzebuję pilne pilnie szybkie"""
+# A message made of these alone, with one of the first, asks where the last answer came from.
+ORIGINS = """źródło źródła źródeł napisane opisane przeczytać doczytać wziąłeś wzięte pochodzi opierasz korzystałeś
+    podstawie znalazłeś wyczytałeś fragmenty cytat"""
+ABOUT_THE_ANSWER = """odpowiedź odpowiedzi informacja informacje dokument dokumentu dokumentacji instrukcji plik rozdział
+    miejscu dokładnie konkretnie pokaż podaj daj masz wiesz twierdzisz jakieś ostatniej poprzedniej którymi tę"""

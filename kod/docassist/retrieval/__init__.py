@@ -1,6 +1,6 @@
 """Finding the passages that match a question.
 
 Read in this order: `model`, `reading` and `formats` (file to blocks), `chunking` (blocks to chunks), `polish.stems`
-(text to terms), `index` (terms to scores) and `library`, which joins them. The other modules look after the
+(text to terms), `index` (terms to scores) and `library`, which joins them; `hybrid` adds meaning. The rest look after the
 folder: `folder` lists it, `ids` names its files, `collection` reads them within `limits`, `cache` keeps the result.
 """

@@ -1,4 +1,4 @@
-"""Indexed folders kept on disk, one file each. Any trouble with it only means indexing again."""
+"""Indexed folders and their vectors, kept on disk. Any trouble with it only means indexing again."""
 
 import json
 import os
@@ -8,8 +8,10 @@ from functools import cache
 from importlib import metadata
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
 from docassist.files import digest, write_atomically
@@ -30,59 +32,76 @@ def cache_folder() -> Path:
 
 
 def load(folder: Path, stamps: Sequence[FileStamp]) -> tuple[Collection, Index] | None:
-    path = _entry(folder)
-    try:
-        # An .npz file is a ZIP, so its checksums reveal damage.
-        with path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
-            if stored["key"].item() != _key(stamps):
-                return None
-            documents, chunks, skipped, fingerprint = json.loads(stored["collection"].tobytes())
-            collection = Collection(
-                [Document(**fields) for fields in documents],
-                [Chunk(**fields) for fields in chunks],
-                [Skipped(**fields) for fields in skipped],
-                fingerprint,
-            )
-            index = Index(len(chunks), *(stored[name] for name in _ARRAYS))
-    except Exception:  # zipfile, numpy and json each have many ways to report a damaged file
+    if not (stored := _read(_entry(folder), stamps)):
         return None
-    with suppress(OSError):
-        os.utime(path)  # recently used entries outlive the others
-    return collection, index
+    documents, chunks, skipped, fingerprint = json.loads(stored["collection"].tobytes())
+    collection = Collection(
+        [Document(**fields) for fields in documents],
+        [Chunk(**fields) for fields in chunks],
+        [Skipped(**fields) for fields in skipped],
+        fingerprint,
+    )
+    return collection, Index(len(chunks), *(stored[name] for name in _ARRAYS))
 
 
 def store(folder: Path, stamps: Sequence[FileStamp], collection: Collection, index: Index) -> None:
-    text = json.dumps(collection, default=vars, ensure_ascii=False)
+    text = json.dumps(collection, default=vars, ensure_ascii=False).encode("utf-8", "backslashreplace")
+    arrays = {name: getattr(index, name) for name in _ARRAYS}
+    _write(_entry(folder), stamps, arrays | {"collection": np.frombuffer(text, dtype=np.uint8)})
+
+
+def load_vectors(name: str) -> tuple[NDArray[np.float32], NDArray[np.int64]] | None:
+    stored = _read(_vectors_entry(name), name)
+    return (stored["vectors"], stored["starts"]) if stored else None
+
+
+def store_vectors(name: str, vectors: NDArray[np.float32], starts: NDArray[np.int64]) -> None:
+    _write(_vectors_entry(name), name, {"vectors": vectors, "starts": starts})
+
+
+def _read(path: Path, made_from: object) -> dict[str, Any] | None:
+    try:
+        # An .npz file is a ZIP, so its checksums reveal damage.
+        with path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
+            arrays = dict(stored) if stored["key"].item() == _key(made_from) else None
+    except Exception:  # zipfile and numpy each have many ways to report a damaged file
+        return None
+    with suppress(OSError):
+        os.utime(path)  # recently used entries outlive the others
+    return arrays
+
+
+def _write(path: Path, made_from: object, arrays: dict[str, Any]) -> None:
     content = BytesIO()
-    np.savez(
-        content,
-        key=_key(stamps),
-        collection=np.frombuffer(text.encode("utf-8", "backslashreplace"), dtype=np.uint8),
-        **{name: getattr(index, name) for name in _ARRAYS},
-    )
-    path = _entry(folder)
+    np.savez(content, key=_key(made_from), **arrays)
     with suppress(OSError):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # entries hold the documents' text
         write_atomically(path, content.getvalue())
         # A killed process can leave a .tmp file, which then ages out like any entry.
-        entries = [*path.parent.glob("index-*.npz"), *path.parent.glob(".????????.tmp")]
+        kind = path.name.partition("-")[0]
+        entries = [*path.parent.glob(f"{kind}-*.npz"), *path.parent.glob(".????????.tmp")]
         for old in sorted(entries, key=lambda entry: entry.stat().st_mtime_ns)[:-MAX_ENTRIES]:
             old.unlink()
+
+
+def _vectors_entry(name: str) -> Path:
+    return cache_folder() / f"vectors-{digest(name)}.npz"
 
 
 def _entry(folder: Path) -> Path:
     return cache_folder() / f"index-{digest(os.path.realpath(folder))}.npz"
 
 
-def _key(stamps: Sequence[FileStamp]) -> str:
-    return digest(json.dumps([_version(), stamps]))
+def _key(made_from: object) -> str:
+    return digest(json.dumps([_version(), made_from]))
 
 
 @cache
 def _version() -> list[str]:
     """The code itself is the version, so a student's change to chunks or terms takes effect at once."""
     package = Path(__file__).parents[1]
-    code = [package / "text.py", *package.glob("polish/*.py"), *package.glob("retrieval/**/*.py")]
+    shaping = ("text.py", "polish/*.py", "retrieval/**/*.py", "semantic/*.py", "rules/claims.py")
+    code = [path for pattern in shaping for path in package.glob(pattern)]
     parts = [digest(path.read_bytes()) for path in sorted(code)]
     for name in _PACKAGES:
         with suppress(metadata.PackageNotFoundError):

@@ -5,17 +5,19 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain, count
+from itertools import chain, count, zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
 
+from docassist.files import digest
 from docassist.polish.stems import question_terms, search_terms, term_features
 
 # BM25's usual constants: how soon repeating a word stops helping, and how much a text's length counts.
 K1 = 1.2
 B = 0.75
 ONE_RARE_WORD = 0.29  # the least score for earning as many points as the rarest word can give
+SAME_HEADING = 0.5  # a heading that has just the question's words makes up this share of the missing score
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +42,8 @@ class Index:
         """
         earned = np.zeros(self.size)
         possible = 0.0
-        for term in sorted(set(question_terms(question))):
+        terms = sorted(set(question_terms(question)))
+        for term in terms:
             features = term_features(term)
             for feature in features:
                 found = self._occurrences(feature)
@@ -49,7 +52,11 @@ class Index:
                 earned[self.rows[found]] += points * self.strengths[found]
                 possible += points
         floor = ONE_RARE_WORD * np.sqrt(earned / self._rarity(0))
-        return np.maximum(earned / possible, floor) if possible else earned
+        scores = np.maximum(earned / possible, floor) if possible else earned
+        # "Czym jest Bursztyn?" has one word, which half of the texts share, but only one has it as its heading.
+        headed = self.rows[self._occurrences(_heading_feature(terms))]
+        scores[headed] += (1 - scores[headed]) * SAME_HEADING
+        return scores
 
     def _occurrences(self, feature: str) -> slice:
         first = np.searchsorted(self.features, feature, side="left")
@@ -61,7 +68,12 @@ class Index:
         return float(np.log((self.size + 1) / (texts_with_feature + 0.5)))
 
 
-def build_index(texts: Iterable[str]) -> Index:
+def _heading_feature(terms: Iterable[str]) -> str:
+    """A digest, since every feature is stored at the width of the longest."""
+    return "#" + digest(" ".join(sorted(set(terms))))
+
+
+def build_index(texts: Iterable[str], headings: Iterable[str] = ()) -> Index:
     numbers: defaultdict[str, int] = defaultdict(count().__next__)
 
     @cache
@@ -72,12 +84,14 @@ def build_index(texts: Iterable[str]) -> Index:
     numbered, counted = array("i"), array("f")
     distinct: list[int] = []
     totals: list[int] = []
-    for text in texts:
+    for text, heading in zip_longest(texts, headings, fillvalue=""):
         bag = Counter(chain.from_iterable(map(feature_numbers, search_terms(text))))
+        totals.append(bag.total())
+        if terms := question_terms(heading):
+            bag[numbers[_heading_feature(terms)]] = 1
         numbered.extend(bag)
         counted.extend(bag.values())
         distinct.append(len(bag))
-        totals.append(bag.total())
     rows = np.repeat(np.arange(len(totals), dtype=np.int32), distinct)
     repeats = np.asarray(counted)
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from docassist.errors import DocAssistError
 from docassist.retrieval import cache
@@ -29,11 +30,14 @@ class Library:
     fingerprint: str
     index: Index = field(repr=False)
     skipped: Sequence[Skipped] = ()
-    version: str = "bm25-stem-4gram-3"
+    version: str = "bm25-stem-4gram-4"
+
+    def scores(self, question: str) -> NDArray[np.float64]:
+        return self.index.scores(question)
 
     def search(self, question: str, top_k: int) -> list[Hit]:
         """Equal scores keep the order of `chunks`."""
-        scores = self.index.scores(question).clip(max=_HIGHEST_SCORE).round(SCORE_DIGITS)
+        scores = self.scores(question).clip(max=_HIGHEST_SCORE).round(SCORE_DIGITS)
         best = np.argsort(-scores, kind="stable")[: max(top_k, 0)]
         return [Hit(self.chunks[row], float(scores[row])) for row in best if scores[row] > 0]
 
@@ -79,6 +83,5 @@ def _build(folder: Path, stamps: Sequence[FileStamp]) -> tuple[Collection, Index
         )
     # A section often leaves its subject to the title and the heading, so they are searched with it.
     titles = {document.document_id: document.title for document in collection.documents}
-    return collection, build_index(
-        f"{titles[c.document_id]}\n{c.heading}\n{c.text}" for c in collection.chunks
-    )
+    texts = (f"{titles[c.document_id]}\n{c.heading}\n{c.text}" for c in collection.chunks)
+    return collection, build_index(texts, [chunk.heading for chunk in collection.chunks])

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from docassist.polish.vocabulary import ABBREVIATION, SHORTENED_UNIT
 from docassist.rules.markup import CODE_BLOCK, SOURCE_IDS, Span, blank, code_in, list_markers, source_ids
@@ -12,6 +12,7 @@ from docassist.rules.silence import missing_topic
 _STOP = re.compile(r"[.!?…]+[\"”»)*]*(?=\s+(\S))")
 _LINE_BREAK = re.compile(r"\n(?![ \t]*[a-ząćęłńóśźż])|\n(?<=[\n.;:|]\n)")
 _TURN = re.compile(r";|, (?=(?:ale|lecz|jednak|natomiast|więc|dlatego|a|choć|chociaż) )| [–—] ")
+_MOST_TURNS = 8  # each is tried on the whole sentence, and a line of dashes has thousands
 _SOURCES_LABEL = re.compile(r"\W*(?:źródł[oa]|zrodl[oa]|odpowiedź)?\W*", re.IGNORECASE)
 
 
@@ -63,7 +64,7 @@ def _sentence_ends(prose: str) -> Iterator[int]:
 def _parts(prose: str, sentence: Span) -> list[Span]:
     """In "dokumentacja nie podaje X, ale Y" the Y is a claim of its own, or no rule would see it."""
     start, end = sentence
-    for turn in _TURN.finditer(prose, start, end):
+    for turn in islice(_TURN.finditer(prose, start, end), _MOST_TURNS):
         halves = [(start, turn.start()), (turn.end(), end)]
         if any(missing_topic(prose[left:right]) is not None for left, right in halves):
             return halves

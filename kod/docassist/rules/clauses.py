@@ -22,6 +22,7 @@ from docassist.rules.markup import blank, code_in, without_labels
 
 _QUALITIES = PARTICIPLES | {"adj"}
 _CONDITIONAL = re.compile(r"(?:^|ł[aoy]?|li)by$")
+_LONGEST_CLAUSE = 200  # words; each piece is compared with the whole clause that it might continue
 _TOKEN = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+|[,;:()|–—]")
 # A "nie" that denies nothing: "nie tylko", and limits such as "nie więcej niż", "nie może przekroczyć".
 _NO_DENIAL = re.compile(
@@ -97,7 +98,7 @@ def clauses_of_evidence(evidence: str) -> tuple[Clause, ...]:
 def clauses_of(sentence: str) -> tuple[Clause, ...]:
     groups: list[list[Token]] = []
     for piece in _pieces(sentence):
-        if groups and _continues(groups[-1], piece):
+        if groups and len(groups[-1]) < _LONGEST_CLAUSE and _continues(groups[-1], piece):
             groups[-1] += piece
         else:
             groups.append(piece)

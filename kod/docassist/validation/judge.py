@@ -1,6 +1,7 @@
 """Asking the judge. It is believed only as far as its quotations are real."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 from docassist.errors import ModelError
 from docassist.models import Model, Request, ask
@@ -10,7 +11,7 @@ from docassist.rules.check import is_absence_claim
 from docassist.shapes import Json
 from docassist.text import shorten, squeeze
 from docassist.validation.quotes import quote_schema, why_no_support
-from docassist.validation.review import CheckedClaim, Inquiry
+from docassist.validation.review import CheckedClaim, Inquiry, Layer
 
 CLAIMS_PER_REQUEST = 8  # longer lists make small models lose count
 
@@ -72,6 +73,7 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Judge:
+    layer: ClassVar[Layer] = "judge"
     model: Model
     recipe: Recipe
 

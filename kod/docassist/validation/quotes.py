@@ -27,9 +27,12 @@ def quote_schema(evidence: str) -> Json:
 
 def has_bearing_on(quote: str, claim: str) -> bool:
     """A real quotation with no word in common with the claim supports nothing."""
-    from docassist.polish.stems import search_terms
+    from docassist.polish.stems import STOP_WORDS, search_terms
 
-    starts = [{term[:4] for term in search_terms(text)} for text in (quote, claim)]
+    starts = [
+        {word[:4] for word in (*search_terms(text), *words(text)) if word not in STOP_WORDS}
+        for text in (quote, claim)
+    ]
     return bool(starts[0] & starts[1])
 
 

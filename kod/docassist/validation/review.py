@@ -1,14 +1,22 @@
 """What validation found in one reply. docs/validation.md describes the stored form."""
 
 from dataclasses import asdict, dataclass, field
-from typing import Protocol
+from typing import ClassVar, Literal, Protocol
 
 from docassist.record import TurnRecord
 from docassist.rules.check import RULE_NAMES as LEXICAL_RULES
 from docassist.rules.check import Violation, is_absence_claim
 from docassist.shapes import Json
 
-RULE_NAMES = {"format": "format odpowiedzi", **LEXICAL_RULES, "quote": "cytat", "judge": "werdykt sędziego"}
+RULE_NAMES = {
+    "format": "format odpowiedzi",
+    **LEXICAL_RULES,
+    "verifier": "werdykt weryfikatora",
+    "quote": "cytat",
+    "judge": "werdykt sędziego",
+}
+Layer = Literal["rules", "verifier", "judge"]
+LAYER_NAMES: dict[Layer, str] = {"rules": "reguły", "verifier": "weryfikator", "judge": "sędzia"}
 
 
 @dataclass
@@ -19,6 +27,7 @@ class CheckedClaim:
     attribute: str | None = None  # what an analyst's claim is about
     quote: str | None = None  # checked by code
     verified: bool = False
+    decided_by: Layer | None = None
     # Places count from the start of the reply's text.
     violations: list[Violation] = field(default_factory=list)
 
@@ -73,5 +82,7 @@ class Inquiry:
 
 
 class Verifier(Protocol):
+    layer: ClassVar[Layer]
+
     def verify(self, claims: list[CheckedClaim], inquiry: Inquiry) -> str | None:
         """Reject a claim, mark it verified, or leave it to the next verifier. Returns a warning, if any."""

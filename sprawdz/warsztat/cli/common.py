@@ -41,6 +41,9 @@ def model_options(options: Namespace) -> Json:
         "validate": getattr(options, "walidacja", None),
         "judge_mode": getattr(options, "tryb_sedziego", None),
         "judge_model": getattr(options, "model_sedziego", None),
+        "semantic": options.semantyka,
+        "embedding_model": options.model_wektorow,
+        "verifier_model": options.model_weryfikatora,
     }
 
 

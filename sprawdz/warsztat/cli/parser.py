@@ -46,6 +46,19 @@ def _model_flags(parser: ArgumentParser, mode: str) -> None:
     parser.add_argument(
         "--limit-tokenow", type=_count, metavar="N", help="największa długość odpowiedzi modelu"
     )
+    parser.add_argument(
+        "--semantyka",
+        action="store_true",
+        help="szukaj i sprawdzaj także według znaczenia (polecenie modele)",
+    )
+    _semantic_model_flags(parser)
+
+
+def _semantic_model_flags(parser: ArgumentParser) -> None:
+    for flag, job in (("wektorow", "wyszukiwania"), ("weryfikatora", "sprawdzania twierdzeń")):
+        parser.add_argument(
+            f"--model-{flag}", metavar="NAZWA", help=f"inny model do {job}: nazwa albo folder"
+        )
 
 
 def _judge_flags(parser: ArgumentParser, *, switch: bool = False) -> None:
@@ -138,6 +151,10 @@ def _experiment_commands(command: AddCommand) -> None:
 
     command("zagadki", "course:new_puzzles", "utwórz nowy bank zagadek i klucz do niego (kopia prowadzącego)")
 
+    download = command("modele", "download:download", "pobierz dwa małe modele dla opcji --semantyka")
+    download.add_argument("--od-nowa", action="store_true", help="pobierz je ponownie, choć już są")
+    _semantic_model_flags(download)
+
     diagnose = command("diagnoza", "models:diagnose", "sprawdź instalację, Ollamę i klucz API")
     diagnose.add_argument(
         "--tryb", help="uznaj wymagania tego trybu za obowiązkowe; ollama wykonuje też próbną turę"
@@ -221,7 +238,11 @@ def _validation_commands(command: AddCommand) -> None:
         metavar="PLIK",
         help="JSONL lub CSV z polami evidence, claim i supported",
     )
-    calibrate.add_argument("--metoda", help="reguly, sedzia albo oba (domyślnie oba, a bez modelu: reguly)")
+    calibrate.add_argument(
+        "--metoda",
+        help="reguly, weryfikator, sedzia, lokalnie (reguły i weryfikator), oba (reguły i sędzia) albo wszystko; "
+        "domyślnie to, co jest włączone",
+    )
     calibrate.add_argument("--powtorzenia", type=_count, default=1, metavar="N", help="domyślnie 1")
     _model_flags(calibrate, "offline")
     _judge_flags(calibrate)

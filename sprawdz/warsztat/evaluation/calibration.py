@@ -1,5 +1,6 @@
 """The validator against labelled claims."""
 
+from collections import Counter
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,8 +15,8 @@ from docassist.shapes import Json
 from docassist.text import shorten, squeeze
 from docassist.validation.analyst import MAX_EVIDENCE_LENGTH
 from docassist.validation.judge import Judge
-from docassist.validation.review import Verifier
-from docassist.validation.validator import Rules, Validator
+from docassist.validation.review import LAYER_NAMES, Review
+from docassist.validation.validator import Validator, local_verifiers
 from warsztat.display.progress import progress_bar
 from warsztat.evaluation.rates import Rate
 from warsztat.runs.outages import Journal, Watch, watching
@@ -23,7 +24,15 @@ from warsztat.student.loader import runtime_of
 from warsztat.tables.rows import read_rows
 from warsztat.tables.sheets import row_error
 
-METHODS = {"reguly": "same reguły", "sedzia": "sam sędzia", "oba": "reguły i sędzia"}
+METHODS = {
+    "reguly": "same reguły",
+    "weryfikator": "sam weryfikator",
+    "lokalnie": "reguły i weryfikator",
+    "sedzia": "sam sędzia",
+    "oba": "reguły i sędzia",
+    "wszystko": "reguły, weryfikator i sędzia",
+}
+_WITH_VERIFIER, _WITH_JUDGE = ("weryfikator", "lokalnie", "wszystko"), ("sedzia", "oba", "wszystko")
 _PROBLEMS = {
     "failed": "bez werdyktu",
     "rejected": "niesłusznie odrzucone",
@@ -59,16 +68,18 @@ class Calibration:
     unsupported_rejected: int = 0
     unverified: int = 0
     misses: list[Json] = field(default_factory=list)
+    layers: dict[str, Counter[str]] = field(default_factory=dict)  # how many it decided rightly, and wrongly
 
-    def count(self, claim: LabelledClaim, outcome: str, reasons: list[str]) -> None:
+    def count(self, claim: LabelledClaim, outcome: str, reasons: list[str], layer: str = "none") -> None:
         right = outcome == ("accepted" if claim.supported else "rejected")
+        self.layers.setdefault(layer, Counter())[f"{'rightly' if right else 'wrongly'}_{outcome}"] += 1
         self.supported += claim.supported
         self.unsupported += not claim.supported
         self.supported_accepted += right and claim.supported
         self.unsupported_rejected += right and not claim.supported
         self.unverified += outcome == "failed"
         if not right:
-            miss = {"line": claim.line, "claim": claim.claim, "problem": _PROBLEMS[outcome]}
+            miss = {"line": claim.line, "claim": claim.claim, "problem": _PROBLEMS[outcome], "layer": layer}
             earlier = self.misses if self.repeats > 1 else []
             if same := next((each for each in earlier if miss.items() <= each.items()), None):
                 same["times"] += 1
@@ -81,6 +92,13 @@ class Calibration:
             f"Poparte i przyjęte: {Rate(self.supported_accepted, self.supported).describe()}",
             f"Niepoparte i odrzucone: {Rate(self.unsupported_rejected, self.unsupported).describe()}",
             f"Bez werdyktu sędziego: {self.unverified}",
+            "\nKto rozstrzygnął (odrzucone słusznie/niesłusznie, przyjęte słusznie/niesłusznie):",
+        ]
+        lines += [
+            f"  {name:22}odrzucone {n['rightly_rejected']}/{n['wrongly_rejected']}, "
+            f"przyjęte {n['rightly_accepted']}/{n['wrongly_accepted']}"
+            for layer, name in (*LAYER_NAMES.items(), ("none", "nikt (bez zastrzeżeń)"))
+            if (n := self.layers.get(layer))
         ]
         for miss in self.misses:
             lines.append(
@@ -110,17 +128,18 @@ def calibrate(
     claims, runtime = read_claims(Path(path)), runtime_of(module)
     method = _method(runtime.settings, method)
     found = Calibration(method, repeats)
-    has_judge = method != "reguly"
+    has_judge = method in _WITH_JUDGE
     with (
         watching(runtime) if has_judge else nullcontext(Watch()) as watch,
-        progress_bar("Kalibracja", shown=has_judge) as progress,
+        progress_bar("Kalibracja", shown=method != "reguly") as progress,
     ):
         recipe, model = module.recipe(), runtime.judge() if has_judge else None
-        verifiers: list[Verifier] = [] if method == "sedzia" else [Rules(recipe)]
+        verifiers = local_verifiers(runtime, has_judge=has_judge) if method in _WITH_VERIFIER else []
         if model:
             model.check()
             verifiers.append(Judge(model, recipe))
-        validator = Validator(verifiers)
+        is_alone = method in ("sedzia", "weryfikator")
+        validator = Validator(verifiers) if is_alone else Validator.around(recipe, verifiers)
         setup = model and [model.describe(), recipe.judge_prompt, method, digest(runtime.source), str(claims)]
         journal = Journal({"calibration": setup}, kept=has_judge)
         for done, each in enumerate(claims * repeats):
@@ -131,17 +150,27 @@ def calibrate(
                 failed = review.status == "unverified" and has_judge
                 reasons = [str(review.warning)] if failed else [each.message for each in review.violations]
                 outcome = "failed" if failed else "rejected" if review.status == "rejected" else "accepted"
-                journal.add(str(done), {"outcome": outcome, "reasons": reasons})
+                journal.add(
+                    str(done), {"outcome": outcome, "reasons": reasons, "layer": _deciding_layer(review)}
+                )
             found.count(each, **journal.steps[str(done)])
     journal.discard()
     return found
 
 
+def _deciding_layer(review: Review) -> str:
+    """Of the first sentence that shares the verdict on the whole."""
+    return next((each.decided_by for each in review.claims if each.status == review.status), None) or "none"
+
+
 def _method(settings: Settings, method: str | None) -> str:
     has_judge = settings.for_judge().mode in LIVE_MODES
-    method = fold(method or ("oba" if has_judge else "reguly"))
+    without_judge, with_judge = ("lokalnie", "wszystko") if settings.semantic else ("reguly", "oba")
+    method = fold(method or (with_judge if has_judge else without_judge))
     if method not in METHODS:
         raise SettingsError(f"Nieznana metoda „{method}”. Wybierz: {', '.join(METHODS)}.")
-    if method != "reguly" and not has_judge:
+    if method in _WITH_JUDGE and not has_judge:
         raise SettingsError("Sędziego zmierzysz tylko na prawdziwym modelu. Wybierz tryb ollama albo openai.")
+    if method in _WITH_VERIFIER and not settings.semantic:
+        raise SettingsError("Weryfikator włączysz opcją --semantyka, a w notatniku przez semantic=True.")
     return method

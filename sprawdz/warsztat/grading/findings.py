@@ -102,7 +102,8 @@ class Inspector:
 
     def _checkpoint_for(self, manifest: store.Manifest) -> KnownCheckpoint | None:
         """A checkpoint keeps its date when it is refreshed for new prompts, so an older run finds it too."""
-        if manifest.mode != "checkpoint" or manifest.settings.get("validation") or not self.checkpoints:
+        has_extras = manifest.settings.get("validation") or manifest.settings.get("semantic")
+        if manifest.mode != "checkpoint" or has_extras or not self.checkpoints:
             return None
         same = (each for each in self.checkpoints if each.created_at == manifest.model.get("created_at"))
         return next(same, self.checkpoints[0])
@@ -113,7 +114,7 @@ class Inspector:
         """Behaviour decides. Fingerprints only say whether a difference can be held against the student."""
         if checkpoint is None:
             how = (
-                "z walidacją odpowiedzi"
+                "z walidacją odpowiedzi lub semantyką"
                 if run.manifest.mode == "checkpoint"
                 else f"w trybie {run.manifest.mode}"
             )

@@ -8,6 +8,8 @@ from docassist import paths
 from docassist.errors import DocAssistError
 from docassist.files import digest, now, text_digest
 from docassist.runtime import Runtime
+from docassist.settings import Settings
+from docassist.shapes import Json
 from docassist.state import new_id
 from warsztat.course.cases import CASES_FILE, cases_of
 from warsztat.course.description import MAIN_STAGE, Stage
@@ -59,7 +61,7 @@ def new_manifest(module: ModuleType, stage: Stage, runtime: Runtime) -> store.Ma
         stage=stage.number,
         mode=settings.mode,
         model=runtime.model().describe(),
-        settings={"save_raw": settings.save_raw, "validation": validation},
+        settings={"save_raw": settings.save_raw, "validation": validation} | _semantic_models(settings),
         prompts={name: str(getattr(module, name, "")) for name in _PROMPTS},
         fingerprints={"code": text_digest(runtime.source), **fingerprints(runtime)},
         cases=list(cases_of(stage.number)),
@@ -67,6 +69,13 @@ def new_manifest(module: ModuleType, stage: Stage, runtime: Runtime) -> store.Ma
         asks_diagnoses=is_handed_in,
         puzzles=_puzzles_of(settings.student, workbook) if is_handed_in else None,
     )
+
+
+def _semantic_models(settings: Settings) -> Json:
+    if not settings.semantic:
+        return {}
+    verifier = settings.verifier_model if settings.validate else None
+    return {"semantic": {"embedding_model": settings.embedding_model, "verifier_model": verifier}}
 
 
 def _puzzles_of(student: str, workbook: str) -> Assignment | None:

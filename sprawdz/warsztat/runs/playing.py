@@ -14,12 +14,14 @@ from docassist.state import new_id, new_state
 from warsztat.checks.runner import why_not_runnable
 from warsztat.course.cases import Case, cases_of
 from warsztat.course.description import Stage
+from warsztat.display.progress import progress_bar
 from warsztat.runs.flows import find_flow
 from warsztat.runs.store import StoredResult
 from warsztat.student.guard import TIME_LIMIT, Crash, guarded, limit_after
 from warsztat.student.loader import refresh, runtime_of
 
 _MOST_CALLS_IN_A_TURN = 20  # the selector, then two answers with their judges
+_SEMANTIC_SECONDS = 300  # of all cores together: loading the verifier, and a second a sentence
 
 
 class NotWrittenError(DocAssistError):
@@ -34,14 +36,21 @@ def require_written(module: ModuleType, stage: Stage) -> None:
         )
 
 
+def load_library(runtime: Runtime) -> None:
+    with progress_bar("Semantyka", shown=runtime.settings.semantic) as progress:
+        runtime.library(lambda done, total: progress(done, total, "czytam zdania dokumentów"))
+
+
 def prepare(runtime: Runtime) -> None:
     """Fail now if the documents or a model will, and load what is slow before the student's clock starts."""
-    runtime.library()
+    load_library(runtime)
     runtime.model().check()
     if runtime.settings.validate:
         from docassist.rules.check import check_claim
+        from docassist.validation.validator import local_verifiers
 
         check_claim("Słownik działa.", "Słownik działa.")
+        local_verifiers(runtime, has_judge=False)
         if judge := runtime.judge():
             judge.check()
 
@@ -68,6 +77,7 @@ def play_case(
 
 
 def turn_time_limit(settings: Settings, patience: float = TIME_LIMIT) -> float:
+    patience += _SEMANTIC_SECONDS * settings.semantic
     return patience + (settings.timeout * _MOST_CALLS_IN_A_TURN if settings.is_live else 0)
 
 

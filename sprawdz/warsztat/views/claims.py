@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from docassist.shapes import Json
-from docassist.validation.review import RULE_NAMES
+from docassist.validation.review import LAYER_NAMES, RULE_NAMES
 from warsztat.display.html import Html, render
 
 _STATUSES = {
@@ -34,6 +34,7 @@ def _describe_claim(claim: Json) -> Json:
         "status": _STATUSES[claim["status"]],
         "attribute": claim["attribute"],
         "quote": claim["quote"],
+        "layer": LAYER_NAMES.get(claim.get("decided_by", "")),
         "pieces": [
             (claim["text"][a:b], any(start <= a < end for start, end in spans)) for a, b in pairwise(edges)
         ],

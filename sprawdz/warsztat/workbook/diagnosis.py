@@ -11,6 +11,7 @@ from importlib import metadata
 from docassist import paths
 from docassist.errors import DocAssistError, ModelError
 from docassist.keys import KEY_VARIABLE, api_key
+from docassist.semantic.weights import NoModelError, locate
 from docassist.settings import Settings
 from docassist.text import squeeze, without_controls
 
@@ -57,6 +58,13 @@ def _packages() -> Iterator[Finding]:
     fix = f"Potrzebny tylko w etapie R7; nie ma go dla Linuksa ani Windowsa na procesorach Arm. {_REINSTALL}"
     version = _installed("morfeusz2")
     yield Finding("Słownik Morfeusz", bool(version), version or "brak", fix, required=False)
+    try:
+        locate(Settings.embedding_model)
+        locate(Settings.verifier_model)
+        yield Finding("Modele semantyczne", True, "pobrane")
+    except NoModelError:
+        fix = "Potrzebne tylko z opcją --semantyka. Pobierzesz je poleceniem: python start.py modele"
+        yield Finding("Modele semantyczne", False, "brak", fix, required=False)
 
 
 def _workbook() -> Iterator[Finding]:

@@ -1,0 +1,5 @@
+"""Two small models that go by meaning. They are optional: `semantic=True` turns them on.
+
+`weights` finds and loads a model, `statements` cuts a text into pieces that it can read, `encoder` turns those into
+vectors for `retrieval.hybrid`, and `entailment` tells `validation.local` whether one text follows from another.
+"""
