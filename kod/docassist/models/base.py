@@ -16,11 +16,12 @@ class Request:
     kind: str  # selector, answer, judge or analyst
     typed: str  # the user's message as typed
     messages: list[Message]
-    schema: Json
+    schema: Json  # empty for a reply in free text
     question: str = ""  # the standalone question
     sources: list[Source] = field(default_factory=list)
     attempt: int = 1
     on_text: Callable[[str], None] | None = None  # given the reply so far, by a model that can stream
+    tools: list[Json] = field(default_factory=list)  # for native tool calling; such a reply is not streamed
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Reply:
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
     stale: str | None = None  # why a stored reply does not fit this request
+    tool_calls: list[Json] = field(default_factory=list)  # as the server's own package gives them
 
     def __post_init__(self) -> None:
         if not isinstance(self.text, str):

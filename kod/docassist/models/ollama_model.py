@@ -101,17 +101,23 @@ class OllamaModel:
     def complete(self, request: Request) -> Reply:
         size = sum(len(message["content"].encode("utf-8", "replace")) for message in request.messages)
         self._require_room(size // _BYTES_PER_TOKEN + self._settings.max_tokens)
-        asked: Json = {"format": request.schema, "options": self._options, "think": False}
+        asked: Json = {"format": request.schema or None, "options": self._options, "think": False}
         with self._translated():
             if request.on_text is None:
-                response = self._client.chat(self._name, request.messages, **asked)
+                response = self._client.chat(self._name, request.messages, tools=request.tools, **asked)
                 text = response.message.content or ""
             else:
                 text, response = _streamed(
                     self._client.chat(self._name, request.messages, stream=True, **asked), request.on_text
                 )
         self._require_room((response.prompt_eval_count or 0) + 1)
-        return Reply(text, response.done_reason or "stop", response.prompt_eval_count, response.eval_count)
+        return Reply(
+            text,
+            response.done_reason or "stop",
+            response.prompt_eval_count,
+            response.eval_count,
+            tool_calls=[call.model_dump() for call in response.message.tool_calls or []],
+        )
 
     def _require_room(self, tokens: int) -> None:
         if self._trained_context and tokens > self._trained_context:

@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import Any, cast
 
 import openai
@@ -76,15 +77,19 @@ class OpenAIModel:
     def complete(self, request: Request) -> Reply:
         shape = {"name": request.kind, "schema": request.schema, "strict": True}
         asked: Json = {"model": self._name, "messages": request.messages, **self._options}
-        asked["response_format"] = {"type": "json_schema", "json_schema": shape}
+        if request.schema:
+            asked["response_format"] = {"type": "json_schema", "json_schema": shape}
+        if request.tools:
+            asked["tools"] = request.tools
         with self._translated():
             if request.on_text:
                 return self._stream(asked, request.on_text)
             response = self._client.chat.completions.create(**asked)
             choice = response.choices[0]
-            return _reply(
+            reply = _reply(
                 _text_of(choice.message.content), choice.message.refusal, choice.finish_reason, response.usage
             )
+            return replace(reply, tool_calls=[call.to_dict() for call in choice.message.tool_calls or []])
 
     def _stream(self, asked: Json, on_text: Callable[[str], None]) -> Reply:
         text, refusal, finish, usage = "", "", None, None

@@ -2,9 +2,12 @@
 
 import json
 import reprlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, cast
+
+from pydantic_core import to_json
 
 from docassist.runtime import Environment
 from docassist.settings import Settings
@@ -27,6 +30,20 @@ _short = reprlib.Repr()
 _short.maxstring = _short.maxother = 130
 _short.maxdict, _short.maxlist, _short.maxlevel = 7, 8, 3
 show = _short.repr
+
+
+def _plain(value: Any) -> object:
+    """For what JSON cannot hold: numpy's own conversion, or else a stand-in that is as true or false."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return show(value) if value else None
+
+
+encode = partial(to_json, fallback=_plain)
+
+
+def as_json(value: object) -> Any:
+    return json.loads(encode(value))
 
 
 class _Absent:
@@ -80,6 +97,7 @@ class Bench:
         self.model, self.library = ScriptedModel(), TinyLibrary()
         self.turn_traces: list[Json] = []
         self.tool_traces: list[Json] = []
+        self.seen: list[Any] = []  # as JSON: what the functions given to the student's code were called with
         self.sent = ""
         self.describes_calls = True  # it takes time, and only a failure shows it
         self.reads_prompts = False  # a check that looks into them says so, since they are long
@@ -89,14 +107,24 @@ class Bench:
         kept = {key: row.get(key) for key in ("result_id", "status", "reason")}
         {TURN_TRACES: self.turn_traces, TOOL_TRACES: self.tool_traces}[file_name].append(kept)
 
+    @property
+    def counters(self) -> list[list[Any]]:
+        return [self.library.searches, self.turn_traces, self.tool_traces, self.seen]
+
     def call(self, function: str, *args: object, context: str = "", **options: object) -> Any:
         """Call the student's function with the counters at zero, and remember what it was sent."""
-        for counter in (self.model.requests, self.library.searches, self.turn_traces, self.tool_traces):
+        for counter in (self.model.requests, *self.counters):
             counter.clear()
         if self.describes_calls:
             shown = [*map(_describe, args), *(f"{name}={show(value)}" for name, value in options.items())]
             self.sent = f"{function}({', '.join(shown)})" + (f"; {context}" if context else "")
         return getattr(self.module, function)(*args, **options)
+
+    def value(self, function: str, *args: object, context: str = "", **options: object) -> Any:
+        """Like `call`, but tuples, arrays and numpy's numbers come back as JSON's lists and numbers."""
+        value = self.call(function, *args, context=context, **options)
+        expect(not isinstance(value, Iterator | set), "lista", value)
+        return as_json(value)
 
     def raises(self, kind: type[Exception], function: str, *args: object) -> Exception:
         try:
@@ -116,7 +144,11 @@ class Bench:
 
 def _describe(argument: object) -> str:
     """A state or a result is too long to print; a check's `context` says what matters about it."""
+    if callable(argument):
+        return str(getattr(argument, "__name__", "funkcja"))
     if isinstance(argument, dict):
+        if argument and all(map(callable, argument.values())):
+            return "tools"
         for key, name in (("last_sources", "state"), ("diagnostics", "result"), ("started_at", "turn")):
             if key in argument:
                 return name
@@ -131,6 +163,24 @@ def expect(holds: object, expected: str, got: object) -> None:
 def same(label: str, got: object, expected: object) -> None:
     if got != expected or isinstance(got, bool) != isinstance(expected, bool):
         raise Mismatch(f"{label}: {show(expected)}", f"{label}: {show(got)}")
+
+
+def close(label: str, got: object, expected: object) -> None:
+    """Like `same`, for numbers and lists of them that arithmetic in another order may round otherwise."""
+    if not _is_close(got, expected):
+        raise Mismatch(f"{label}: {show(_rounded(expected))}", f"{label}: {show(_rounded(got))}")
+
+
+def _is_close(got: object, expected: object) -> bool:
+    if isinstance(got, list) and isinstance(expected, list):
+        return len(got) == len(expected) and all(map(_is_close, got, expected))
+    return isinstance(got, int | float) and isinstance(expected, int | float) and abs(got - expected) < 0.001
+
+
+def _rounded(value: object) -> object:
+    if isinstance(value, list):
+        return list(map(_rounded, value))
+    return round(value, 4) if isinstance(value, float) else value
 
 
 def fields(value: object, expected: Mapping[str, object]) -> None:

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from functools import cache
 
 from docassist import paths
-from docassist.errors import SettingsError
 from docassist.files import read_text
 from docassist.shapes import Json
 from warsztat.checks.bench import Bench
-from warsztat.course.description import STAGES
+from warsztat.course.description import exercise_of
 
 Experiment = Callable[[Bench], None]
 
@@ -52,8 +51,4 @@ def checks_of(stage: int) -> list[Check]:
 
 def hints_for(function: str) -> list[str]:
     """Three steps: a nudge, the idea, nearly the code."""
-    for stage in STAGES.values():
-        if function in stage.functions:
-            return list(stage_texts(stage.number)["hints"][function])
-    known = ", ".join(name for stage in STAGES.values() for name in stage.functions)
-    raise SettingsError(f"Nie ma ćwiczenia „{function}”. Podpowiedzi są do funkcji: {known}.")
+    return list(stage_texts(exercise_of(function).number)["hints"][function])

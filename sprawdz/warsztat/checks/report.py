@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 
 from docassist.shapes import Json
 from warsztat.checks.registry import hints_for
-from warsztat.course.description import MAIN_STAGE, Stage
+from warsztat.course.description import EXTRAS, MAIN_STAGE, Exercise, exercise_of
 from warsztat.student.guard import Crash
 
 _NAMED_FAILURES = 2  # after the first; one mistake often fails many checks
@@ -26,12 +26,13 @@ class CheckResult:
 
     @property
     def place(self) -> str:
-        return f"kod/moj_m5.py, funkcja {self.function}" + (f", wiersz {self.line}" if self.line else "")
+        line = f", wiersz {self.line}" if self.line else ""
+        return f"{exercise_of(self.function).place}, funkcja {self.function}{line}"
 
 
 @dataclass(frozen=True, repr=False)
 class StageReport:
-    stage: Stage
+    stage: Exercise
     checks: list[CheckResult] = field(default_factory=list)
     authorship: dict[str, str] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)  # what keeps checks from running, or explains them
@@ -51,6 +52,11 @@ class StageReport:
         return set(self.authorship.values()) == {"own"}
 
     @property
+    def is_skipped(self) -> bool:
+        """An extra stage that was never begun is nobody's failure."""
+        return self.stage.number in EXTRAS and set(self.authorship.values()) == {"unwritten"}
+
+    @property
     def state(self) -> str:
         """One of: passed, ready, unwritten, failed."""
         if self.passed:
@@ -65,10 +71,11 @@ class StageReport:
     def verdict(self) -> str:
         count = f"{len(self.checks) - len(self.failures)}/{len(self.checks)}"
         partly = "own" in self.authorship.values()
+        is_begun_extra = self.stage.number in EXTRAS and self.checks
         return {
             "passed": f"Twój kod przechodzi sprawdzenia ({count})",
             "ready": "część funkcji to nadal gotowa wersja" if partly else "działa gotowa wersja",
-            "unwritten": "jeszcze nie napisano",
+            "unwritten": f"zaliczone {count}, reszty jeszcze nie napisano" if is_begun_extra else "jeszcze nie napisano",
             "failed": f"do poprawy ({count})" if self.failures else "do poprawy",
         }[self.state]
 
@@ -78,13 +85,15 @@ class StageReport:
         if self.state == "ready":
             ready = ", ".join(function for function, who in self.authorship.items() if who != "own")
             return f"Nadal w gotowej wersji: {ready}. Własny kod wpisz w miejscach WARSZTAT {name} w kod/moj_m5.py."
+        if self.state == "passed" and self.stage.number in EXTRAS:
+            return f"Co ten kod daje w praktyce, pokazują dalsze komórki notatnika {self.stage.notebook}."
         if self.state == "passed":
             left = "Twoich ocen i raportu" if self.stage.number == MAIN_STAGE else "pozostałych etapów"
             return (
                 "Sprawdzenia używają atrapy modelu, więc nie badają jakości jego odpowiedzi "
                 f"ani {left}. Teraz uruchom scenariusze i przyjrzyj się ich wynikom."
             )
-        return "Uzupełnij lub popraw kod/moj_m5.py, zapisz plik i sprawdź ponownie."
+        return f"Uzupełnij lub popraw {self.stage.place}, zapisz plik i sprawdź ponownie."
 
     @property
     def stuck_on(self) -> str | None:

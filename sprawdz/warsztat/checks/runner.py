@@ -10,7 +10,7 @@ from typing import Any
 from warsztat.checks.bench import Bench, Mismatch
 from warsztat.checks.registry import Check, checks_of
 from warsztat.checks.report import CheckResult, StageReport
-from warsztat.course.description import STAGES, Stage, find_stage
+from warsztat.course.description import EXTRAS, STAGES, Exercise, Stage, exercise_of, find_exercise
 from warsztat.student.authorship import (
     authorship,
     first_line,
@@ -18,6 +18,7 @@ from warsztat.student.authorship import (
     shadowed_definitions,
     stages_with_own_code,
 )
+from warsztat.student.extras import extras_of
 from warsztat.student.guard import TIME_LIMIT, guarded, limit_after
 from warsztat.student.loader import StudentCodeError, refresh, runtime_of
 
@@ -25,8 +26,18 @@ _SLIP = re.compile(r"wyjątek (Name|UnboundLocal|Import|ModuleNotFound|Recursion
 
 
 def check_stage(module: ModuleType, stage: int | str) -> StageReport:
-    found = find_stage(stage)
+    return _check(module, find_exercise(stage))
+
+
+def check_function(module: ModuleType, name: str) -> StageReport:
+    """One function of an extra stage, for the notebook's section on it."""
+    return _check(module, exercise_of(name).model_copy(update={"title": name, "functions": [name]}))
+
+
+def _check(module: ModuleType, found: Exercise) -> StageReport:
     try:
+        if found.number in EXTRAS:
+            return run_checks(extras_of(module), found)
         refresh(module)
     except StudentCodeError as error:
         error.was_shown = True
@@ -51,7 +62,7 @@ def graded_failures(module: ModuleType, stage: Stage) -> list[CheckResult]:
         return run_checks(module, stage).failures
 
 
-def broken_stages(module: ModuleType, besides: Stage) -> list[int]:
+def broken_stages(module: ModuleType, besides: Exercise) -> list[int]:
     """Stages with a ready version in which the student's own code fails."""
     return [
         number
@@ -60,7 +71,7 @@ def broken_stages(module: ModuleType, besides: Stage) -> list[int]:
     ]
 
 
-def run_checks(module: ModuleType, stage: Stage) -> StageReport:
+def run_checks(module: ModuleType, stage: Exercise) -> StageReport:
     authors = {name: authorship(module, name) for name in stage.functions}
     problems = [problem for name in stage.functions if (problem := why_not_runnable(module, name))]
     absent = [name for name, who in authors.items() if who in ("missing", "unwritten")]
@@ -98,7 +109,7 @@ def why_not_runnable(module: ModuleType, name: str) -> str | None:
                 f"W pliku nie ma funkcji {name}. Sprawdź jej nazwę i to, czy `def` zaczyna się bez wcięcia."
             )
         case "unwritten":
-            return f"Funkcja {name} nie jest jeszcze napisana (kod/moj_m5.py, wiersz {line})."
+            return f"Funkcja {name} nie jest jeszcze napisana ({exercise_of(name).place}, wiersz {line})."
     return None
 
 

@@ -12,12 +12,10 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from pydantic_core import to_json
-
 from docassist.files import digest
 from docassist.models import Request
 from docassist.shapes import Json
-from warsztat.checks.bench import Bench, Mismatch, show
+from warsztat.checks.bench import Bench, Mismatch, encode
 from warsztat.checks.registry import checks_of
 
 _EXCEPTIONS = {kind.__name__: kind for kind in (TypeError, ValueError)}  # those that a contract names
@@ -30,14 +28,6 @@ _TIME, _ANY_TIME = (
 _VERDICTS: dict[tuple[object, ...], list[bool]] = {}
 
 
-def _plain(value: object) -> object:
-    """For what JSON cannot hold, a stand-in that is as true or false."""
-    return show(value) if value else None
-
-
-_encode = partial(to_json, fallback=_plain)
-
-
 class Witness:
     """Stands for the student's module. `events` gets one JSON text for each use of it."""
 
@@ -47,12 +37,12 @@ class Witness:
     def __getattr__(self, name: str) -> Any:
         module = self._module
         if not hasattr(module, name):
-            self._events.append(_encode({"name": name}))
+            self._events.append(encode({"name": name}))
         elif callable(value := getattr(module, name)):
-            self._events.append(_encode({"name": name, "is_function": True}))
+            self._events.append(encode({"name": name, "is_function": True}))
             return partial(self._call, value)
         else:
-            self._events.append(_encode({"name": name, "value": value}))
+            self._events.append(encode({"name": name, "value": value}))
         return getattr(module, name)
 
     def __setattr__(self, name: str, stand_in: Callable[..., object]) -> None:
@@ -80,9 +70,9 @@ class Witness:
             for each in bench.model.requests
         ]
         changed = [arg if isinstance(arg, dict | list) else None for arg in args]
-        used = [bench.library.searches, bench.turn_traces, bench.tool_traces]
+        used = bench.counters
         self._events.append(
-            _encode(
+            encode(
                 {**outcome, "args": changed, "requests": requests, "used": used, "callbacks": self._callbacks}
             )
         )
@@ -126,7 +116,8 @@ class Replay:
         bench.model.requests[:] = [
             Request(kind, typed, messages, {}) for kind, typed, messages in event["requests"]
         ]
-        bench.library.searches[:], bench.turn_traces[:], bench.tool_traces[:] = event["used"]
+        for counter, entries in zip(bench.counters, event["used"], strict=True):
+            counter[:] = entries
         for name, given, options in event["callbacks"]:
             with suppress(Exception):  # a stand-in may be scripted to fail
                 self._stand_ins[name](*given, **options)

@@ -5,10 +5,12 @@ from argparse import Namespace
 from pathlib import Path
 
 from warsztat.checks.registry import hints_for
+from warsztat.checks.report import StageReport
 from warsztat.checks.runner import check_stage
 from warsztat.cli.common import Answer, chosen_module
-from warsztat.course.description import STAGES, find_stage
-from warsztat.student.loader import STUDENT_FILE, StudentCodeError
+from warsztat.course.description import EXERCISES, EXTRAS, Exercise, find_exercise
+from warsztat.student.extras import EXTRAS_FILE, edited_extras, load_extras
+from warsztat.student.loader import STUDENT_FILE, StudentCodeError, as_imported
 
 
 def check(options: Namespace) -> Answer:
@@ -16,12 +18,12 @@ def check(options: Namespace) -> Answer:
     if options.obserwuj:
         import watchfiles
 
-        footer = "\nCzekam na zapis pliku kod/moj_m5.py. Ctrl+C kończy."
+        footer = "\nCzekam na zapis Twojego pliku w folderze kod. Ctrl+C kończy."
         print(answer.text, footer, sep="\n", flush=True)
         # The folder is watched, not the file, because editors save by replacing it.
         for _ in watchfiles.watch(
             STUDENT_FILE.parent,
-            watch_filter=lambda _, path: Path(path).name == STUDENT_FILE.name,
+            watch_filter=lambda _, path: Path(path).name in (STUDENT_FILE.name, EXTRAS_FILE.name),
             recursive=False,
         ):
             print(
@@ -34,13 +36,24 @@ def check(options: Namespace) -> Answer:
     return answer
 
 
-def _check_once(options: Namespace) -> Answer:
-    stages = [find_stage(name) for name in options.etapy] or list(STAGES.values())
-    try:
+def _reports(stages: list[Exercise], options: Namespace) -> list[StageReport]:
+    """Loads only the files that these stages are in."""
+    main, extras = ([each for each in stages if (each.number in EXTRAS) == kind] for kind in (False, True))
+    reports = []
+    if main:
         module = chosen_module(options)
+        reports += [check_stage(module, each.number) for each in main]
+    if extras and (options.etapy or options.wzorzec or edited_extras()):
+        module = as_imported(load_extras(reference=options.wzorzec))
+        reports += [check_stage(module, each.number) for each in extras]
+    return [report for report in reports if options.etapy or not report.is_skipped]
+
+
+def _check_once(options: Namespace) -> Answer:
+    try:
+        reports = _reports([*map(find_exercise, options.etapy)] or [*EXERCISES.values()], options)
     except StudentCodeError as error:
         return Answer(str(error), {"passed": False, "error": str(error), "stages": []}, 1)
-    reports = [check_stage(module, stage.number) for stage in stages]
     passed = all(report.passed for report in reports)
     # Among many stages, one that passes gets a single line.
     texts = [

@@ -1,4 +1,4 @@
-"""`m5 nowy` and `m5 start`."""
+"""`m5 nowy`, `m5 aktualizuj` and `m5 start`."""
 
 import os
 import subprocess
@@ -9,6 +9,7 @@ from docassist import paths
 from warsztat.cli.common import Answer
 from warsztat.course.description import COURSE
 from warsztat.workbook.copies import write_workbook
+from warsztat.workbook.updating import update_workbook
 
 
 def new(options: Namespace) -> Answer:
@@ -19,6 +20,23 @@ def new(options: Namespace) -> Answer:
     return Answer(
         f"Utworzono {kind}: {folder}\nPrzejdź do tego folderu i uruchom: python start.py",
         {"workbook": str(folder)},
+    )
+
+
+def update(options: Namespace) -> Answer:
+    done = update_workbook(options.katalog)
+    notebooks = ", ".join(path.name for path in done.added if path.suffix == ".ipynb")
+    lines = [
+        f"Zaktualizowano: {done.root}" if done.added or done.backup else f"Ta kopia jest już aktualna: {done.root}",
+        "Twój kod, notatniki, wyniki i dokumenty pozostały bez zmian.",
+        notebooks and f"Nowe notatniki: {notebooks}",
+        done.backup and f"Zastąpione pliki warsztatu są w folderze {done.backup.name}.",
+        "Jeśli JupyterLab jest tam otwarty, zamknij go. Potem uruchom w tamtym folderze: python start.py",
+    ]
+    added = [path.as_posix() for path in done.added]
+    return Answer(
+        "\n".join(str(line) for line in lines if line),
+        {"workbook": str(done.root), "added": added, "backup": done.backup and str(done.backup)},
     )
 
 

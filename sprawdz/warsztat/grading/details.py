@@ -1,16 +1,19 @@
 """What the pages show of a submission: its results in brief, its answers, and the student's own code."""
 
 from collections.abc import Mapping
+from pathlib import Path
 
 from docassist.settings import LIVE_MODES
 from docassist.text import shorten
-from warsztat.checks.report import CheckResult
+from warsztat.checks.registry import checks_of
 from warsztat.course.cases import REPORT_KEY
 from warsztat.course.description import LABELS
 from warsztat.display.html import render
 from warsztat.grading.attempts import OpenedAttempt, is_another
+from warsztat.grading.work import StageOutcome
 from warsztat.runs.store import Run
 from warsztat.runs.summary import provenance, summary_row
+from warsztat.student.extras import EXTRAS_TEMPLATE
 from warsztat.student.loader import TEMPLATE_FILE
 from warsztat.views.verdicts import verdict_chip
 
@@ -27,7 +30,7 @@ def brief_results(run: Run) -> dict[str, Row]:
 
 
 def render_details(
-    chosen: OpenedAttempt, others: list[OpenedAttempt], code: bytes, failures: Mapping[str, list[CheckResult]]
+    chosen: OpenedAttempt, others: list[OpenedAttempt], files: list[bytes], stages: Mapping[int, StageOutcome]
 ) -> str:
     """Nothing in it depends on the rubric, so it is made once and stored."""
     live = (each.run for each in others if each.run.manifest.mode in LIVE_MODES and is_another(each, chosen))
@@ -40,21 +43,21 @@ def render_details(
             answers=chosen.saved.answers,
             report=chosen.saved.report,
             report_key=REPORT_KEY,
-            failures=failures,
+            stages={f"R{n}": (each, len(checks_of(n))) for n, each in stages.items()},
             labels=LABELS,
             chip=verdict_chip,
             origin=provenance(chosen.run.manifest.model),
             extra_origin=extra and provenance(extra.manifest.model),
-            code=_own_code(code),
+            code="\n\n\n".join(map(_own_code, files, (TEMPLATE_FILE, EXTRAS_TEMPLATE))),
         )
     )
 
 
-def _own_code(code: bytes) -> str:
+def _own_code(code: bytes, template: Path) -> str:
     """The file without the blocks that are as shipped."""
     shipped, sent = (
         each.decode("utf-8-sig", "replace").replace("\r\n", "\n").split("\n\n\n")
-        for each in (TEMPLATE_FILE.read_bytes(), code)
+        for each in (template.read_bytes(), code)
     )
     untouched = {block.strip() for block in shipped}
     return "\n\n\n".join(block.strip("\n") for block in sent if block.strip() not in untouched)

@@ -21,6 +21,7 @@ _RUN_MARKS = {store.MANIFEST, store.RESULTS, IDENTITY}
 _RUN_FILES = {
     *_RUN_MARKS,
     store.CODE,
+    store.EXTRAS_CODE,
     store.CHUNKS,
     reviews.REVIEWS,
     reviews.REPORT,

@@ -10,7 +10,7 @@ from docassist.text import shorten
 from warsztat.checks.registry import Check, checks_of
 from warsztat.checks.report import CheckResult
 from warsztat.checks.transcript import replay_stage
-from warsztat.course.description import MAIN_STAGE, STAGES
+from warsztat.course.description import EXTRAS, EXTRAS_PLACE, MAIN_PLACE, MAIN_STAGE, STAGES
 from warsztat.grading.examiner import LOAD, SCENARIOS, step_name
 from warsztat.student.guard import Crash
 
@@ -31,6 +31,7 @@ class Report:
 
 @dataclass
 class Examination:
+    is_extras: bool = False  # of the second file, which is examined in a process of its own
     reports: dict[str, Report] = field(default_factory=dict)
     has_hung: bool = False
     finished: bool = False
@@ -43,9 +44,8 @@ class Examination:
         with suppress(TypeError):
             crash = Crash(**self._said(step, "crash", dict))
             line = crash.line if isinstance(crash.line, int) else None
-            return Crash(
-                str(crash.kind), shorten(str(crash.message), 1000), line, bool(crash.needs_own_computer)
-            )
+            message, place = shorten(str(crash.message), 1000), EXTRAS_PLACE if self.is_extras else MAIN_PLACE
+            return Crash(str(crash.kind), message, line, bool(crash.needs_own_computer), place)
         return None
 
     @property
@@ -71,10 +71,10 @@ class Examination:
 
     @cached_property
     def stages(self) -> dict[int, list[CheckResult]]:
-        """R6 and each stage with code of the student's own, without the functions left at the ready version."""
+        """R6 and each stage with code of the student's own, without the functions left as shipped."""
         own, ready = self._said(LOAD, "own_stages", list), self._said(LOAD, "ready", list)
         stages = {}
-        for number in (number for number in STAGES if number == MAIN_STAGE or number in own):
+        for number in (number for number in (EXTRAS if self.is_extras else STAGES) if number == MAIN_STAGE or number in own):
             steps = {step_name(number, check): check for check in checks_of(number)}
             reports = [self.reports.get(step, Report({})) for step in steps]
             proven = replay_stage(number, [(report.process, report.events) for report in reports])

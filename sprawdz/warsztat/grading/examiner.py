@@ -21,10 +21,10 @@ from warsztat.checks.registry import Check, checks_of
 from warsztat.checks.report import CheckResult
 from warsztat.checks.runner import CheckLoop
 from warsztat.checks.transcript import Witness
-from warsztat.course.description import MAIN_STAGE, STAGES
+from warsztat.course.description import EXTRAS, MAIN_STAGE, STAGES
 from warsztat.grading.sandbox import START_SECONDS
 from warsztat.runs.playing import play_cases
-from warsztat.runs.store import StoredResult
+from warsztat.runs.store import CODE, EXTRAS_CODE, StoredResult
 from warsztat.runs.summary import part, summary_row
 from warsztat.student.authorship import authorship, ready_versions
 from warsztat.student.guard import LIMIT_AFTER_HANG, TIME_LIMIT
@@ -76,8 +76,9 @@ class Examiner:
             loop = CheckLoop(module, LIMIT_AFTER_HANG if self._job["has_hung"] else TIME_LIMIT)
             loop.witness = partial(Witness, events=self._events)
             broken = [number for number in own_stages if not self._check_stage(loop, number)]
-            with ready_versions(module, broken):  # so that a broken optional stage costs no R6 points
-                self._check_stage(loop, MAIN_STAGE)
+            if not self._job["is_extras"]:
+                with ready_versions(module, broken):  # so that a broken optional stage costs no R6 points
+                    self._check_stage(loop, MAIN_STAGE)
             if self._job["scenarios"]:
                 self._step(SCENARIOS, partial(self._scenarios, module))
         self._send(finished=True)
@@ -100,7 +101,9 @@ class Examiner:
         return self._settled[name]
 
     def _load(self) -> Json:
-        file = Path("moj_m5.py").absolute()
+        is_extras = self._job["is_extras"]
+        stages, as_shipped = (EXTRAS, "unwritten") if is_extras else (STAGES, "ready")
+        file = Path(EXTRAS_CODE if is_extras else CODE).absolute()
         file.write_bytes(source := self._job["code"].encode("latin-1"))
         try:
             self._module = module = as_imported(load_module(file, source))
@@ -108,11 +111,11 @@ class Examiner:
             return {"crash": asdict(error.crash)}
         ready = [
             name
-            for stage in STAGES.values()
+            for stage in stages.values()
             for name in stage.functions
-            if authorship(module, name) == "ready"
+            if authorship(module, name) == as_shipped
         ]
-        own = [n for n, stage in STAGES.items() if n != MAIN_STAGE and set(stage.functions) - set(ready)]
+        own = [n for n, stage in stages.items() if n != MAIN_STAGE and set(stage.functions) - set(ready)]
         return {"own_stages": own, "ready": ready}
 
     def _check_stage(self, loop: CheckLoop, number: int) -> bool:

@@ -6,11 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from docassist import paths
 from docassist.errors import DocAssistError
 from docassist.files import digest
 from docassist.runtime import Runtime
+from warsztat.course.material import MATERIAL
 from warsztat.course.puzzles import KEYS
 from warsztat.display.progress import progress_bar
 from warsztat.grading.discovery import Discovery
@@ -67,7 +69,7 @@ def _grader_digest() -> str:
     course = [paths.DATA / f"{name}.toml" for name in ("kurs", "scenariusze", "omowienia")]
     data = [
         path
-        for folder in (paths.DOCUMENTS, paths.CHECKPOINTS, paths.DATA / "sprawdzenia", KEYS)
+        for folder in (paths.DOCUMENTS, paths.CHECKPOINTS, paths.DATA / "sprawdzenia", MATERIAL, KEYS)
         for path in folder.rglob("*")
     ]
     return digest(
@@ -92,13 +94,13 @@ def _examine_all(people: list[Person], isolation: str, workers: int) -> list[Fin
     for sandbox in sandboxes:
         idle.put(sandbox)
 
-    def examine_code(code: bytes, scenarios: str | None, *, second_try: bool = False) -> Examination:
+    def examine_code(code: bytes, **options: Any) -> Examination:
         sandbox = idle.get()
         try:
-            return examine(sandbox, code, scenarios=scenarios, second_try=second_try)
+            return examine(sandbox, code, **options)
         except OSError:  # an earlier submission may have damaged the warm process; this one gets a new one
             sandbox.close()
-            return examine(sandbox, code, scenarios=scenarios, second_try=second_try)
+            return examine(sandbox, code, **options)
         finally:
             idle.put(sandbox)
 

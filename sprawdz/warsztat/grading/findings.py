@@ -8,7 +8,7 @@ from docassist import paths
 from docassist.errors import DocAssistError
 from docassist.files import text_digest
 from docassist.models.checkpoint import read_checkpoint
-from warsztat.course.description import MAIN_STAGE, STAGES
+from warsztat.course.description import EXERCISES, MAIN_STAGE
 from warsztat.course.puzzles import PUZZLES_EACH, read_key
 from warsztat.grading.attempts import OpenedAttempt, is_another
 from warsztat.grading.details import brief_results, render_details
@@ -44,7 +44,7 @@ def known_checkpoints() -> list[KnownCheckpoint]:
 class Inspector:
     fingerprints: Mapping[str, str | None]
     checkpoints: list[KnownCheckpoint]
-    examine_code: Callable[[bytes, str | None], Examination]
+    examine_code: Callable[..., Examination]  # `supervision.examine` with a sandbox
 
     def examine(self, person: Person) -> Findings:
         found = Findings(person.identity)
@@ -73,7 +73,7 @@ class Inspector:
         puzzles = _mark_puzzles(chosen.saved)
 
         code, checkpoint = (run.folder / store.CODE).read_bytes(), self._checkpoint_for(run.manifest)
-        examination = self.examine_code(code, checkpoint.file_name if checkpoint else None)
+        examination = self.examine_code(code, scenarios=checkpoint.file_name if checkpoint else None)
         found.timed_out = examination.timed_out
         if need := examination.missing_from_surroundings(ran_at_home=not run.problems):
             raise DocAssistError(
@@ -84,21 +84,29 @@ class Inspector:
             found.flags["code_does_not_load"] = str(crash)
         found.flags |= self._compare(run, examination, checkpoint)
 
-        stages = {
-            number: StageOutcome(
-                sum(each.passed for each in checks), [each for each in checks if not each.passed]
-            )
-            for number, checks in examination.stages.items()
-        }
-        own = [name for number in stages if number != MAIN_STAGE for name in STAGES[number].functions]
-        found.functions = functions_in(code, own)
-        found.details = render_details(
-            chosen, others, code, {f"R{n}": each.failures for n, each in stages.items()}
-        )
+        files = [(code, examination), *self._examine_extras(found, run)]
+        stages = {}
+        for source, examined in files:
+            for number, checks in examined.stages.items():
+                failures = [each for each in checks if not each.passed]
+                stages[number] = StageOutcome(len(checks) - len(failures), failures)
+            own = [name for n in examined.stages if n != MAIN_STAGE for name in EXERCISES[n].functions]
+            found.functions |= functions_in(source, own)
+        found.details = render_details(chosen, others, [source for source, _ in files], stages)
         answers = chosen.saved.answers
         found.work = Work(
             stages, run.problems, answers, brief_results(run), run.manifest.asks_diagnoses, puzzles
         )
+
+    def _examine_extras(self, found: Findings, run: store.Run) -> list[tuple[bytes, Examination]]:
+        """Apart from the main file, so that nothing in it can cost the main stage a point."""
+        if not (path := run.folder / store.EXTRAS_CODE).is_file():
+            return []
+        examination = self.examine_code(code := path.read_bytes(), is_extras=True)
+        found.timed_out |= examination.timed_out
+        if crash := examination.crash(LOAD):
+            found.flags["extras_do_not_load"] = f"Plik {store.EXTRAS_CODE}: {crash}"
+        return [(code, examination)]
 
     def _checkpoint_for(self, manifest: store.Manifest) -> KnownCheckpoint | None:
         """A checkpoint keeps its date when it is refreshed for new prompts, so an older run finds it too."""

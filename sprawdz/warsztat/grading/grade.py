@@ -28,6 +28,7 @@ FLAG_NAMES = {
     "copied_text": "tekst wspólny z inną pracą",
     "similar_code": "kod podobny do innej pracy",
     "code_does_not_load": "kod się nie wczytuje",
+    "extras_do_not_load": "kod etapów dodatkowych się nie wczytuje",
     "not_graded": "nie udało się ocenić",
     "not_rescored": "punkty z wcześniejszej wersji",
     "late": "po terminie",

@@ -11,13 +11,13 @@ from docassist.files import check_version, read_text
 from docassist.polish.letters import fold
 from docassist.shapes import Json
 from warsztat.checks.registry import checks_of
-from warsztat.course.description import MAIN_STAGE, STAGES
+from warsztat.course.description import EXERCISES, MAIN_STAGE
 from warsztat.grading.lateness import DueDate, read_moment
 from warsztat.tables.sheets import parse_number
 
 DEFAULT_RUBRIC = paths.DATA / "rubryka.toml"
 CRITERIA = {
-    **{f"r{number}": f"Etap {stage.name}" for number, stage in STAGES.items()},
+    **{f"r{number}": f"Etap {stage.name}" for number, stage in EXERCISES.items()},
     "proba": "Próba",
     "oceny": "Oceny wyników",
     "dowody": "Dowody",

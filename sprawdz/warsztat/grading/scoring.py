@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from warsztat.checks.registry import checks_of
 from warsztat.course.cases import REPORT_KEY, cases_of
-from warsztat.course.description import ALL_REPORT_FIELDS, MAIN_STAGE, REVIEW_FIELDS, STAGES
+from warsztat.course.description import ALL_REPORT_FIELDS, EXERCISES, EXTRAS, MAIN_STAGE, REVIEW_FIELDS
 from warsztat.course.diagnoses import model_reviews
 from warsztat.grading.rubric import CRITERIA, Rubric
 from warsztat.grading.work import Score, Work
@@ -93,7 +93,7 @@ def _parts(criterion: str, work: Work, rubric: Rubric, *, is_sound: bool) -> lis
             return _diagnoses(work, cases, is_sound=is_sound)
         case "zagadki":
             return _puzzles(work)
-    number = next(number for number in STAGES if criterion == f"r{number}")
+    number = next(number for number in EXERCISES if criterion == f"r{number}")
     return _stage(number, work, is_void=number == MAIN_STAGE and not is_sound)
 
 
@@ -107,7 +107,8 @@ def _stage(number: int, work: Work, *, is_void: bool) -> list[Part]:
         *(Part("", weight, 0, f"niezaliczone: {each.title}") for each in failures),
     ]
     ready = len(checks_of(number)) - passed - len(failures)
-    return [*parts, Part("", ready * weight, not ready, "gotowa wersja zamiast własnego kodu")]
+    why = "nie napisano" if number in EXTRAS else "gotowa wersja zamiast własnego kodu"
+    return [*parts, Part("", ready * weight, not ready, why)]
 
 
 def _written(question: str, answer: Answer, name: str, weight: float, rubric: Rubric) -> Part:

@@ -17,6 +17,7 @@ from warsztat.handin.submission import check_run, describe_costs
 from warsztat.runs import store
 from warsztat.runs.manifest import code_changed_since
 from warsztat.runs.texts import is_placeholder_name
+from warsztat.student.extras import edited_extras
 
 IDENTITY = "zgloszenie.json"
 _MAX_NOTEBOOK = 50_000_000
@@ -96,6 +97,8 @@ def _run_files(run: store.Run, student: str) -> dict[str, bytes]:
         name: (run.folder / name).read_bytes() for name in (store.MANIFEST, reviews.REVIEWS, reviews.REPORT)
     }
     files |= store.sealed_content(run)
+    if extras := edited_extras():  # no run uses it, so it goes as it is now
+        files[store.EXTRAS_CODE] = hide_keys(extras.decode("latin-1")).encode("latin-1")
     if is_placeholder_name(run.manifest.student):
         signed = read_json(run.folder / store.MANIFEST) | {"student": student}
         files[store.MANIFEST] = encode_json(signed, indent=2)

@@ -20,6 +20,7 @@ from warsztat.course.puzzles import Assignment
 MANIFEST = "manifest.json"
 RESULTS = "functional_tests.jsonl"
 CODE = "moj_m5.py"
+EXTRAS_CODE = "moje_dodatki.py"  # only in a hand-in
 CHUNKS = "fragmenty.json"  # only in a run on other documents than the course's
 MAX_RUN_FILE = 5_000_000  # bytes; grading takes no larger, so packing gives none
 _GROWING_FILES = (TURN_TRACES, TOOL_TRACES, RAW_RESULTS)  # later turns may add rows after the seal

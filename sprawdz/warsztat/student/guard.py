@@ -8,12 +8,13 @@ import sys
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from types import ModuleType
 from typing import Any, BinaryIO, Generic, NoReturn, TypeVar, cast
 
 from docassist.text import shorten
+from warsztat.course.description import EXTRAS_PLACE, MAIN_PLACE
 from warsztat.student.deadline import Deadline, Interruption, TimedOut
 from warsztat.student.syntax import explain_syntax
 
@@ -36,9 +37,10 @@ class Crash:
     message: str
     line: int | None = None
     needs_own_computer: bool = False  # for want of a package, a file, a variable or a keyboard
+    place: str = MAIN_PLACE
 
     def __str__(self) -> str:
-        return self.message + (f" (kod/moj_m5.py, wiersz {self.line})" if self.line else "")
+        return self.message + (f" ({self.place}, wiersz {self.line})" if self.line else "")
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ def guarded(call: Callable[[], T], student_file: str | Path, seconds: float = TI
         failure = TimedOut()
     crash = None if failure is None else describe_crash(failure, student_file)
     if isinstance(failure, TimedOut) and output.flood:
-        crash = output.flood
+        crash = replace(output.flood, place=place_of(student_file))
     return Outcome(None if crash else value, crash, output.kept)
 
 
@@ -81,7 +83,16 @@ def limit_after(crash: Crash | None, limit: float) -> float:
     return LIMIT_AFTER_HANG if crash and crash.kind == "timeout" else limit
 
 
+def place_of(student_file: str | Path) -> str:
+    """What a student calls this file; the same for its template and for the grader's copy."""
+    return EXTRAS_PLACE if Path(student_file).stem == Path(EXTRAS_PLACE).stem else MAIN_PLACE
+
+
 def describe_crash(error: BaseException, student_file: str | Path) -> Crash:
+    return replace(_explain(error, student_file), place=place_of(student_file))
+
+
+def _explain(error: BaseException, student_file: str | Path) -> Crash:
     frames = traceback.walk_tb(error.__traceback__)
     lines = [line for frame, line in frames if frame.f_code.co_filename == str(student_file)]
     line = lines[-1] if lines else None

@@ -11,9 +11,10 @@ from docassist import paths
 from docassist.errors import DocAssistError
 from docassist.files import read_text
 from docassist.runtime import Runtime
-from warsztat.student.guard import Crash, guarded
+from warsztat.course.description import EXTRAS_PLACE, MAIN_PLACE
+from warsztat.student.guard import Crash, guarded, place_of
 
-STUDENT_FILE = paths.WORKBOOK / "kod" / "moj_m5.py"
+STUDENT_FILE = paths.WORKBOOK / MAIN_PLACE
 TEMPLATE_FILE = paths.DATA / "moj_m5.szablon"
 REFERENCE_FILE = paths.WORKBOOK / "prowadzacy" / "rozwiazania" / "wzorzec.py"
 
@@ -22,7 +23,7 @@ _LOAD_TIME_LIMIT = 10.0  # the file may import a slow library
 
 class StudentCodeError(DocAssistError):
     def __init__(self, crash: Crash, source: bytes = b"") -> None:
-        super().__init__(f"Nie można wczytać pliku kod/moj_m5.py. {crash}")
+        super().__init__(f"Nie można wczytać pliku {crash.place}. {crash}")
         self.crash = crash
         self.source = source  # the version of the file that fails
         self.was_shown = False
@@ -40,20 +41,20 @@ def runtime_of(module: ModuleType) -> Runtime:
 
 def load_module(path: Path = STUDENT_FILE, source: bytes | None = None) -> ModuleType:
     """A new module with its own configuration. Given `source`, it runs that and never follows the file."""
-    loader = SourceFileLoader("moj_m5", str(path))
-    module = module_from_spec(ModuleSpec("moj_m5", loader, origin=str(path)))
+    name = Path(place_of(path)).stem
+    module = module_from_spec(ModuleSpec(name, SourceFileLoader(name, str(path)), origin=str(path)))
     module.__file__ = str(path)
     _execute(module, _read(path) if source is None else source)
     vars(module)["__follows_file__"] = source is None
     return module
 
 
-def load_reference() -> ModuleType:
-    if not REFERENCE_FILE.is_file():
+def load_reference(template: Path = TEMPLATE_FILE, solution: Path = REFERENCE_FILE) -> ModuleType:
+    if not solution.is_file():
         raise DocAssistError(
             "Rozwiązanie wzorcowe jest tylko w kopii prowadzącego. Tu nie działa --wzorzec ani polecenie kurs."
         )
-    return load_module(TEMPLATE_FILE, f"{read_text(TEMPLATE_FILE)}\n\n{read_text(REFERENCE_FILE)}".encode())
+    return load_module(template, f"{read_text(template)}\n\n{read_text(solution)}".encode())
 
 
 def edited_prompts() -> list[str]:
@@ -128,21 +129,20 @@ def _read(path: Path) -> bytes:
         problem = (
             f"Nie ma pliku {path}. Jeśli warsztat został przeniesiony, uruchom go ponownie z nowego miejsca."
         )
-        raise StudentCodeError(Crash("exception", problem)) from None
+        raise StudentCodeError(Crash("exception", problem, place=place_of(path))) from None
 
 
 def _execute(module: ModuleType, source: bytes) -> None:
     """A file that fails to run leaves the module as it was."""
+    namespace, file = vars(module), str(module.__file__)
     try:
         text = source.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         problem = (
             "Plik nie jest zapisany w kodowaniu UTF-8. W edytorze wybierz „Zapisz jako” i kodowanie UTF-8."
         )
-        raise StudentCodeError(
-            Crash("syntax", problem, source.count(b"\n", 0, error.start) + 1), source
-        ) from None
-    namespace, file = vars(module), str(module.__file__)
+        line = source.count(b"\n", 0, error.start) + 1
+        raise StudentCodeError(Crash("syntax", problem, line, place=place_of(file)), source) from None
     previous = dict(namespace)
     for name in previous:
         if not name.startswith("__"):  # a function deleted from the file must not live on
@@ -156,6 +156,8 @@ def _execute(module: ModuleType, source: bytes) -> None:
     try:
         if crash := guarded(run, file, _LOAD_TIME_LIMIT).crash:
             raise StudentCodeError(crash, source)
+        if place_of(file) == EXTRAS_PLACE:  # only the checker needs it, so the file has no such line
+            namespace["RUNTIME"] = Runtime(file)
         runtime_of(module).source = source
     except BaseException:
         namespace.clear()

@@ -6,7 +6,7 @@ from docassist import paths
 from warsztat.checks.registry import hints_for
 from warsztat.checks.report import StageReport
 from warsztat.checks.runner import check_stage
-from warsztat.course.description import MAIN_STAGE, STAGES, Stage
+from warsztat.course.description import EXERCISES, MAIN_STAGE, Exercise
 from warsztat.display.html import Html, render
 from warsztat.student.loader import StudentCodeError, refresh
 
@@ -17,13 +17,17 @@ def progress(module: ModuleType) -> Html:
     except StudentCodeError as error:
         error.was_shown = True
         return render("notice.html", text=str(error), tone="bad")
-    reports = [check_stage(module, number) for number in STAGES]
     notebooks = [path.name for path in paths.NOTEBOOKS.glob("*.ipynb")]
+    reports = [
+        report
+        for number, stage in EXERCISES.items()
+        if not (report := check_stage(module, number)).is_skipped or stage.notebook in notebooks
+    ]
     why, stage = _what_next(reports, notebooks)
     return render("progress.html", reports=reports, notebooks=notebooks, why=why, stage=stage)
 
 
-def _what_next(reports: list[StageReport], notebooks: list[str]) -> tuple[str, Stage]:
+def _what_next(reports: list[StageReport], notebooks: list[str]) -> tuple[str, Exercise]:
     """A student who has written an early stage is going in order; any other is going straight to the main one."""
     if failed := [report.stage for report in reports if report.state == "failed"]:
         return "popraw etap", failed[0]

@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from types import ModuleType
 
 from docassist import paths
 from docassist.errors import DocAssistError
@@ -12,7 +13,7 @@ from docassist.retrieval.library import open_library
 from docassist.shapes import DOCUMENT_ID
 from warsztat.checks.registry import checks_of, hints_for
 from warsztat.course.cases import CASES_FILE, cases_of
-from warsztat.course.description import COURSE, COURSE_FILE, MAIN_STAGE, STAGES, Stage
+from warsztat.course.description import COURSE, COURSE_FILE, EXTRAS, MAIN_STAGE, STAGES, Exercise, Stage
 from warsztat.course.diagnoses import REVIEWS_FILE, model_reviews
 from warsztat.course.files import CourseError, CourseFile, Problem
 from warsztat.course.notebooks import handed_out
@@ -21,6 +22,7 @@ from warsztat.evidence import weigh_evidence
 from warsztat.grading.rubric import DEFAULT_RUBRIC, read_rubric
 from warsztat.runs.flows import find_flow
 from warsztat.runs.playing import play_cases
+from warsztat.student.extras import load_extras
 from warsztat.student.loader import load_reference
 
 RECORD = "python start.py nagraj --wzorzec --tryb offline --wynik dane/checkpointy/klasa.json --zastap"
@@ -75,21 +77,25 @@ def _puzzles() -> Iterator[Problem]:
 
 
 def _stages() -> Iterator[Problem]:
-    module = load_reference()
     if not (paths.NOTEBOOKS / COURSE.start).is_file():
         yield COURSE_FILE.problem(f"nie ma notatnika notebooks/{COURSE.start}.", "start")
-    for index, stage in enumerate(COURSE.stages):
+    yield from _exercises("stages", COURSE.stages, load_reference())
+    if EXTRAS:
+        yield from _exercises("extras", COURSE.extras, load_extras(reference=True))
+
+
+def _exercises(table: str, stages: Sequence[Exercise], module: ModuleType) -> Iterator[Problem]:
+    for index, stage in enumerate(stages):
         faults = {}
         if (COURSE.bursztyn or stage.number == MAIN_STAGE) and not (
             paths.NOTEBOOKS / stage.notebook
         ).is_file():
             faults["notebook"] = f"nie ma notatnika notebooks/{stage.notebook}."
-        try:
-            find_flow(stage.flow)
-        except (ImportError, AttributeError, ValueError):
-            faults["flow"] = (
-                f"nie ma przebiegu „{stage.flow}”. Podaj nazwę z runs/flows.py albo moduł:funkcja."
-            )
+        if isinstance(stage, Stage):
+            try:
+                find_flow(stage.flow)
+            except (ImportError, AttributeError, ValueError):
+                faults["flow"] = f"nie ma przebiegu „{stage.flow}”. Podaj nazwę z runs/flows.py albo moduł:funkcja."
         try:
             checks_of(stage.number)
             for name in stage.functions:
@@ -98,8 +104,8 @@ def _stages() -> Iterator[Problem]:
             files = f"checks/r{stage.number}.py i dane/sprawdzenia/r{stage.number}.toml"
             faults["number"] = f"sprawdzenia etapu są niepełne ({error}). Uzupełnij {files}."
         if missing := [name for name in stage.functions if not hasattr(module, name)]:
-            faults["functions"] = f"w dane/moj_m5.szablon nie ma funkcji: {', '.join(missing)}."
-        yield from (COURSE_FILE.problem(text, "stages", index, key) for key, text in faults.items())
+            faults["functions"] = f"w dane/{module.__name__}.szablon nie ma funkcji: {', '.join(missing)}."
+        yield from (COURSE_FILE.problem(text, table, index, key) for key, text in faults.items())
 
 
 def _cases(stage: Stage) -> Iterator[Problem]:

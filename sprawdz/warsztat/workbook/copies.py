@@ -7,7 +7,9 @@ from pathlib import Path
 from docassist import paths
 from docassist.errors import DocAssistError
 from docassist.files import encode_json, rename, writing
+from warsztat.course.description import EXTRAS_PLACE, MAIN_PLACE
 from warsztat.course.notebooks import handed_out
+from warsztat.student.extras import EXTRAS_TEMPLATE
 from warsztat.student.loader import REFERENCE_FILE, TEMPLATE_FILE
 
 _FILES = ("start.py", "pyproject.toml", "requirements.txt", "README.md")
@@ -37,7 +39,7 @@ def write_workbook(target: Path, *, for_instructor: bool = False) -> Path:
 
 def _fill(root: Path, folders: tuple[str, ...]) -> None:
     for folder in folders:
-        for source in _shipped_files(paths.WORKBOOK / folder):
+        for source in shipped_files(paths.WORKBOOK / folder):
             copy = root / source.relative_to(paths.WORKBOOK)
             copy.parent.mkdir(parents=True, exist_ok=True)
             if source.suffix != ".ipynb":
@@ -46,12 +48,13 @@ def _fill(root: Path, folders: tuple[str, ...]) -> None:
                 copy.write_bytes(encode_json(notebook, indent=1))
     for name in _FILES:
         shutil.copyfile(paths.WORKBOOK / name, root / name)
-    shutil.copyfile(TEMPLATE_FILE, root / "kod" / "moj_m5.py")
+    shutil.copyfile(TEMPLATE_FILE, root / MAIN_PLACE)
+    shutil.copyfile(EXTRAS_TEMPLATE, root / EXTRAS_PLACE)
     (root / "wyniki").mkdir()
     (root / "wyniki" / ".gitkeep").touch()  # some ZIP programs drop an empty folder
 
 
-def _shipped_files(folder: Path) -> list[Path]:
+def shipped_files(folder: Path) -> list[Path]:
     return [
         path
         for path in folder.rglob("*")

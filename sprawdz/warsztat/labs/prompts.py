@@ -1,0 +1,196 @@
+"""R9: several prompts over one set of questions, scored by the student's code."""
+
+import math
+import tomllib
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from statistics import mean
+from types import ModuleType
+
+import pandas as pd
+
+from docassist.errors import DocAssistError
+from docassist.files import read_json, read_text
+from docassist.models import Reply, Request
+from docassist.models.offline import OfflineModel
+from docassist.replies import parse_json_object, without_thinking
+from docassist.shapes import Json
+from warsztat.course.material import MATERIAL, manual, rows_of
+from warsztat.display.progress import progress_bar
+from warsztat.labs.lab import Lab, half_of, needs, pick
+from warsztat.labs.manual_search import find_chunks
+from warsztat.labs.replies import Live, Recording, Replies, replies_for, request_for
+from warsztat.student.loader import runtime_of
+from warsztat.views.tables import table
+
+BUDGET = 600
+CAUSES = ("retrieval", "false_refusal", "missing_fact", "citation", "no_refusal")
+_GOOD = "dobrze"
+_CHARACTERS_A_TOKEN = 2.6  # SmolLM3's tokenizer, on the manual
+_SCORING = ("build_answer_prompt", "check_citations", "failure_cause")
+
+
+def count_tokens(text: str) -> int:
+    """An estimate: the real tokenizer comes with the model."""
+    return math.ceil(len(text) / _CHARACTERS_A_TOKEN)
+
+
+@cache
+def _selectors() -> dict[str, Json]:
+    return dict(read_json(MATERIAL / "r9_selektory.json")["selectors"])
+
+
+def selector_requests(name: str) -> list[Request]:
+    """As the selector sent them, with each question in the place of its mark."""
+    selector = pick(_selectors(), name, "selektora")
+    return [
+        request_for(
+            [
+                message | {"content": message["content"].replace("<PYTANIE>", case["question"])}
+                for message in selector["messages"]
+            ],
+            selector["schema"],
+        )
+        for case in rows_of("r9_przypadki")
+    ]
+
+
+def _actions(name: str) -> list[str]:
+    replies = map(Recording("r9").ask, selector_requests(name))
+    return [str((parse_json_object(reply.text) or {}).get("action", "nieczytelna")) for reply in replies]
+
+
+def _verdict(compared: Json, old: str, new: str) -> str:
+    counts = f"Tylko „{new}” ma rację: {compared['wins']}. Tylko „{old}”: {compared['losses']}."
+    gain, low, high = (round(100 * compared[key]) for key in ("gain", "low", "high"))
+    meaning = (
+        "Przedział obejmuje zero, więc te pytania nie rozstrzygają, który prompt jest lepszy."
+        if compared["low"] <= 0 <= compared["high"]
+        else f"Przedział nie obejmuje zera: na takich pytaniach lepszy jest „{new if gain > 0 else old}”."
+    )
+    return f"{counts}\nZysk w punktach procentowych: {gain:+} (przedział od {low:+} do {high:+}).\n{meaning}"
+
+
+class PromptLab(Lab):
+    def __init__(self, module: ModuleType, replies: Replies | None = None) -> None:
+        super().__init__(module)
+        self.prompts: dict[str, str] = tomllib.loads(read_text(MATERIAL / "r9_prompty.toml"))
+        self._given_replies = replies
+
+    @property
+    def _replies(self) -> Replies:
+        return self._given_replies or replies_for(runtime_of(self.module), "r9")
+
+    def _build(self, name: str, case: Json, budget: int = BUDGET) -> tuple[list[Json], list[str]]:
+        """The messages, and the ids of the chunks that made it into them."""
+        chunks = manual()
+        found = [chunks[each] for each in case["found"]]
+        instructions = pick(self.prompts, name, "promptu")
+        messages = self.code.build_answer_prompt(instructions, case["question"], found, budget, count_tokens)
+        text = "".join(message["content"] for message in messages)
+        return messages, [each["chunk_id"] for each in found if each["text"] in text]
+
+    def _score(self, names: Sequence[str], cases: list[Json]) -> dict[str, list[Json]]:
+        """Question by question, so that a server reads each one's chunks once."""
+        replies, scored = self._replies, {name: list[Json]() for name in names}
+        with progress_bar("Odpowiedzi", shown=isinstance(replies, Live)) as progress:
+            for done, case in enumerate(cases):
+                progress(done, len(cases), case["question"])
+                for name, rows in scored.items():
+                    messages, given = self._build(name, case)
+                    reply = replies.ask(request_for(messages))
+                    rows.append(self._row(case, reply, given) | {"tokeny": reply.prompt_tokens})
+        print(replies.origin)
+        return scored
+
+    def _row(self, case: Json, reply: Reply, given: list[str]) -> Json:
+        answer = without_thinking(reply.text)
+        return {
+            "pytanie": case["question"],
+            "oczekiwano": f"{case['fact']} [{case['chunk_id']}]" if case["chunk_id"] else "odmowy",
+            "odpowiedź": answer + (" […ucięto]" if reply.finish_reason == "length" else ""),
+            "wynik": self.code.failure_cause(case, answer, given) or _GOOD,
+        }
+
+    @needs()
+    def selectors(self) -> pd.DataFrame:
+        print(Recording("r9").origin)
+        counts = {name: Counter(_actions(name)) for name in _selectors()}
+        return pd.DataFrame(counts).fillna(0).astype(int).T.rename_axis("selektor")
+
+    @needs()
+    def show_selector(self, name: str) -> None:
+        request = selector_requests(name)[0]
+        for message in request.messages:
+            print(f"[{message['role']}] {message['content']}\n")
+        print(f"[odpowiedź z nagrania] {Recording('r9').ask(request).text}")
+
+    @needs("compare_paired")
+    def compare_selectors(self) -> None:
+        old, new = _selectors()
+        right = ([action == "answer_from_documents" for action in _actions(name)] for name in (old, new))
+        print(_verdict(self.code.compare_paired(*right), old, new))
+
+    @needs("build_answer_prompt")
+    def budgets(self, name: str, budgets: Sequence[int]) -> pd.DataFrame | None:
+        cases, rows = [case for case in half_of(rows_of("r9_przypadki"), 1) if case["chunk_id"]], []
+        for budget in budgets:
+            given = [self._build(name, case, budget)[1] for case in cases]
+            hits = sum(case["chunk_id"] in ids for case, ids in zip(cases, given, strict=True))
+            size = round(mean(map(len, given)), 1)
+            rows.append({"budżet": budget, "fragmenty, średnio": size, "jest właściwy": f"{hits} z {len(cases)}"})
+        return table(rows)
+
+    @needs("build_answer_prompt")
+    def show_prompt(self, name: str, number: int = 1) -> None:
+        cases = half_of(rows_of("r9_przypadki"), 1)
+        if number not in range(1, len(cases) + 1):
+            raise DocAssistError(f"Podaj numer pytania od 1 do {len(cases)}.")
+        messages, _ = self._build(name, cases[number - 1])
+        print(*(f"[{message['role']}] {message['content']}\n" for message in messages), sep="\n")
+        replies = self._replies
+        reply, estimate = replies.ask(request_for(messages)), sum(count_tokens(each["content"]) for each in messages)
+        print(f"[odpowiedź] {reply.text}\n\n{replies.origin}")
+        print(f"Tokeny promptu: {estimate} według count_tokens, {reply.prompt_tokens} według serwera.")
+
+    @needs(*_SCORING)
+    def answers(self, name: str, half: int = 1) -> pd.DataFrame | None:
+        return table(self._score([name], half_of(rows_of("r9_przypadki"), half))[name])
+
+    @needs(*_SCORING)
+    def causes(self, *names: str, half: int = 1) -> pd.DataFrame | None:
+        scored = self._score(names or [*self.prompts], half_of(rows_of("r9_przypadki"), half))
+        counts = {name: Counter(row["wynik"] for row in rows) for name, rows in scored.items()}
+        return table([{"prompt": name} | {key: each[key] for key in (_GOOD, *CAUSES)} for name, each in counts.items()])
+
+    @needs(*_SCORING, "compare_paired")
+    def compare(self, old: str, new: str, half: int) -> None:
+        scored = self._score([old, new], cases := half_of(rows_of("r9_przypadki"), half))
+        before, after = ([row["wynik"] == _GOOD for row in scored[name]] for name in (old, new))
+        print(f"Dobre odpowiedzi w połowie {half} (liczba pytań: {len(cases)}): „{old}” {sum(before)}, „{new}” {sum(after)}.")
+        print(_verdict(self.code.compare_paired(before, after), old, new))
+
+    @needs()
+    def chunks(self, document_id: str) -> pd.DataFrame | None:
+        rows = list(manual().values())
+        own = pick({r["document_id"]: r["document_id"] for r in rows}, document_id, "dokumentu")
+        return table([{k: r[k] for k in ("chunk_id", "heading", "text")} for r in rows if r["document_id"] == own])
+
+    @needs(*_SCORING, "my_cases")
+    def own_cases(self, name: str) -> pd.DataFrame | None:
+        """No recording has these questions, so without a model it is offline mode that they test."""
+        found = {case["question"]: find_chunks(case["question"], 4) for case in self.code.my_cases()}
+        cases = [
+            case | {"found": [each["chunk_id"] for each in found[case["question"]]]} for case in self.code.my_cases()
+        ]
+        if isinstance(self._replies, Live):
+            return table(self._score([name], cases)[name])
+        print("Bez modelu odpowiada tryb offline, który cytuje fragment i nie czyta promptu.")
+        rows = []
+        for case in cases:
+            asked = case["question"]
+            said = OfflineModel().complete(Request("answer", asked, [], {}, asked, found[asked]))
+            quoted = parse_json_object(said.text) or {}
+            rows.append(self._row(case, Reply("Nie wiem." if quoted["refused"] else quoted["answer"]), case["found"]))
+        return table(rows)

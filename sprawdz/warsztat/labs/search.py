@@ -1,0 +1,155 @@
+"""R8: measuring a student's retriever."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import islice
+from statistics import mean
+from types import ModuleType
+
+import numpy as np
+import pandas as pd
+
+from docassist.errors import DocAssistError
+from docassist.runtime import Environment
+from docassist.settings import Settings
+from docassist.shapes import Json
+from docassist.text import squeeze
+from warsztat.course.description import MAIN_STAGE, STAGES
+from warsztat.course.material import manual, rows_of
+from warsztat.labs.lab import Lab, half_of, needs, pick, require
+from warsztat.labs.own_search import METHODS, OwnRetriever, Search, sections
+from warsztat.runs.playing import play_cases, require_written
+from warsztat.runs.store import StoredResult
+from warsztat.student.loader import runtime_of
+from warsztat.views.tables import table
+
+SIZES = (10, 20, 40, 80, 160)  # words; these have shipped vectors
+_PATIENCE = 120  # seconds a turn: it may have to load the embedding model
+_RIGHT = "z odpowiedzią"
+_MEASURES = ("split_into_chunks", "recall_at_k", "mean_reciprocal_rank")
+
+
+def windows(code: ModuleType, size: int) -> list[str]:
+    """Each document is cut on its own, with an overlap of a quarter."""
+    if not isinstance(size, int) or size < 5:
+        raise DocAssistError(f"Rozmiar fragmentu to liczba całkowita, co najmniej 5, a nie {size!r}.")
+    documents, texts = defaultdict(list), sections()
+    for name, chunk in manual().items():
+        documents[chunk["document_id"]].append(texts[name])
+    return [
+        str(piece)
+        for parts in documents.values()
+        for piece in code.split_into_chunks("\n".join(parts), size, size // 4)
+    ]
+
+
+def _questions(half: int, *, covered: bool = True) -> list[Json]:
+    return [row for row in half_of(rows_of("r8_pytania"), half) if bool(row["quote"]) == covered]
+
+
+def _holds_answer(text: str, row: Json) -> bool:
+    return row["quote"] in squeeze(text)
+
+
+class SearchLab(Lab):
+    def _search(self, method: str, size: int | None) -> Search:
+        require(self, *pick(METHODS, method, "metody"), *(["split_into_chunks"] if size is not None else []))
+        return Search(self.code, [*sections().values()] if size is None else windows(self.code, size))
+
+    def _rankings(self, method: str, size: int | None, half: int) -> tuple[list[list[object]], list[list[object]]]:
+        """All the overlapping chunks that hold the answer go by one id."""
+        search = self._search(method, size)
+        rankings: list[list[object]] = [
+            [_RIGHT if _holds_answer(search.texts[n], row) else n for n in search.scored(row["question"], method)]
+            for row in _questions(half)
+        ]
+        return rankings, [[_RIGHT] for _ in rankings]
+
+    @needs()
+    def questions(self, half: int = 1) -> pd.DataFrame | None:
+        rows = half_of(rows_of("r8_pytania"), half)
+        return table([{"pytanie": r["question"], "fragment": r["chunk_id"], "odpowiedź": r["quote"]} for r in rows])
+
+    @needs()
+    def search(self, question: str, method: str, size: int | None = None, k: int = 3) -> pd.DataFrame | None:
+        """With no `size`, the chunks are DocAssist's own sections."""
+        search = self._search(method, size)
+        if not (best := list(search.scored(question, method).items())[:k]):
+            print("Żaden fragment nie ma wspólnego słowa z tym pytaniem.")
+        return table(
+            [
+                {"miejsce": place, "ocena": round(score, 2), "fragment": search.texts[row]}
+                for place, (row, score) in enumerate(best, 1)
+            ]
+        )
+
+    @needs("split_into_chunks")
+    def cuts(self, sizes: Sequence[int] = SIZES) -> pd.DataFrame | None:
+        rows = []
+        for size in sizes:
+            texts = windows(self.code, size)
+            lost = sum(not any(_holds_answer(text, row) for text in texts) for row in _questions(1))
+            rows.append({"rozmiar": size, "fragmenty": len(texts), "przecięte odpowiedzi": lost})
+        return table(rows)
+
+    @needs(*_MEASURES)
+    def measure(self, *methods: str, size: int | None = None, k: int = 3, half: int = 1) -> pd.DataFrame | None:
+        rows = []
+        for method in methods:
+            asked = self._rankings(method, size, half)
+            recall, mrr = self.code.recall_at_k(*asked, k), self.code.mean_reciprocal_rank(*asked)
+            rows.append({"metoda": method, f"recall@{k}": round(recall, 2), "MRR": round(mrr, 2)})
+        return table(rows)
+
+    @needs(*_MEASURES)
+    def recall_by_size(self, method: str, sizes: Sequence[int] = SIZES, ks: Sequence[int] = (1, 3, 5)) -> pd.DataFrame:
+        asked = {size: self._rankings(method, size, 1) for size in sizes}
+        columns = {f"k={k}": [self.code.recall_at_k(*each, k) for each in asked.values()] for k in ks}
+        return pd.DataFrame(columns, pd.Index(list(asked), name="słowa we fragmencie"))
+
+    @needs()
+    def thresholds(self, method: str, size: int | None = None, k: int = 3) -> pd.DataFrame:
+        """A chunk under the threshold is dropped, and with none left the assistant refuses."""
+        search = self._search(method, size)
+
+        def best_score(row: Json) -> float:
+            hits = list(search.scored(row["question"], method).items())[:k]
+            useful = [score for n, score in hits if not row["quote"] or _holds_answer(search.texts[n], row)]
+            return max(useful, default=-np.inf)
+
+        right, stray = ([*map(best_score, _questions(1, covered=kind))] for kind in (True, False))
+        levels = np.linspace(0, 1.05 * max(0, *right, *stray), 43)
+        return pd.DataFrame(
+            {
+                "jest odpowiedź: znaleziona": [mean(score >= level for score in right) for level in levels],
+                "nie ma odpowiedzi: odmowa": [mean(score < level for score in stray) for level in levels],
+            },
+            pd.Index(levels, name="próg"),
+        )
+
+    @needs()
+    def plug_in(self, method: str) -> list[StoredResult]:
+        """The conversation up to tura_3, on the student's assistant and retriever. Nothing is saved."""
+        require(self, *pick(METHODS, method, "metody"))
+        require_written(self.module, STAGES[MAIN_STAGE])
+        runtime = runtime_of(self.module)
+        retriever = OwnRetriever(self.code, method, runtime.library().documents)
+        # Offline, since a checkpoint's replies were given to other chunks.
+        with runtime.using(Environment(Settings(mode="offline"), library=retriever)):
+            return list(islice(play_cases(self.module, STAGES[MAIN_STAGE], _PATIENCE), 3))
+
+    @needs(*_MEASURES)
+    def result(self, method: str, size: int | None = None, k: int = 3) -> pd.DataFrame | None:
+        """On the half that no other cell shows."""
+        rows = []
+        for name, how in (("na początku", ("wspólne słowa", None)), ("Twój wybór", (method, size))):
+            asked, texts = self._rankings(*how, half=2), self._search(*how).texts
+            rows.append(
+                {
+                    "wyszukiwarka": name,
+                    f"recall@{k}": round(self.code.recall_at_k(*asked, k), 2),
+                    "MRR": round(self.code.mean_reciprocal_rank(*asked), 2),
+                    "słowa w prompcie": round(k * mean(len(text.split()) for text in texts)),
+                }
+            )
+        return table(rows)

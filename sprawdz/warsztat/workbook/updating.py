@@ -1,0 +1,67 @@
+"""Bringing an older copy of the workbook up to this one. Nothing in it is deleted."""
+
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from docassist import paths
+from docassist.errors import DocAssistError
+from docassist.files import rename, text_digest, writing
+from warsztat.course.description import EXTRAS_PLACE, MAIN_PLACE
+from warsztat.workbook.copies import shipped_files, write_workbook
+
+# Where a student works: a missing file is added, and one that is there stays.
+_OWN = (MAIN_PLACE, EXTRAS_PLACE, "notebooks", "wyniki", "dane/ewaluacja", "dane/kalibracja", "prowadzacy/klucze")
+# Saved runs rest on these, so if the copy has them, they stay whole.
+_SETTLED = ("dane/dokumenty", "dane/zagadki", "dane/rubryka.toml")
+# A module left over from the older version could be imported in place of a new one.
+_CODE = ("kod/docassist", "sprawdz")
+
+
+@dataclass(frozen=True)
+class Update:
+    root: Path
+    added: list[Path]
+    backup: Path | None  # of what was replaced
+
+
+def update_workbook(target: Path) -> Update:
+    root = target.resolve()
+    if root == paths.WORKBOOK:
+        raise DocAssistError("To ten sam warsztat. Uruchom polecenie w nowej kopii i wskaż folder starszej.")
+    if not ((root / MAIN_PLACE).is_file() and (root / "sprawdz").is_dir()):
+        raise DocAssistError(f"W {root} nie ma warsztatu M5. Wskaż folder, w którym leży plik start.py.")
+    with writing(root), tempfile.TemporaryDirectory(dir=root, prefix=".") as staging:
+        is_instructors = (root / "prowadzacy").is_dir() and (paths.WORKBOOK / "prowadzacy").is_dir()
+        fresh = write_workbook(Path(staging), for_instructor=is_instructors)
+        offered = {path.relative_to(fresh) for path in shipped_files(fresh)}
+        settled = tuple(place for place in _SETTLED if (root / place).exists())
+        open_to_change = {name for name in offered if not _is_under(name, settled)}
+        added = sorted(name for name in open_to_change if not (root / name).exists())
+        changed = [
+            name
+            for name in open_to_change.difference(added)
+            if not _is_under(name, _OWN) and _content(root / name) != _content(fresh / name)
+        ]
+        left_over = {path.relative_to(root) for place in _CODE for path in shipped_files(root / place)} - offered
+        backup = None
+        if replaced := [*changed, *left_over]:
+            backup = Path(tempfile.mkdtemp(dir=root, prefix="przed_aktualizacja_"))
+            for name in replaced:
+                _move(root / name, backup / name)
+        for name in (*changed, *added):
+            _move(fresh / name, root / name)
+    return Update(root, added, backup)
+
+
+def _is_under(name: Path, places: tuple[str, ...]) -> bool:
+    return any(name.is_relative_to(place) for place in places)
+
+
+def _content(path: Path) -> str:
+    return text_digest(path.read_bytes())
+
+
+def _move(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    rename(source, target)
