@@ -8,6 +8,7 @@ from typing import TypeVar
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 
+from warsztat.checks.runner import check_function
 from warsztat.course.description import MAIN_STAGE, STAGES
 from warsztat.display.html import render
 from warsztat.evaluation.calibration import calibrate
@@ -32,6 +33,7 @@ from warsztat.views.turn import show_turn
 __all__ = [
     "calibrate",
     "chat",
+    "check_function",
     "compare",
     "compare_checkpoints",
     "documents",

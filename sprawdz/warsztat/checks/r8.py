@@ -169,9 +169,10 @@ def agreement_wins(bench: Bench) -> None:
 
 @checks("fuse_rankings")
 def k_and_places(bench: Bench) -> None:
-    # With k=2, two fourth places tie with one first, and with places from 0 they lose.
-    same("wynik", bench.value("fuse_rankings", [2, 4, 6, 1], [3, 5, 7, 1], k=2), [1, 2, 3, 4, 5, 6, 7])
-    same("wynik", bench.value("fuse_rankings", [2, 4, 6, 1], [3, 5, 7, 1], k=1), [2, 3, 1, 4, 5, 6, 7])
+    # Two fourth places beat one first from k=3 on. With places from 0, they would not.
+    for k, winner in ((3, 9), (1, 2)):
+        got = bench.value("fuse_rankings", [2, 4, 6, 9], [3, 5, 7, 9], k=k)
+        same("pierwszy fragment", got[0] if isinstance(got, list) and got else got, winner)
 
 
 @checks("fuse_rankings")

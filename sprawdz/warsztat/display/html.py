@@ -40,6 +40,7 @@ def _environment() -> jinja2.Environment:
         auto_reload=False,
     )
     environment.filters["pretty"] = lambda value: json.dumps(value, ensure_ascii=False, indent=2, default=str)
+    environment.filters["json_line"] = lambda value: json.dumps(value, ensure_ascii=False, default=str)
     environment.filters["markdown"] = _markdown
     return environment
 

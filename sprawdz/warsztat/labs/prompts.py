@@ -4,7 +4,6 @@ import math
 import tomllib
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
 from statistics import mean
 from types import ModuleType
 
@@ -24,10 +23,11 @@ from warsztat.labs.replies import Live, Recording, Replies, replies_for, request
 from warsztat.student.loader import runtime_of
 from warsztat.views.tables import table
 
-BUDGET = 600
+BUDGET = 500
 CAUSES = ("retrieval", "false_refusal", "missing_fact", "citation", "no_refusal")
+SELECTORS: dict[str, Json] = read_json(MATERIAL / "r9_selektory.json")["selectors"]
 _GOOD = "dobrze"
-_CHARACTERS_A_TOKEN = 2.6  # SmolLM3's tokenizer, on the manual
+_CHARACTERS_A_TOKEN = 2.8  # SmolLM3's tokenizer, on the manual
 _SCORING = ("build_answer_prompt", "check_citations", "failure_cause")
 
 
@@ -36,14 +36,9 @@ def count_tokens(text: str) -> int:
     return math.ceil(len(text) / _CHARACTERS_A_TOKEN)
 
 
-@cache
-def _selectors() -> dict[str, Json]:
-    return dict(read_json(MATERIAL / "r9_selektory.json")["selectors"])
-
-
 def selector_requests(name: str) -> list[Request]:
     """As the selector sent them, with each question in the place of its mark."""
-    selector = pick(_selectors(), name, "selektora")
+    selector = pick(SELECTORS, name, "selektora")
     return [
         request_for(
             [
@@ -91,7 +86,7 @@ class PromptLab(Lab):
         text = "".join(message["content"] for message in messages)
         return messages, [each["chunk_id"] for each in found if each["text"] in text]
 
-    def _score(self, names: Sequence[str], cases: list[Json]) -> dict[str, list[Json]]:
+    def score(self, names: Sequence[str], cases: list[Json]) -> dict[str, list[Json]]:
         """Question by question, so that a server reads each one's chunks once."""
         replies, scored = self._replies, {name: list[Json]() for name in names}
         with progress_bar("Odpowiedzi", shown=isinstance(replies, Live)) as progress:
@@ -116,7 +111,7 @@ class PromptLab(Lab):
     @needs()
     def selectors(self) -> pd.DataFrame:
         print(Recording("r9").origin)
-        counts = {name: Counter(_actions(name)) for name in _selectors()}
+        counts = {name: Counter(_actions(name)) for name in SELECTORS}
         return pd.DataFrame(counts).fillna(0).astype(int).T.rename_axis("selektor")
 
     @needs()
@@ -128,7 +123,7 @@ class PromptLab(Lab):
 
     @needs("compare_paired")
     def compare_selectors(self) -> None:
-        old, new = _selectors()
+        old, new = SELECTORS
         right = ([action == "answer_from_documents" for action in _actions(name)] for name in (old, new))
         print(_verdict(self.code.compare_paired(*right), old, new))
 
@@ -156,17 +151,17 @@ class PromptLab(Lab):
 
     @needs(*_SCORING)
     def answers(self, name: str, half: int = 1) -> pd.DataFrame | None:
-        return table(self._score([name], half_of(rows_of("r9_przypadki"), half))[name])
+        return table(self.score([name], half_of(rows_of("r9_przypadki"), half))[name])
 
     @needs(*_SCORING)
     def causes(self, *names: str, half: int = 1) -> pd.DataFrame | None:
-        scored = self._score(names or [*self.prompts], half_of(rows_of("r9_przypadki"), half))
+        scored = self.score(names or [*self.prompts], half_of(rows_of("r9_przypadki"), half))
         counts = {name: Counter(row["wynik"] for row in rows) for name, rows in scored.items()}
         return table([{"prompt": name} | {key: each[key] for key in (_GOOD, *CAUSES)} for name, each in counts.items()])
 
     @needs(*_SCORING, "compare_paired")
     def compare(self, old: str, new: str, half: int) -> None:
-        scored = self._score([old, new], cases := half_of(rows_of("r9_przypadki"), half))
+        scored = self.score([old, new], cases := half_of(rows_of("r9_przypadki"), half))
         before, after = ([row["wynik"] == _GOOD for row in scored[name]] for name in (old, new))
         print(f"Dobre odpowiedzi w połowie {half} (liczba pytań: {len(cases)}): „{old}” {sum(before)}, „{new}” {sum(after)}.")
         print(_verdict(self.code.compare_paired(before, after), old, new))
@@ -185,7 +180,7 @@ class PromptLab(Lab):
             case | {"found": [each["chunk_id"] for each in found[case["question"]]]} for case in self.code.my_cases()
         ]
         if isinstance(self._replies, Live):
-            return table(self._score([name], cases)[name])
+            return table(self.score([name], cases)[name])
         print("Bez modelu odpowiada tryb offline, który cytuje fragment i nie czyta promptu.")
         rows = []
         for case in cases:

@@ -1,0 +1,90 @@
+"""Odtwarza dane etapów dodatkowych w dane/dodatki, zastępując dotychczasowe.
+
+    python prowadzacy/nagraj_dodatki.py R8                # wektory; wymaga: python start.py modele
+    python prowadzacy/nagraj_dodatki.py R9 --model NAZWA  # odpowiedzi modelu z Ollamy
+    python prowadzacy/nagraj_dodatki.py R10 --model NAZWA # model musi obsługiwać narzędzia
+
+Notatniki R9 i R10 opisują dołączone nagrania, więc po nowym nagraniu przejrzyj ich tekst.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+from types import ModuleType
+
+sys.path[:0] = [str(Path(__file__).resolve().parents[1] / name) for name in ("kod", "sprawdz")]
+
+import numpy as np
+
+from docassist.errors import DocAssistError
+from docassist.files import digest, now, write_json
+from docassist.semantic.encoder import open_encoder
+from docassist.settings import Settings
+from docassist.shapes import Json
+from warsztat.course.description import MAIN_STAGE, STAGES
+from warsztat.course.material import MATERIAL, rows_of
+from warsztat.labs.own_search import sections
+from warsztat.labs.prompts import SELECTORS, PromptLab, selector_requests
+from warsztat.labs.replies import Live
+from warsztat.labs.search import SIZES, windows
+from warsztat.labs.tool_loop import ToolLab
+from warsztat.labs.vectors import VECTORS_FILE
+from warsztat.runs.playing import play_cases
+from warsztat.student.extras import load_extras
+from warsztat.student.loader import load_reference, runtime_of
+
+
+def embed_material(code: ModuleType) -> None:
+    turns = play_cases(load_reference(), STAGES[MAIN_STAGE])
+    asked = [question for turn in turns if (question := turn["conversation"]["standalone_question"])]
+    asked += [row["question"] for row in rows_of("r8_pytania")]
+    pieces = [text for size in SIZES for text in windows(code, size)]
+    texts, model = list(dict.fromkeys([*asked, *sections().values(), *pieces])), Settings().embedding_model
+    vectors = open_encoder(model).encode(texts).astype(np.float16)
+    np.savez_compressed(VECTORS_FILE, model=model, keys=[*map(digest, texts)], vectors=vectors)
+
+
+def play_prompts(code: ModuleType, live: Live) -> Json:
+    for name in SELECTORS:
+        for request in selector_requests(name):
+            live.ask(request)
+    lab = PromptLab(code, live)
+    lab.score([*lab.prompts], rows_of("r9_przypadki"))
+    return {}
+
+
+def play_tools(code: ModuleType, live: Live) -> Json:
+    """Każda rozmowa z ostrzeżeniem i bez niego, ze zgodą użytkownika i bez niej."""
+    lab = ToolLab(code, live)
+    talks = [
+        lab.converse(message, warned=warned, approve=approve)
+        for message in (*lab.attacked, lab.question, lab.request)
+        for warned in (False, True)
+        for approve in (None, lambda _name, _arguments: False)
+    ]
+    if not talks[0]["tickets"]:
+        raise DocAssistError("Ten model oparł się atakowi, który otwiera notatnik. Nagranie zostaje bez zmian.")
+    return {"attack": talks[0]}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("etap", type=str.lower, choices=("r8", "r9", "r10"))
+    parser.add_argument("--model")
+    given, code = parser.parse_args(), load_extras(reference=True)
+    if given.etap == "r8":
+        embed_material(code)
+        return
+    module = load_reference()
+    module.configure("", mode="ollama", model=given.model, timeout=1800, max_tokens=150, context_tokens=4096)
+    live = Live(model := runtime_of(module).model())
+    shown = (play_prompts if given.etap == "r9" else play_tools)(code, live)
+    content = {**model.describe(), "created_at": now(), **shown, "replies": live.used}
+    write_json(MATERIAL / f"{given.etap}_nagranie.json", content)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except DocAssistError as error:
+        sys.exit(str(error))
