@@ -1,4 +1,4 @@
-"""Twój asystent DocAssist. To jedyny plik, który edytujesz.
+"""Twój asystent DocAssist. W tym pliku piszesz kod etapów R1–R7.
 
 Miejsca do uzupełnienia są oznaczone słowem WARSZTAT i numerem etapu:
 

@@ -49,4 +49,5 @@ def workbook(tmp_path):
             paths.WORKBOOK / name, root / name, ignore=shutil.ignore_patterns(".ipynb_checkpoints")
         )
     shutil.copy(root / "dane/moj_m5.szablon", root / "kod/moj_m5.py")
+    shutil.copy(root / "dane/moje_dodatki.szablon", root / "kod/moje_dodatki.py")
     return Workbook(root)

@@ -10,11 +10,13 @@ from docassist.runs import new_run
 from warsztat.course.description import STAGES
 from warsztat.handin import reviews
 from warsztat.runs.scenarios import run_scenarios
+from warsztat.student.extras import EXTRAS_REFERENCE, EXTRAS_TEMPLATE
 from warsztat.student.loader import REFERENCE_FILE, TEMPLATE_FILE, load_module
 
 STUDENT = "Żaneta Testowa"
 TEMPLATE = TEMPLATE_FILE.read_text("utf-8")
 REFERENCE = REFERENCE_FILE.read_text("utf-8")
+EXTRAS_SOLUTION = EXTRAS_REFERENCE.read_text("utf-8")
 REPORT = {
     "granice": "Reguły zakresu znają tylko część sformułowań.",
     "dowody": "tura_2 ma decision.action=show_last_sources.",
@@ -35,6 +37,14 @@ def solution_of(*stages, source=REFERENCE):
 def module_with(addition):
     """The shipped file with something pasted at its end."""
     return load_module(TEMPLATE_FILE, f"{TEMPLATE}\n\n{addition}".encode())
+
+
+def extras_source(addition):
+    return f"{EXTRAS_TEMPLATE.read_text('utf-8')}\n\n{addition}"
+
+
+def extras_with(addition):
+    return load_module(EXTRAS_TEMPLATE, extras_source(addition).encode())
 
 
 def reference_run(m, student=STUDENT, stage=6, **options):
@@ -72,11 +82,19 @@ class Workbook:
         return self.root / "kod/moj_m5.py"
 
     @property
+    def extras_file(self):
+        return self.root / "kod/moje_dodatki.py"
+
+    @property
     def runs(self):
         return sorted((self.root / "wyniki").glob("*__*"))
 
     def solve(self, addition=None):
         self.student_file.write_text(f"{TEMPLATE}\n\n{addition or solution_of(6)}", "utf-8")
+        return self
+
+    def solve_extras(self, addition=EXTRAS_SOLUTION):
+        self.extras_file.write_text(extras_source(addition), "utf-8")
         return self
 
     def command(self, *arguments):

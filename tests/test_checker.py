@@ -10,9 +10,9 @@ from warsztat.course.description import STAGES
 
 INSTRUCTOR = paths.WORKBOOK / "prowadzacy"
 WRONG = [
-    (int(path.stem[1:]), wrong)
-    for path in sorted(INSTRUCTOR.glob("bledne/r*.toml"))
-    for wrong in tomllib.loads(path.read_text("utf-8"))["wrong"]
+    (stage, wrong)
+    for stage in STAGES
+    for wrong in tomllib.loads((INSTRUCTOR / f"bledne/r{stage}.toml").read_text("utf-8"))["wrong"]
 ]
 RIGHT = sorted(INSTRUCTOR.glob("rozwiazania/*.py"))
 

@@ -214,7 +214,7 @@ def test_changed_list_of_puzzles_and_a_missing_key_are_ungraded(tmp_path):
     assert "klucze/nieznany.json" in found["Obcy Bank"]["flag_details"]["not_graded"]
 
 
-def verdicts(code, stage):
+def verdicts(module, stage):
     """Each check's verdict beside the code, and on its replay alone."""
     events, transcripts = [], []
 
@@ -224,7 +224,7 @@ def verdicts(code, stage):
         transcripts.append((0, b"[%b]" % b",".join(events)))
         return result
 
-    results = CheckLoop(module_with(code), 2, witness=lambda bench: Witness(bench, events)).run(
+    results = CheckLoop(module, 2, witness=lambda bench: Witness(bench, events)).run(
         checks_of(stage), keep
     )
     return {
@@ -236,7 +236,7 @@ def verdicts(code, stage):
 @pytest.mark.parametrize("stage", STAGES)
 def test_replay_passes_right_solutions(stage):
     for path in RIGHT:
-        assert set(verdicts(solution_of(stage, source=path.read_text("utf-8")), stage).values()) == {
+        assert set(verdicts(module_with(solution_of(stage, source=path.read_text("utf-8"))), stage).values()) == {
             (True, True)
         }
 
@@ -246,6 +246,6 @@ def test_replay_alone_fails_wrong_solutions():
     missed = {
         wrong["check"]
         for stage, wrong in WRONG
-        if verdicts(REFERENCE.replace(wrong["old"], wrong["new"]), stage)[wrong["check"]] != (False, False)
+        if verdicts(module_with(REFERENCE.replace(wrong["old"], wrong["new"])), stage)[wrong["check"]] != (False, False)
     }
     assert missed <= {"entries_copied", "sources_copied", "decision_not_changed"}
