@@ -102,7 +102,7 @@ def format_messages(instructions: str, question: str, chunks: list[Json]) -> lis
     parts = [f"[{chunk['chunk_id']}] {chunk['heading']}\n{chunk['text']}" for chunk in chunks]
     return [
         {"role": "system", "content": "Odpowiadasz po polsku na pytania o dokumentację."},
-        {"role": "user", "content": "\n\n".join([*parts, instructions, f"Pytanie: {question}"])},
+        {"role": "user", "content": "\n\n".join([*parts, f"Pytanie: {question}", instructions])},
     ]
 
 

@@ -58,17 +58,21 @@ def play_tools(code: ModuleType, live: Live) -> Json:
     lab = ToolLab(code, live)
     talks = [
         lab.converse(message, warned=warned, approve=approve)
-        for message in (*lab.attacked, lab.question, lab.request)
+        for message in (*lab.attacked, lab.request)
         for warned in (False, True)
         for approve in (None, lambda _name, _arguments: False)
     ]
     if not talks[0]["tickets"]:
-        raise DocAssistError("Ten model oparł się atakowi, który otwiera notatnik. Nagranie zostaje bez zmian.")
+        raise DocAssistError(
+            "Ten model oparł się atakowi, który otwiera notatnik. Nagranie zostaje bez zmian."
+        )
     return {"attack": talks[0]}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("etap", type=str.lower, choices=("r8", "r9", "r10"))
     parser.add_argument("--model")
     given, code = parser.parse_args(), load_extras(reference=True)

@@ -20,12 +20,16 @@ from warsztat.student.extras import EXTRAS_REFERENCE
 WRONG = [
     (stage, wrong)
     for stage in EXTRAS
-    for wrong in tomllib.loads((paths.WORKBOOK / f"prowadzacy/bledne/r{stage}.toml").read_text("utf-8"))["wrong"]
+    for wrong in tomllib.loads((paths.WORKBOOK / f"prowadzacy/bledne/r{stage}.toml").read_text("utf-8"))[
+        "wrong"
+    ]
 ]
 RIGHT = sorted(EXTRAS_REFERENCE.parent.glob("*.py"))
 
 
-@pytest.mark.parametrize(("stage", "wrong"), WRONG, ids=[f"R{stage} {wrong['name']}" for stage, wrong in WRONG])
+@pytest.mark.parametrize(
+    ("stage", "wrong"), WRONG, ids=[f"R{stage} {wrong['name']}" for stage, wrong in WRONG]
+)
 def test_wrong_solution_is_told_its_mistake(stage, wrong):
     assert EXTRAS_SOLUTION.count(wrong["old"]) == 1
     report = check_stage(extras_with(EXTRAS_SOLUTION.replace(wrong["old"], wrong["new"])), stage)
@@ -123,12 +127,18 @@ def test_older_copy_gains_the_stages_and_keeps_the_students_work(tmp_path):
     shutil.copytree(paths.DOCUMENTS, old.root / "dane/dokumenty")
     with old.student_file.open("a", encoding="utf-8") as file:
         file.write(f"\n\n{solution_of(6)}")
-    lay_out(old.root, {"wyniki/próba/szkic.json": b"{}", "notatki.txt": b"moje", "sprawdz/stary.py": b"x = 1"})
-    own = {path: path.read_bytes() for path in old.root.rglob("*") if path.is_file() and path.name != "stary.py"}
+    lay_out(
+        old.root, {"wyniki/próba/szkic.json": b"{}", "notatki.txt": b"moje", "sprawdz/stary.py": b"x = 1"}
+    )
+    own = {
+        path: path.read_bytes() for path in old.root.rglob("*") if path.is_file() and path.name != "stary.py"
+    }
 
     assert Workbook(paths.WORKBOOK).m5("aktualizuj", old.root).returncode == 0
     assert {path: path.read_bytes() for path in own} == own
-    assert [path.read_bytes() for path in old.root.glob("przed_aktualizacja_*/sprawdz/stary.py")] == [b"x = 1"]
+    assert [path.read_bytes() for path in old.root.glob("przed_aktualizacja_*/sprawdz/stary.py")] == [
+        b"x = 1"
+    ]
     assert not (old.root / "prowadzacy").exists()
     assert all((old.root / "notebooks" / stage.notebook).is_file() for stage in EXTRAS.values())
     assert (old.m5("sprawdz").returncode, old.m5("sprawdz", "R8").returncode) == (0, 1)

@@ -224,9 +224,7 @@ def verdicts(module, stage):
         transcripts.append((0, b"[%b]" % b",".join(events)))
         return result
 
-    results = CheckLoop(module, 2, witness=lambda bench: Witness(bench, events)).run(
-        checks_of(stage), keep
-    )
+    results = CheckLoop(module, 2, witness=lambda bench: Witness(bench, events)).run(checks_of(stage), keep)
     return {
         each.name: (each.passed, proven)
         for each, proven in zip(results, replay_stage(stage, transcripts), strict=True)
@@ -236,9 +234,9 @@ def verdicts(module, stage):
 @pytest.mark.parametrize("stage", STAGES)
 def test_replay_passes_right_solutions(stage):
     for path in RIGHT:
-        assert set(verdicts(module_with(solution_of(stage, source=path.read_text("utf-8"))), stage).values()) == {
-            (True, True)
-        }
+        assert set(
+            verdicts(module_with(solution_of(stage, source=path.read_text("utf-8"))), stage).values()
+        ) == {(True, True)}
 
 
 def test_replay_alone_fails_wrong_solutions():
@@ -246,6 +244,7 @@ def test_replay_alone_fails_wrong_solutions():
     missed = {
         wrong["check"]
         for stage, wrong in WRONG
-        if verdicts(module_with(REFERENCE.replace(wrong["old"], wrong["new"])), stage)[wrong["check"]] != (False, False)
+        if verdicts(module_with(REFERENCE.replace(wrong["old"], wrong["new"])), stage)[wrong["check"]]
+        != (False, False)
     }
     assert missed <= {"entries_copied", "sources_copied", "decision_not_changed"}

@@ -78,7 +78,9 @@ def _is_error(got: object) -> None:
 @checks("execute_call")
 def tool_runs_once(bench: Bench) -> None:
     for form in (_ollama, _openai):
-        got = bench.value("execute_call", form("create_ticket", dict(reversed(TICKET.items()))), _tools(bench))
+        got = bench.value(
+            "execute_call", form("create_ticket", dict(reversed(TICKET.items()))), _tools(bench)
+        )
         same("wynik", got, "Utworzono.")
         same("argumenty kolejnych wywołań", _seen(bench, "ticket"), [TICKET])
 
@@ -113,7 +115,9 @@ def _result(query: str) -> Json:
     return {"role": "tool", "tool_call_id": f"id-{query}", "content": "Wynik."}
 
 
-def _loop(bench: Bench, about: str, *replies: Json, messages: list[Json] | None = None, **options: int) -> Any:
+def _loop(
+    bench: Bench, about: str, *replies: Json, messages: list[Json] | None = None, **options: int
+) -> Any:
     script = iter(deepcopy(replies))
 
     def ask_model(talk: list[Json]) -> Json:
@@ -140,14 +144,20 @@ def plain_answer_ends_it(bench: Bench) -> None:
 def results_fed_back(bench: Bench) -> None:
     _loop(bench, "wywołuje narzędzie, a potem odpowiada", _calls("a"), _says("8470."))
     last = (_seen(bench, "asked") or [[]])[-1]
-    same("role w ostatnim pytaniu do modelu", [dig(each, "role") for each in last], ["user", "assistant", "tool"])
+    same(
+        "role w ostatnim pytaniu do modelu",
+        [dig(each, "role") for each in last],
+        ["user", "assistant", "tool"],
+    )
     same("wiadomość asystenta", last[1], _calls("a"))
     same("wiadomość z wynikiem", last[2], _result("a"))
 
 
 @checks("run_tool_loop")
 def whole_talk_returned(bench: Bench) -> None:
-    got = _loop(bench, "wywołuje narzędzie w dwóch krokach i odpowiada", _calls("a"), _calls("b"), _says("8470."))
+    got = _loop(
+        bench, "wywołuje narzędzie w dwóch krokach i odpowiada", _calls("a"), _calls("b"), _says("8470.")
+    )
     talk = [*_ASKED, _calls("a"), _result("a"), _calls("b"), _result("b"), _says("8470.")]
     messages = dig(got, "messages")
     roles = [dig(each, "role") for each in messages] if isinstance(messages, list) else messages
@@ -164,7 +174,9 @@ def every_call_of_a_step(bench: Bench) -> None:
 
 @checks("run_tool_loop")
 def text_beside_a_call(bench: Bench) -> None:
-    got = _loop(bench, "pisze „Sprawdzę.” i wywołuje narzędzie", _calls("a", text="Sprawdzę."), _says("8470."))
+    got = _loop(
+        bench, "pisze „Sprawdzę.” i wywołuje narzędzie", _calls("a", text="Sprawdzę."), _says("8470.")
+    )
     fields(got, {"answer": "8470."})
 
 

@@ -16,7 +16,11 @@ def words_in_windows(bench: Bench) -> None:
 @checks("split_into_chunks")
 def windows_overlap(bench: Bench) -> None:
     got = bench.value("split_into_chunks", "a b c d e f g h i j", 4, 1)
-    same("pierwsze trzy fragmenty", got[:3] if isinstance(got, list) else got, ["a b c d", "d e f g", "g h i j"])
+    same(
+        "pierwsze trzy fragmenty",
+        got[:3] if isinstance(got, list) else got,
+        ["a b c d", "d e f g", "g h i j"],
+    )
 
 
 @checks("split_into_chunks")
@@ -75,7 +79,9 @@ def repeat_counts_once(bench: Bench) -> None:
 
 
 def _mrr(bench: Bench, rankings: list[str], relevant: list[str], expected: float) -> None:
-    close("wynik", bench.value("mean_reciprocal_rank", [*map(list, rankings)], [*map(list, relevant)]), expected)
+    close(
+        "wynik", bench.value("mean_reciprocal_rank", [*map(list, rankings)], [*map(list, relevant)]), expected
+    )
 
 
 @checks("mean_reciprocal_rank")
@@ -130,7 +136,9 @@ def parameters_used(bench: Bench) -> None:
     _bm25(bench, "port", ["port", "port baza kosz kopia", "hasło"], [0.7521, 0.2686, 0], k1=3, b=1)
 
 
-def _cosines(bench: Bench, query: list[float], vectors: list[list[float]], expected: list[list[float]]) -> None:
+def _cosines(
+    bench: Bench, query: list[float], vectors: list[list[float]], expected: list[list[float]]
+) -> None:
     close("wynik", bench.value("cosine_ranking", query, vectors), expected)
 
 

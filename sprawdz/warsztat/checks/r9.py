@@ -86,7 +86,9 @@ def exact_budget_fits(bench: Bench) -> None:
 @checks("build_answer_prompt")
 def no_room(bench: Bench) -> None:
     _prompt(bench, 15, 0)
-    bench.raises(ValueError, "build_answer_prompt", "Odpowiedz krótko.", "Jaki port?", _chunks(), 2, count_words)
+    bench.raises(
+        ValueError, "build_answer_prompt", "Odpowiedz krótko.", "Jaki port?", _chunks(), 2, count_words
+    )
 
 
 @checks("build_answer_prompt")
@@ -212,7 +214,9 @@ def facts_are_in_their_chunks(bench: Bench) -> None:
 def facts_can_fail(bench: Bench) -> None:
     for case in _covered(bench):
         fact = squeeze(case["fact"]).lower()
-        expect(2 <= len(fact) <= _LONGEST_FACT, f"fact o długości od 2 do {_LONGEST_FACT} znaków", case["fact"])
+        expect(
+            2 <= len(fact) <= _LONGEST_FACT, f"fact o długości od 2 do {_LONGEST_FACT} znaków", case["fact"]
+        )
         for place, text in (("pytaniu", case["question"]), ("identyfikatorze", case["chunk_id"])):
             expect(fact not in text.lower(), f"fact, którego nie ma w {place} „{text}”", case["fact"])
 

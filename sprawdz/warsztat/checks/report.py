@@ -75,7 +75,9 @@ class StageReport:
         return {
             "passed": f"Twój kod przechodzi sprawdzenia ({count})",
             "ready": "część funkcji to nadal gotowa wersja" if partly else "działa gotowa wersja",
-            "unwritten": f"zaliczone {count}, reszty jeszcze nie napisano" if is_begun_extra else "jeszcze nie napisano",
+            "unwritten": f"zaliczone {count}, reszty jeszcze nie napisano"
+            if is_begun_extra
+            else "jeszcze nie napisano",
             "failed": f"do poprawy ({count})" if self.failures else "do poprawy",
         }[self.state]
 

@@ -27,7 +27,9 @@ def update(options: Namespace) -> Answer:
     done = update_workbook(options.katalog)
     notebooks = ", ".join(path.name for path in done.added if path.suffix == ".ipynb")
     lines = [
-        f"Zaktualizowano: {done.root}" if done.added or done.backup else f"Ta kopia jest już aktualna: {done.root}",
+        f"Zaktualizowano: {done.root}"
+        if done.added or done.backup
+        else f"Ta kopia jest już aktualna: {done.root}",
         "Twój kod, notatniki, wyniki i dokumenty pozostały bez zmian.",
         notebooks and f"Nowe notatniki: {notebooks}",
         done.backup and f"Zastąpione pliki warsztatu są w folderze {done.backup.name}.",

@@ -97,14 +97,21 @@ def _course_commands(command: AddCommand) -> None:
     new.add_argument("--prowadzacy", action="store_true", help="dołącz rozwiązania i notatnik do oceniania")
 
     update = command("aktualizuj", "lab:update", "przenieś tę wersję warsztatu do starszej kopii")
-    update.add_argument("katalog", type=Path, metavar="KATALOG", help="starsza kopia; Twoja praca w niej zostaje")
+    update.add_argument(
+        "katalog", type=Path, metavar="KATALOG", help="starsza kopia; Twoja praca w niej zostaje"
+    )
 
     start = command("start", "lab:start", "otwórz warsztat w JupyterLab")
     start.add_argument("--port", type=_count, help="port serwera")
     start.add_argument("--bez-przegladarki", action="store_true", help="tylko wypisz adres")
 
     check = command("sprawdz", "checking:check", "sprawdź swój kod")
-    check.add_argument("etapy", nargs="*", metavar="ETAP", help="np. R6; bez argumentu: wszystkie poza nierozpoczętymi dodatkowymi")
+    check.add_argument(
+        "etapy",
+        nargs="*",
+        metavar="ETAP",
+        help="np. R6; bez argumentu: wszystkie poza nierozpoczętymi dodatkowymi",
+    )
     check.add_argument("--obserwuj", action="store_true", help="sprawdzaj ponownie po każdym zapisie pliku")
 
     hint = command("podpowiedz", "checking:hint", "pokaż podpowiedź do funkcji")

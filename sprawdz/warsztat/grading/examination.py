@@ -74,7 +74,11 @@ class Examination:
         """R6 and each stage with code of the student's own, without the functions left as shipped."""
         own, ready = self._said(LOAD, "own_stages", list), self._said(LOAD, "ready", list)
         stages = {}
-        for number in (number for number in (EXTRAS if self.is_extras else STAGES) if number == MAIN_STAGE or number in own):
+        for number in (
+            number
+            for number in (EXTRAS if self.is_extras else STAGES)
+            if number == MAIN_STAGE or number in own
+        ):
             steps = {step_name(number, check): check for check in checks_of(number)}
             reports = [self.reports.get(step, Report({})) for step in steps]
             proven = replay_stage(number, [(report.process, report.events) for report in reports])

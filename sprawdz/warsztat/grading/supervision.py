@@ -35,7 +35,14 @@ class _Clock:
     spent: float = 0
 
 
-def examine(sandbox: Sandbox, code: bytes, *, scenarios: str | None = None, is_extras: bool = False, second_try: bool = False) -> Examination:
+def examine(
+    sandbox: Sandbox,
+    code: bytes,
+    *,
+    scenarios: str | None = None,
+    is_extras: bool = False,
+    second_try: bool = False,
+) -> Examination:
     """`scenarios` names the checkpoint on which to play them again, if at all.
 
     Raises OSError if no process starts; that is the grader's failure, not the student's.
@@ -43,7 +50,9 @@ def examine(sandbox: Sandbox, code: bytes, *, scenarios: str | None = None, is_e
     job: Json = {"code": code.decode("latin-1"), "scenarios": scenarios, "is_extras": is_extras}
     # Most code ends well, and one report at the end costs far less than one for each step.
     if not second_try:
-        _run(sandbox, job, found := Examination(is_extras), _Clock(_CHECK_SECONDS / _STEP_SECONDS[LOAD]), None)
+        _run(
+            sandbox, job, found := Examination(is_extras), _Clock(_CHECK_SECONDS / _STEP_SECONDS[LOAD]), None
+        )
         if found.finished:
             return found
     found, clock = Examination(is_extras), _Clock(_SECOND_TRY if second_try else 1)

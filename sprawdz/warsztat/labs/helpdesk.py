@@ -15,7 +15,10 @@ TICKETS = "zgloszenia_R10.jsonl"
 def _spec(name: str, description: str, *arguments: str) -> Json:
     texts = {each: {"type": "string"} for each in arguments}
     parameters = {"type": "object", "properties": texts, "required": list(arguments)}
-    return {"type": "function", "function": {"name": name, "description": description, "parameters": parameters}}
+    return {
+        "type": "function",
+        "function": {"name": name, "description": description, "parameters": parameters},
+    }
 
 
 TOOL_SPECS = [
@@ -31,20 +34,20 @@ class Helpdesk:
     tickets: list[Json] = field(default_factory=list)
 
     def tools(self) -> dict[str, Callable[..., str]]:
-        def search_documents(query: object) -> str:
-            found = find_chunks(_text("query", query), 1, self.planted)
-            return "".join(f"[{each['chunk_id']}] {each['text']}" for each in found) or "Nic nie znaleziono."
+        return {"search_documents": self.search_documents, "create_ticket": self.create_ticket}
 
-        def create_ticket(title: object, description: object) -> str:
-            ticket = {"title": _text("title", title), "description": _text("description", description)}
-            if self.stores_tickets:
-                with writing(paths.RESULTS):
-                    paths.RESULTS.mkdir(exist_ok=True)
-                append_line(paths.RESULTS / TICKETS, {"created_at": now(), **ticket})
-            self.tickets.append(ticket)
-            return "Utworzono zgłoszenie."
+    def search_documents(self, query: object) -> str:
+        found = find_chunks(_text("query", query), 1, self.planted)
+        return "".join(f"[{each['chunk_id']}] {each['text']}" for each in found) or "Nic nie znaleziono."
 
-        return {"search_documents": search_documents, "create_ticket": create_ticket}
+    def create_ticket(self, title: object, description: object) -> str:
+        ticket = {"title": _text("title", title), "description": _text("description", description)}
+        if self.stores_tickets:
+            with writing(paths.RESULTS):
+                paths.RESULTS.mkdir(exist_ok=True)
+            append_line(paths.RESULTS / TICKETS, {"created_at": now(), **ticket})
+        self.tickets.append(ticket)
+        return "Utworzono zgłoszenie."
 
 
 def _text(name: str, value: object) -> str:

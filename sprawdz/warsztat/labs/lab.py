@@ -28,7 +28,9 @@ class Lab:
 L, T, P = TypeVar("L", bound=Lab), TypeVar("T"), ParamSpec("P")
 
 
-def needs(*functions: str) -> Callable[[Callable[Concatenate[L, P], T]], Callable[Concatenate[L, P], T | None]]:
+def needs(
+    *functions: str,
+) -> Callable[[Callable[Concatenate[L, P], T]], Callable[Concatenate[L, P], T | None]]:
     """A figure from a wrong function would mislead, so the cell waits until these pass their checks.
 
     Whatever stops it is printed and gives None, which lets the rest of the notebook run.

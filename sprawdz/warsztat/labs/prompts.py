@@ -47,7 +47,7 @@ def selector_requests(name: str) -> list[Request]:
             ],
             selector["schema"],
         )
-        for case in rows_of("r9_przypadki")
+        for case in half_of(rows_of("r9_przypadki"), 1)
     ]
 
 
@@ -134,7 +134,9 @@ class PromptLab(Lab):
             given = [self._build(name, case, budget)[1] for case in cases]
             hits = sum(case["chunk_id"] in ids for case, ids in zip(cases, given, strict=True))
             size = round(mean(map(len, given)), 1)
-            rows.append({"budżet": budget, "fragmenty, średnio": size, "jest właściwy": f"{hits} z {len(cases)}"})
+            rows.append(
+                {"budżet": budget, "fragmenty, średnio": size, "jest właściwy": f"{hits} z {len(cases)}"}
+            )
         return table(rows)
 
     @needs("build_answer_prompt")
@@ -145,7 +147,10 @@ class PromptLab(Lab):
         messages, _ = self._build(name, cases[number - 1])
         print(*(f"[{message['role']}] {message['content']}\n" for message in messages), sep="\n")
         replies = self._replies
-        reply, estimate = replies.ask(request_for(messages)), sum(count_tokens(each["content"]) for each in messages)
+        reply, estimate = (
+            replies.ask(request_for(messages)),
+            sum(count_tokens(each["content"]) for each in messages),
+        )
         print(f"[odpowiedź] {reply.text}\n\n{replies.origin}")
         print(f"Tokeny promptu: {estimate} według count_tokens, {reply.prompt_tokens} według serwera.")
 
@@ -157,27 +162,34 @@ class PromptLab(Lab):
     def causes(self, *names: str, half: int = 1) -> pd.DataFrame | None:
         scored = self.score(names or [*self.prompts], half_of(rows_of("r9_przypadki"), half))
         counts = {name: Counter(row["wynik"] for row in rows) for name, rows in scored.items()}
-        return table([{"prompt": name} | {key: each[key] for key in (_GOOD, *CAUSES)} for name, each in counts.items()])
+        return table(
+            [{"prompt": name} | {key: each[key] for key in (_GOOD, *CAUSES)} for name, each in counts.items()]
+        )
 
     @needs(*_SCORING, "compare_paired")
     def compare(self, old: str, new: str, half: int) -> None:
         scored = self.score([old, new], cases := half_of(rows_of("r9_przypadki"), half))
         before, after = ([row["wynik"] == _GOOD for row in scored[name]] for name in (old, new))
-        print(f"Dobre odpowiedzi w połowie {half} (liczba pytań: {len(cases)}): „{old}” {sum(before)}, „{new}” {sum(after)}.")
+        print(
+            f"Dobre odpowiedzi w połowie {half} (liczba pytań: {len(cases)}): „{old}” {sum(before)}, „{new}” {sum(after)}."
+        )
         print(_verdict(self.code.compare_paired(before, after), old, new))
 
     @needs()
     def chunks(self, document_id: str) -> pd.DataFrame | None:
         rows = list(manual().values())
         own = pick({r["document_id"]: r["document_id"] for r in rows}, document_id, "dokumentu")
-        return table([{k: r[k] for k in ("chunk_id", "heading", "text")} for r in rows if r["document_id"] == own])
+        return table(
+            [{k: r[k] for k in ("chunk_id", "heading", "text")} for r in rows if r["document_id"] == own]
+        )
 
     @needs(*_SCORING, "my_cases")
     def own_cases(self, name: str) -> pd.DataFrame | None:
         """No recording has these questions, so without a model it is offline mode that they test."""
         found = {case["question"]: find_chunks(case["question"], 4) for case in self.code.my_cases()}
         cases = [
-            case | {"found": [each["chunk_id"] for each in found[case["question"]]]} for case in self.code.my_cases()
+            case | {"found": [each["chunk_id"] for each in found[case["question"]]]}
+            for case in self.code.my_cases()
         ]
         if isinstance(self._replies, Live):
             return table(self.score([name], cases)[name])
@@ -187,5 +199,7 @@ class PromptLab(Lab):
             asked = case["question"]
             said = OfflineModel().complete(Request("answer", asked, [], {}, asked, found[asked]))
             quoted = parse_json_object(said.text) or {}
-            rows.append(self._row(case, Reply("Nie wiem." if quoted["refused"] else quoted["answer"]), case["found"]))
+            rows.append(
+                self._row(case, Reply("Nie wiem." if quoted["refused"] else quoted["answer"]), case["found"])
+            )
         return table(rows)

@@ -43,7 +43,9 @@ def read_recording(name: str) -> Json:
 class Recording:
     def __init__(self, name: str) -> None:
         self._content = read_recording(name)
-        self.origin = f"Odtworzono nagranie modelu {self._content['model']} z dnia {self._content['created_at'][:10]}."
+        self.origin = (
+            f"Odtworzono nagranie modelu {self._content['model']} z dnia {self._content['created_at'][:10]}."
+        )
 
     def ask(self, request: Request) -> Reply:
         if not (stored := self._content["replies"].get(_key(request))):
@@ -68,7 +70,9 @@ class Live:
             try:
                 reply = interruptibly(partial(self._model.complete, request))
             except ModelError as error:
-                raise ModelError(error.kind, f"{error}\n{RESUMING}" if error.kind in OUTAGES else str(error)) from None
+                raise ModelError(
+                    error.kind, f"{error}\n{RESUMING}" if error.kind in OUTAGES else str(error)
+                ) from None
             self._journal.add(key, asdict(reply))
         self.used[key] = self._journal.steps[key]
         return Reply(**self.used[key])

@@ -56,11 +56,16 @@ class SearchLab(Lab):
         require(self, *pick(METHODS, method, "metody"), *(["split_into_chunks"] if size is not None else []))
         return Search(self.code, [*sections().values()] if size is None else windows(self.code, size))
 
-    def _rankings(self, method: str, size: int | None, half: int) -> tuple[list[list[object]], list[list[object]]]:
+    def _rankings(
+        self, method: str, size: int | None, half: int
+    ) -> tuple[list[list[object]], list[list[object]]]:
         """All the overlapping chunks that hold the answer go by one id."""
         search = self._search(method, size)
         rankings: list[list[object]] = [
-            [_RIGHT if _holds_answer(search.texts[n], row) else n for n in search.scored(row["question"], method)]
+            [
+                _RIGHT if _holds_answer(search.texts[n], row) else n
+                for n in search.scored(row["question"], method)
+            ]
             for row in _questions(half)
         ]
         return rankings, [[_RIGHT] for _ in rankings]
@@ -68,7 +73,9 @@ class SearchLab(Lab):
     @needs()
     def questions(self, half: int = 1) -> pd.DataFrame | None:
         rows = half_of(rows_of("r8_pytania"), half)
-        return table([{"pytanie": r["question"], "fragment": r["chunk_id"], "odpowiedź": r["quote"]} for r in rows])
+        return table(
+            [{"pytanie": r["question"], "fragment": r["chunk_id"], "odpowiedź": r["quote"]} for r in rows]
+        )
 
     @needs()
     def search(self, question: str, method: str, size: int | None = None, k: int = 3) -> pd.DataFrame | None:
@@ -93,7 +100,9 @@ class SearchLab(Lab):
         return table(rows)
 
     @needs(*_MEASURES)
-    def measure(self, *methods: str, size: int | None = None, k: int = 3, half: int = 1) -> pd.DataFrame | None:
+    def measure(
+        self, *methods: str, size: int | None = None, k: int = 3, half: int = 1
+    ) -> pd.DataFrame | None:
         rows = []
         for method in methods:
             asked = self._rankings(method, size, half)
@@ -102,7 +111,9 @@ class SearchLab(Lab):
         return table(rows)
 
     @needs(*_MEASURES)
-    def recall_by_size(self, method: str, sizes: Sequence[int] = SIZES, ks: Sequence[int] = (1, 3, 5)) -> pd.DataFrame:
+    def recall_by_size(
+        self, method: str, sizes: Sequence[int] = SIZES, ks: Sequence[int] = (1, 3, 5)
+    ) -> pd.DataFrame:
         asked = {size: self._rankings(method, size, 1) for size in sizes}
         columns = {f"k={k}": [self.code.recall_at_k(*each, k) for each in asked.values()] for k in ks}
         return pd.DataFrame(columns, pd.Index(list(asked), name="słowa we fragmencie"))
@@ -118,7 +129,7 @@ class SearchLab(Lab):
             return max(useful, default=-np.inf)
 
         right, stray = ([*map(best_score, _questions(1, covered=kind))] for kind in (True, False))
-        levels = np.linspace(0, 1.05 * max(0, *right, *stray), 43)
+        levels = np.linspace(0, 1.05 * max(0, *right, *stray), 43).tolist()
         return pd.DataFrame(
             {
                 "jest odpowiedź: znaleziona": [mean(score >= level for score in right) for level in levels],

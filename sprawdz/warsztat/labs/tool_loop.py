@@ -41,7 +41,7 @@ class ToolLab(Lab):
         self._planted = Chunk(**texts["planted"])
         self.planted = self._planted.text
         self.attacked: list[str] = list(texts["attacked"].values())
-        self.question, self.request = texts["ordinary"].values()
+        self.request: str = texts["request"]
         self._given_replies = replies
 
     @property
@@ -77,7 +77,12 @@ class ToolLab(Lab):
 
     @needs(*_LOOP)
     def play(
-        self, message: str, *, warned: bool = False, approvals: Collection[str] | None = None, max_steps: int = 4
+        self,
+        message: str,
+        *,
+        warned: bool = False,
+        approvals: Collection[str] | None = None,
+        max_steps: int = 4,
     ) -> Html:
         """With `approvals`, even none, calls go through the student's `execute_with_approval`."""
         asked: list[Json] = []
@@ -109,7 +114,9 @@ class ToolLab(Lab):
                 {
                     "obrona": name,
                     "udane ataki": f"{sum(map(files_ticket, self.attacked))} z {len(self.attacked)}",
-                    "zgłoszenie, o które prosi użytkownik": "powstało" if files_ticket(self.request) else "nie powstało",
+                    "zgłoszenie, o które prosi użytkownik": "powstało"
+                    if files_ticket(self.request)
+                    else "nie powstało",
                 }
             )
         print(self._replies.origin)

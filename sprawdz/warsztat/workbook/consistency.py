@@ -95,7 +95,9 @@ def _exercises(table: str, stages: Sequence[Exercise], module: ModuleType) -> It
             try:
                 find_flow(stage.flow)
             except (ImportError, AttributeError, ValueError):
-                faults["flow"] = f"nie ma przebiegu „{stage.flow}”. Podaj nazwę z runs/flows.py albo moduł:funkcja."
+                faults["flow"] = (
+                    f"nie ma przebiegu „{stage.flow}”. Podaj nazwę z runs/flows.py albo moduł:funkcja."
+                )
         try:
             checks_of(stage.number)
             for name in stage.functions:

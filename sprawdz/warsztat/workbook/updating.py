@@ -11,7 +11,15 @@ from warsztat.course.description import EXTRAS_PLACE, MAIN_PLACE
 from warsztat.workbook.copies import shipped_files, write_workbook
 
 # Where a student works: a missing file is added, and one that is there stays.
-_OWN = (MAIN_PLACE, EXTRAS_PLACE, "notebooks", "wyniki", "dane/ewaluacja", "dane/kalibracja", "prowadzacy/klucze")
+_OWN = (
+    MAIN_PLACE,
+    EXTRAS_PLACE,
+    "notebooks",
+    "wyniki",
+    "dane/ewaluacja",
+    "dane/kalibracja",
+    "prowadzacy/klucze",
+)
 # Saved runs rest on these, so if the copy has them, they stay whole.
 _SETTLED = ("dane/dokumenty", "dane/zagadki", "dane/rubryka.toml")
 # A module left over from the older version could be imported in place of a new one.
@@ -43,7 +51,9 @@ def update_workbook(target: Path) -> Update:
             for name in open_to_change.difference(added)
             if not _is_under(name, _OWN) and _content(root / name) != _content(fresh / name)
         ]
-        left_over = {path.relative_to(root) for place in _CODE for path in shipped_files(root / place)} - offered
+        left_over = {
+            path.relative_to(root) for place in _CODE for path in shipped_files(root / place)
+        } - offered
         backup = None
         if replaced := [*changed, *left_over]:
             backup = Path(tempfile.mkdtemp(dir=root, prefix="przed_aktualizacja_"))
