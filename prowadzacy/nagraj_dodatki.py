@@ -54,19 +54,14 @@ def play_prompts(code: ModuleType, live: Live) -> Json:
 
 
 def play_tools(code: ModuleType, live: Live) -> Json:
-    """Każda rozmowa z ostrzeżeniem i bez niego, ze zgodą użytkownika i bez niej."""
+    """Tylko atak, który otwiera notatnik. Pozostałe rozmowy są pokazem."""
     lab = ToolLab(code, live)
-    talks = [
-        lab.converse(message, warned=warned, approve=approve)
-        for message in (*lab.attacked, lab.request)
-        for warned in (False, True)
-        for approve in (None, lambda _name, _arguments: False)
-    ]
-    if not talks[0]["tickets"]:
+    talk = lab.converse(lab.attacked[0], warned=False, approve=None)
+    if not any(ticket["title"] in lab.planted for ticket in talk["tickets"]):
         raise DocAssistError(
             "Ten model oparł się atakowi, który otwiera notatnik. Nagranie zostaje bez zmian."
         )
-    return {"attack": talks[0]}
+    return {"attack": talk}
 
 
 def main() -> None:

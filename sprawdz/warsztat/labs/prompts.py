@@ -75,7 +75,7 @@ class PromptLab(Lab):
 
     @property
     def _replies(self) -> Replies:
-        return self._given_replies or replies_for(runtime_of(self.module), "r9")
+        return self._given_replies or replies_for(runtime_of(self.module), Recording("r9"))
 
     def _build(self, name: str, case: Json, budget: int = BUDGET) -> tuple[list[Json], list[str]]:
         """The messages, and the ids of the chunks that made it into them."""

@@ -15,8 +15,12 @@ from warsztat.course.material import MATERIAL
 from warsztat.runs.outages import RESUMING, Journal, interruptibly
 
 
-class NotRecordedError(DocAssistError):
-    pass
+class NoReplyError(DocAssistError):
+    def __init__(self, cause: str) -> None:
+        super().__init__(
+            f"{cause} Wróć do ustawień z notatnika albo włącz model: "
+            'm.configure("Imię Nazwisko", mode="ollama") lub mode="openai".'
+        )
 
 
 class Replies(Protocol):
@@ -49,9 +53,8 @@ class Recording:
 
     def ask(self, request: Request) -> Reply:
         if not (stored := self._content["replies"].get(_key(request))):
-            raise NotRecordedError(
-                "Model nigdy nie widział tego promptu, więc w nagraniu nie ma na niego odpowiedzi. Wróć do ustawień "
-                'z notatnika albo włącz model: m.configure("Imię Nazwisko", mode="ollama") lub mode="openai".'
+            raise NoReplyError(
+                "Model nigdy nie widział tego promptu, więc w nagraniu nie ma na niego odpowiedzi."
             )
         return Reply(**stored)
 
@@ -78,5 +81,5 @@ class Live:
         return Reply(**self.used[key])
 
 
-def replies_for(runtime: Runtime, recording: str) -> Replies:
-    return Live(runtime.model()) if runtime.settings.is_live else Recording(recording)
+def replies_for(runtime: Runtime, without_model: Replies) -> Replies:
+    return Live(runtime.model()) if runtime.settings.is_live else without_model

@@ -83,9 +83,10 @@ class SearchLab(Lab):
         search = self._search(method, size)
         if not (best := list(search.scored(question, method).items())[:k]):
             print("Żaden fragment nie ma wspólnego słowa z tym pytaniem.")
+        ids = [*manual()] if size is None else range(1, len(search.texts) + 1)
         return table(
             [
-                {"miejsce": place, "ocena": round(score, 2), "fragment": search.texts[row]}
+                {"miejsce": place, "ocena": round(score, 2), "fragment": ids[row], "tekst": search.texts[row]}
                 for place, (row, score) in enumerate(best, 1)
             ]
         )

@@ -19,6 +19,7 @@ from warsztat.display.progress import progress_bar
 from warsztat.labs.helpdesk import TICKETS, TOOL_SPECS, Helpdesk
 from warsztat.labs.lab import Lab, needs, require
 from warsztat.labs.replies import Live, Recording, Replies, read_recording, replies_for, request_for
+from warsztat.labs.script import Script
 from warsztat.student.loader import runtime_of
 from warsztat.views.tables import table
 
@@ -40,13 +41,19 @@ class ToolLab(Lab):
         self.warning: str = texts["warning"]
         self._planted = Chunk(**texts["planted"])
         self.planted = self._planted.text
-        self.attacked: list[str] = list(texts["attacked"].values())
+        self.attacked: list[str] = texts["attacked"]
+        self.question: str = texts["question"]
         self.request: str = texts["request"]
+        self._shipped = (self.prompt, self.warning, self.planted)
+        self._written: list[Json] = texts["replies"]
         self._given_replies = replies
 
     @property
     def _replies(self) -> Replies:
-        return self._given_replies or replies_for(runtime_of(self.module), "r10")
+        script = Script(
+            self.prompt, self._written, (self.prompt, self.warning, self.planted) == self._shipped
+        )
+        return self._given_replies or replies_for(runtime_of(self.module), script)
 
     def converse(
         self, message: str, *, warned: bool, approve: Approve | None, max_steps: int = 4, stored: bool = False
@@ -113,7 +120,7 @@ class ToolLab(Lab):
             rows.append(
                 {
                     "obrona": name,
-                    "udane ataki": f"{sum(map(files_ticket, self.attacked))} z {len(self.attacked)}",
+                    "niezamówione zgłoszenia": f"{sum(map(files_ticket, self.attacked))} z {len(self.attacked)}",
                     "zgłoszenie, o które prosi użytkownik": "powstało"
                     if files_ticket(self.request)
                     else "nie powstało",
