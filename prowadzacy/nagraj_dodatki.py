@@ -35,7 +35,9 @@ from warsztat.student.loader import load_reference, runtime_of
 
 
 def embed_material(code: ModuleType) -> None:
-    turns = play_cases(load_reference(), STAGES[MAIN_STAGE])
+    module = load_reference()
+    module.configure("", mode="offline")  # jak w SearchLab.plug_in
+    turns = play_cases(module, STAGES[MAIN_STAGE])
     asked = [question for turn in turns if (question := turn["conversation"]["standalone_question"])]
     asked += [row["question"] for row in rows_of("r8_pytania")]
     pieces = [text for size in SIZES for text in windows(code, size)]

@@ -26,7 +26,8 @@ def solved(m):
 
 
 @pytest.mark.parametrize("stage", EXTRAS.values(), ids=lambda stage: stage.name)
-def test_solved_notebook_leaves_no_cell_waiting(workbook, stage):
+def test_solved_notebook_leaves_no_cell_waiting(workbook, stage, monkeypatch, tmp_path):
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "no models"))
     outputs = workbook.solve().solve_extras(OTHER_SOLUTION).execute(stage.notebook)
     assert "Twój kod przechodzi" in outputs["check"]
     assert outputs["result"]

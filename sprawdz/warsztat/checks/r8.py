@@ -1,5 +1,7 @@
 """R8: the parts of a retriever, and the two measures of one."""
 
+from typing import Any
+
 from warsztat.checks.bench import Bench, close, expect, same
 from warsztat.checks.registry import checks
 
@@ -100,7 +102,7 @@ def miss_is_zero(bench: Bench) -> None:
     _mrr(bench, ["ab", "ab", "ab", ""], ["a", "b", "x", "x"], 0.375)
 
 
-def _bm25(bench: Bench, query: str, chunks: list[str], expected: list[float], **options: float) -> None:
+def _bm25(bench: Bench, query: str, chunks: list[str], expected: list[float], **options: Any) -> None:
     got = bench.value("bm25_scores", query.split(), [chunk.split() for chunk in chunks], **options)
     close("wynik", got, expected)
 

@@ -25,7 +25,9 @@ class Lab:
         return f"<{type(self).__name__}>"
 
 
-L, T, P = TypeVar("L", bound=Lab), TypeVar("T"), ParamSpec("P")
+L = TypeVar("L", bound=Lab)
+T = TypeVar("T")
+P = ParamSpec("P")
 
 
 def needs(

@@ -148,7 +148,12 @@ class SearchLab(Lab):
         retriever = OwnRetriever(self.code, method, runtime.library().documents)
         # Offline, since a checkpoint's replies were given to other chunks.
         with runtime.using(Environment(Settings(mode="offline"), library=retriever)):
-            return list(islice(play_cases(self.module, STAGES[MAIN_STAGE], _PATIENCE), 3))
+            turns = list(islice(play_cases(self.module, STAGES[MAIN_STAGE], _PATIENCE), 3))
+        if failed := [turn for turn in turns if turn["status"] == "error"]:
+            raise DocAssistError(
+                f"Przypadek {failed[0]['case_id']} skończył się błędem. {failed[0]['answer']}"
+            )
+        return turns
 
     @needs(*_MEASURES)
     def result(self, method: str, size: int | None = None, k: int = 3) -> pd.DataFrame | None:
