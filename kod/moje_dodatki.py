@@ -72,6 +72,7 @@ def cosine_ranking(query: list[float], vectors: list[list[float]]) -> list[tuple
     """WARSZTAT R8: zwróć pary (indeks wektora, cosinus z `query`), od największego cosinusa.
 
     - Cosinus to iloczyn skalarny dwóch wektorów podzielony przez iloczyn ich długości.
+      Długość wektora to pierwiastek z sumy kwadratów współrzędnych, a nie `len`.
     - Gdy któryś z dwóch wektorów ma długość 0, przyjmij cosinus 0.
     - Przy remisie pierwszy jest mniejszy indeks.
 
@@ -174,7 +175,8 @@ def my_cases() -> list[Json]:
     - Co najmniej 2 jej nie mają: `chunk_id` i `fact` to `None`.
     - Pytania są różne i nie pochodzą z notatnika.
 
-    Przykład: `{"question": "Jak długo ważny jest token do API?", "chunk_id": "DOC-API-002", "fact": "180"}`.
+    Przykład (nie przepisuj go):
+    `{"question": "Jak długo ważny jest token do API?", "chunk_id": "DOC-API-002", "fact": "180"}`.
     """
     raise NotImplementedError
 

@@ -128,15 +128,17 @@ def cited_once_in_order(bench: Bench) -> None:
     _citations(bench, " ".join([*many, many[0]]), [], many)
 
 
-def _cause(bench: Bench, answer: str, expected: str | None, chunk_id: str | None = "DOC-A-002") -> None:
-    case = {"question": "Jaki szyfr?", "chunk_id": chunk_id, "fact": chunk_id and "Szyfr AES"}
+def _cause(
+    bench: Bench, answer: str, expected: str | None, chunk_id: str | None = "DOC-A-002", fact: str = "256"
+) -> None:
+    case = {"question": "Jaki szyfr?", "chunk_id": chunk_id, "fact": chunk_id and fact}
     same("wynik", bench.value("failure_cause", case, answer, _GIVEN.copy()), expected)
 
 
 @checks("failure_cause")
 def good_answer(bench: Bench) -> None:
-    _cause(bench, "Szyfr AES [DOC-A-002].", None)
-    _cause(bench, "Szyfr AES [DOC-A-001] [DOC-A-002].", None)
+    _cause(bench, "Szyfr AES-256 [DOC-A-002].", None)
+    _cause(bench, "Szyfr AES-256 [DOC-A-001] [DOC-A-002].", None)
 
 
 @checks("failure_cause")
@@ -164,13 +166,13 @@ def fact_needed(bench: Bench) -> None:
 
 @checks("failure_cause")
 def letter_case_forgiven(bench: Bench) -> None:
-    _cause(bench, "To SZYFR aes [DOC-A-002].", None)
+    _cause(bench, "To SZYFR aes [DOC-A-002].", None, fact="Szyfr AES")
 
 
 @checks("failure_cause")
 def right_citation_needed(bench: Bench) -> None:
     for marks in ("", "[DOC-A-001]", "[DOC-A-002] [DOC-C-009]"):
-        _cause(bench, f"Szyfr AES. {marks}", "citation")
+        _cause(bench, f"Szyfr AES-256. {marks}", "citation")
 
 
 def _own_cases(bench: Bench) -> list[Json]:

@@ -114,7 +114,7 @@ class StageReport:
         for check in self.failures[:1]:
             lines += [
                 f"\n  ✗ {check.title}",
-                f"    {check.mistake} {check.advice}".rstrip(),
+                *(f"    {text}" for text in (check.mistake, check.advice) if text),
                 f"    Wysłano:    {check.sent}",
                 f"    Oczekiwano: {check.expected}",
                 f"    Otrzymano:  {check.got}",
@@ -122,11 +122,12 @@ class StageReport:
             ]
         if rest := self.failures[1:]:
             lines.append(
-                f"\n  Zacznij od tego. Inne niezaliczone sprawdzenia ({len(rest)}) mogą mieć tę samą przyczynę."
+                f"\n  Zacznij od tego. Inne niezaliczone sprawdzenia ({len(rest)}) mają tę samą albo własną przyczynę."
             )
             others = [check for check in rest if check.mistake != self.failures[0].mistake or check.advice]
             lines += [
-                f"  ✗ {check.title}: {check.advice or check.mistake}" for check in others[:_NAMED_FAILURES]
+                f"  ✗ {check.title} ({check.function}): {check.advice or check.mistake}"
+                for check in others[:_NAMED_FAILURES]
             ]
         if self.output:
             lines.append(f"\n  Twój kod wypisał:\n{self.output.rstrip()}")
