@@ -42,7 +42,7 @@ def test_chat_handles_commands(workbook):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["sprawdz", "R9"], "Nie ma etapu"),
+        (["sprawdz", "R99"], "Nie ma etapu"),
         (["scenariusze"], "--student"),
         (["scenariusze", "--wzorzec", "--tryb", "x"], "Nieznany tryb"),
         (["oddaj", "nie-ma"], "Nie ma folderu"),

@@ -275,7 +275,7 @@ def test_rubric_as_people_save_it(tmp_path):
     ("text", "cause"),
     [
         ("[punkty]\nr6 = 2,5", "wiersz 2.*kropki"),
-        ("[punkty]\nr9 = 1", "r9"),
+        ("[punkty]\nr99 = 1", "r99"),
         ("[punkty]\nr6 = -1", "od 0"),
         ("r6 = 1", "sekcje"),
         ("", "żadnych punktów"),

@@ -30,7 +30,7 @@ def test_solved_notebook_leaves_no_cell_waiting(workbook, stage, monkeypatch, tm
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "no models"))
     outputs = workbook.solve().solve_extras(OTHER_SOLUTION).execute(stage.notebook)
     assert "Twój kod przechodzi" in outputs["check"]
-    assert outputs["result"]
+    assert {8: "Twój wybór", 9: "Zysk", 10: "0 z 3"}[stage.number] in outputs["result"]
     for stop in ("czeka na Twój kod", "Wróć do ustawień", "Gotowe wektory są tylko", "Traceback"):
         assert [cell for cell, text in outputs.items() if stop in text] == []
 

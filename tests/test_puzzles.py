@@ -127,4 +127,7 @@ def test_no_notebook_names_the_faulty_cases(path):
         for cell in json.loads(path.read_bytes())["cells"]
         if "oceny" not in cell["metadata"].get("tags", [])
     ]
-    assert not [name for name in ("tura_2", "tura_3") if name in json.dumps(cells)]
+    texts = ["".join(cell["source"]) for cell in cells]
+    naming = [text for text in texts if "tura_2" in text or "tura_3" in text]
+    # R8 is about mending one of them, and says so first.
+    assert ["zdradza diagnozę" in text for text in naming] == [True] * path.name.startswith("R8")
