@@ -5,6 +5,7 @@ from docassist.generator import answer_request, read_answer
 from docassist.models import ask
 from docassist.recipe import Recipe
 from docassist.record import TurnRecord
+from docassist.retrieval.model import Hit
 from docassist.runtime import Runtime
 from docassist.settings import DEFAULT_SIMILARITY_THRESHOLD, DEFAULT_TOP_K
 from docassist.shapes import Source, ToolOutput, tool_output
@@ -46,15 +47,19 @@ def answer_from_documents(
     return tool_output("answered", None, reply.text, sources=sources, rag=rag | {"refused": reply.refused})
 
 
+def source_of(hit: Hit) -> Source:
+    return {
+        "document_id": hit.chunk.document_id,
+        "chunk_id": hit.chunk.chunk_id,
+        "score": hit.score,
+        "heading": hit.chunk.heading,
+        "text": hit.chunk.text,
+    }
+
+
 def retrieve(runtime: Runtime, question: str, top_k: int, similarity_threshold: float) -> list[Source]:
     return [
-        {
-            "document_id": hit.chunk.document_id,
-            "chunk_id": hit.chunk.chunk_id,
-            "score": hit.score,
-            "heading": hit.chunk.heading,
-            "text": hit.chunk.text,
-        }
+        source_of(hit)
         for hit in runtime.library().search(question, top_k)
         if hit.score >= similarity_threshold
     ]

@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from docassist.rag import source_of
 from docassist.retrieval.index import build_index
 from docassist.retrieval.library import Library
 from docassist.retrieval.model import Chunk
@@ -16,13 +17,4 @@ def _library(added: tuple[Chunk, ...]) -> Library:
 
 
 def find_chunks(question: str, top_k: int, *added: Chunk) -> list[Source]:
-    return [
-        {
-            "document_id": hit.chunk.document_id,
-            "chunk_id": hit.chunk.chunk_id,
-            "score": hit.score,
-            "heading": hit.chunk.heading,
-            "text": hit.chunk.text,
-        }
-        for hit in _library(added).search(question, top_k)
-    ]
+    return [source_of(hit) for hit in _library(added).search(question, top_k)]
