@@ -12,6 +12,7 @@ MAX_HEADING_CHARS = 300
 
 # A soft hyphen and spaces of no width split a word unseen.
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
+_TABLE_HEAD = re.compile(r" *\|.*\n *\|[-:| ]+\n")
 # Where to cut a block that is too long, best first: after a line, a sentence, a word, anywhere.
 _CUTS = [re.compile(cut) for cut in (r"(?<=\n)", r"(?<=[.!?] )", r"(?<= )", "(.{1,80})")]
 
@@ -21,7 +22,7 @@ def make_chunks(document_id: str, sections: Iterable[Section]) -> list[Chunk]:
     parts = [
         (_INVISIBLE.sub("", section.heading), _INVISIBLE.sub("", text).lstrip("\n").rstrip())
         for section in _with_parents(list(map(_demote_long_heading, sections)))
-        for text in _pack(piece for block in section.blocks for piece in _cut_to_fit(block))
+        for text in _pack(piece for block in section.blocks for piece in _cut_block(block))
         if text.strip()
     ]
     return [
@@ -51,19 +52,28 @@ def _with_parents(sections: list[Section]) -> Iterator[Section]:
             yield Section(" › ".join(filter(None, path.values())), section.blocks)
 
 
-def _cut_to_fit(text: str, level: int = 0) -> Iterator[str]:
-    if len(text) <= MAX_CHUNK_CHARS:
+def _cut_block(block: str) -> Iterator[str]:
+    """Each part of a long table gets the names of its columns."""
+    head = _TABLE_HEAD.match(block)
+    if not head or head.end() > MAX_CHUNK_CHARS // 4 or len(block) <= MAX_CHUNK_CHARS:
+        return _cut_to_fit(block, MAX_CHUNK_CHARS)
+    room = MAX_CHUNK_CHARS - head.end()
+    return (head[0] + rows for rows in _pack(_cut_to_fit(block[head.end() :], room), room) if rows.strip())
+
+
+def _cut_to_fit(text: str, room: int, level: int = 0) -> Iterator[str]:
+    if len(text) <= room:
         yield text
     else:
         for piece in _CUTS[level].split(text):
-            yield from _cut_to_fit(piece, level + 1)
+            yield from _cut_to_fit(piece, room, level + 1)
 
 
-def _pack(pieces: Iterable[str]) -> Iterator[str]:
+def _pack(pieces: Iterable[str], room: int = MAX_CHUNK_CHARS) -> Iterator[str]:
     """Join neighbouring pieces for as long as they fit."""
     text = ""
     for piece in pieces:
-        if len(text) + len(piece) > MAX_CHUNK_CHARS:
+        if len(text) + len(piece) > room:
             yield text
             text = ""
         text += piece

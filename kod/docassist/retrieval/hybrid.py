@@ -15,7 +15,7 @@ from docassist.semantic.statements import statements_of
 
 # Meaning alone finds less than words alone: it blurs names, codes and numbers.
 MEANING_SHARE = 0.3
-UNRELATED = 0.2  # the cosine that texts on different topics reach
+UNRELATED = 0.25  # the cosine that texts on different topics reach
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -63,5 +63,5 @@ def _build(request: _Request) -> HybridLibrary:
             texts += [f"{subject}: {each}" for each in statements_of(chunk.text)] or [subject]
         stored = encoder.encode(texts, request.on_progress), np.array(starts)
         cache.store_vectors(key, *stored)
-    words = vars(replace(library, version=f"{library.version}+sentences-1:{request.model}"))
+    words = vars(replace(library, version=f"{library.version}+sentences-2:{request.model}"))
     return HybridLibrary(**words, encoder=encoder, vectors=stored[0], starts=stored[1])

@@ -29,13 +29,3 @@ def paragraphs(text: str) -> list[str]:
 
 def first_heading(sections: list[Section]) -> str:
     return next((section.heading for section in sections if section.heading), "")
-
-
-def raised(text: str) -> str:
-    """A superscript as a power, so that 10 to the 6th does not become 106."""
-    text = text.strip()
-    return f"^{grouped(text)}" if any(map(str.isalnum, text)) else text
-
-
-def grouped(term: str) -> str:
-    return term if re.fullmatch(r"[-−]?(\d+|\w)|[^\W\d]+|\(.*\)", term) else f"({term})"

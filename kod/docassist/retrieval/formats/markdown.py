@@ -1,19 +1,35 @@
 """Markdown: front matter becomes metadata, and headings start sections."""
 
 import re
+from collections.abc import Callable
 from itertools import pairwise
 
 import yaml
 from markdown_it import MarkdownIt
+from markdown_it.common.utils import unescapeAll
 from markdown_it.token import Token
 
+from docassist.retrieval.formats.notation import lowered, raised
 from docassist.retrieval.reading import Content, Section, first_heading
 from docassist.text import printable
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?!\n)(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 # Only the block structure matters here, and skipping inline markup saves time.
 _PARSER = MarkdownIt("commonmark").enable("table").disable("inline")
-_KEPT_WHOLE = ("fence", "code_block", "table_open")
+_CODE = ("fence", "code_block")
+_KEPT_WHOLE = (*_CODE, "table_open")
+# Markup that changes what a text says. What no group takes, a reader does not see or sees struck out.
+_INLINE = re.compile(
+    r"(?P<code>(?<!`)`++[^`]*+`++)|(?P<entity>&#?\w{2,30};)|<sup>(?P<sup>[^<]*+)</sup>|<sub>(?P<sub>[^<]*+)</sub>"
+    r"|<!--(?:(?!<!--|-->).)*+-->|(?<!~)~~[^\s~][^~]*+(?<=\S)~~(?!~)|<(?:del|s|strike)>[^<]*+</(?:del|s|strike)>",
+    re.DOTALL,
+)
+_INLINE_AS: dict[str, Callable[[str], str]] = {
+    "code": str,
+    "entity": unescapeAll,
+    "sup": raised,
+    "sub": lowered,
+}
 
 
 def read_markdown(text: str) -> Content:
@@ -22,33 +38,59 @@ def read_markdown(text: str) -> Content:
         metadata = _metadata(front_matter[1])
         # What cannot be read as metadata stays in the text.
         text = ("" if metadata else front_matter[1]) + text[front_matter.end() :]
-    sections = markdown_sections(text)
+    sections = _sections(text)
     return Content(
         metadata.get("tytul") or metadata.get("title") or first_heading(sections), metadata, sections
     )
 
 
-def markdown_sections(text: str, heading_mark: str = "") -> list[Section]:
-    """Only a heading that starts with `heading_mark` counts as one."""
+def markdown_blocks(text: str) -> list[str]:
+    """The paragraphs, lists, tables and code of a text that has no headings."""
     lines = text.split("\n")
-    tokens = _PARSER.parse(text)
+    starts = _block_starts(_PARSER.parse(text))
+    return [_joined(lines[start:end]) for start, end in pairwise([*starts, len(lines)])]
+
+
+def _sections(text: str) -> list[Section]:
+    lines, tokens = text.split("\n"), _PARSER.parse(text)
+    _count_items(lines, tokens)
     starts = _block_starts(tokens)
     sections = [Section("")]
     # A block runs up to the next one, so nothing that the author wrote is lost in between.
     for start, end in pairwise([*starts, len(lines)]):
-        place = starts[start]
-        token = tokens[place]
-        is_heading = token.type == "heading_open" and tokens[place + 1].content.startswith(heading_mark)
-        if is_heading and token.level == 0 and token.map:
-            heading = tokens[place + 1].content.removeprefix(heading_mark).strip()
+        token, body = tokens[starts[start]], lines[start:end]
+        if token.type == "heading_open" and token.level == 0 and token.map:
+            heading = _as_it_looks(tokens[starts[start] + 1].content).strip()
             sections.append(Section(heading, level=int(token.tag[1])))
             body = lines[token.map[1] : end]
-        else:
-            body = lines[start:end]
-        block = "".join(line + "\n" for line in body)
+        block = _joined(body) if token.type in _CODE else _as_it_looks(_joined(body))
         if block.strip():
-            sections[-1].blocks.append(block.replace(heading_mark, ""))
+            sections[-1].blocks.append(block)
     return sections
+
+
+def _joined(lines: list[str]) -> str:
+    return "".join(line + "\n" for line in lines)
+
+
+def _count_items(lines: list[str], tokens: list[Token]) -> None:
+    """Items typed as 1, 1, 1 are shown as 1, 2, 3."""
+    next_at: dict[int, int] = {}  # by depth
+    for token in tokens:
+        if token.type == "ordered_list_open":
+            next_at[token.level + 1] = int(token.attrs.get("start", 1))
+        elif token.type == "list_item_open" and token.info and token.map:
+            typed, shown = (f"{number}{token.markup}" for number in (token.info, next_at[token.level]))
+            lines[token.map[0]] = lines[token.map[0]].replace(typed, shown, 1)
+            next_at[token.level] += 1
+
+
+def _as_it_looks(text: str) -> str:
+    def shown(found: re.Match[str]) -> str:
+        write = _INLINE_AS.get(str(found.lastgroup))
+        return write(found[str(found.lastgroup)]) if write else ""
+
+    return _INLINE.sub(shown, text)
 
 
 def _block_starts(tokens: list[Token]) -> dict[int, int]:

@@ -12,6 +12,7 @@ from pypdf.errors import FileNotDecryptedError
 
 from docassist.polish.letters import composed, words
 from docassist.retrieval import limits
+from docassist.retrieval.formats.pdf_powers import text_with_powers
 from docassist.retrieval.limits import UnusableFileError, check_size
 from docassist.retrieval.reading import Content, Section, paragraphs
 from docassist.text import printable, squeeze
@@ -23,7 +24,10 @@ logging.getLogger("pypdf").addHandler(logging.NullHandler())
 _ACCENTS = {"´": ("\u0301", "cnosz"), "˙": ("\u0307", "z"), "˛": ("\u0328", "ae"), "¸": ("\u0328", "ae")}
 _ACCENT_BEFORE = re.compile("([´˙˛]) ?([a-z])", re.IGNORECASE)
 _ACCENT_AFTER = re.compile("([a-z]) ?([´˙˛¸])", re.IGNORECASE)
-_BROKEN_WORD = re.compile(r"(?<=[^\W\d_]{2})[-\u00ad] ?\n(?=[a-ząćęłńóśźż]{2})(\S+) ?")
+_BROKEN_WORD = re.compile(
+    r"(?:(?<=[^\W\d_]{2})[-\u00ad] ?\n(?=[a-ząćęłńóśźż]{2})"
+    r"|(?<=[A-ZĄĆĘŁŃÓŚŹŻ]{2})[-\u00ad] ?\n(?=[A-ZĄĆĘŁŃÓŚŹŻ]{2}))(\S+) ?"
+)
 
 
 def read_pdf(data: bytes) -> Content:
@@ -58,7 +62,7 @@ def _page_texts(reader: PdfReader) -> list[str]:
     texts: list[str] = []
     size = 0
     for page in reader.pages:
-        texts.append(_as_it_looks(printable(page.extract_text())))
+        texts.append(_as_it_looks(printable(text_with_powers(page))))
         size += len(texts[-1])
         check_size(size, limits.MAX_DOCUMENT_CHARS, "Tekst dokumentu")
     return texts

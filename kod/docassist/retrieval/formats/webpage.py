@@ -1,28 +1,38 @@
 """HTML: the page's content is turned into Markdown and read as such."""
 
-import copy
+import textwrap
 import warnings
 
 from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
 from bs4.dammit import EncodingDetector
 from markdownify import MarkdownConverter
 
-from docassist.retrieval.formats.markdown import markdown_sections
+from docassist.retrieval.formats.markdown import markdown_blocks
+from docassist.retrieval.formats.notation import cells_of
+from docassist.retrieval.formats.webpage_looks import flatten, show_as_text, span, square_up
 from docassist.retrieval.limits import UnusableFileError
-from docassist.retrieval.reading import Content, first_heading, raised
+from docassist.retrieval.reading import Content, Section, first_heading
 from docassist.text import squeeze
 
-_NOT_CONTENT = "title, script, style, template, noscript, svg, nav, a.headerlink, s, del, strike"
-_HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
-_HEADING_MARK = "\uf8ff"  # tells a real heading from text that only starts with "# "
-_MOST_SPANNED = 100  # rows or columns of one cell
+_HEADINGS = "h1, h2, h3, h4, h5, h6"
+# The page is cut at its own headings first, so that no text in it can pass for one, or swallow one.
+_CUT = "\0"
+
+
+class _Converter(MarkdownConverter):
+    def convert_li(self, item: Tag, text: str, parent_tags: set[str]) -> str:
+        label = f"{item.get('data-label', '*')} "
+        return f"{label}{textwrap.indent(text.strip(), ' ' * len(label)).lstrip()}\n" if text.strip() else ""
+
+    def convert_td(self, cell: Tag, text: str, parent_tags: set[str]) -> str:
+        return "".join(f" {each} |" for each in cells_of(squeeze(text), span(cell, "colspan")))
+
+    convert_th = convert_td
+
+
 # Escapes and addresses would only clutter a quotation.
-_CONVERTER = MarkdownConverter(
-    heading_style="atx",
-    strip=["a", "img"],
-    escape_asterisks=False,
-    escape_underscores=False,
-    table_infer_header=True,
+_CONVERTER = _Converter(
+    strip=["a", "img"], escape_asterisks=False, escape_underscores=False, table_infer_header=True
 )
 
 
@@ -32,43 +42,34 @@ def read_html(data: bytes) -> Content:
         page = BeautifulSoup(data, "lxml")
     _check_encoding(page, data)
     title = squeeze(page.title.get_text()) if page.title else ""
-    for element in page.select(_NOT_CONTENT):
-        element.extract()
-    for power in page.find_all("sup"):
-        power.replace_with(raised(power.get_text()))
-    # A table that holds headings only lays the page out.
-    for heading in page.find_all(_HEADINGS):
-        for parent in heading.find_parents(["table", "tr", "td"]):
-            parent.name = "div"
-        heading.insert(0, _HEADING_MARK)
-    for table in page.find_all("table"):
-        _repeat_spanning_cells(table)
-    sections = markdown_sections(_CONVERTER.convert_soup(page).replace("\r\n", "\n"), _HEADING_MARK)
+    show_as_text(page)
+    sections = [Section(""), *_cut_at_headings(page)]
+    for table in reversed(page.select("table table")):
+        flatten(table)
+    for table in page.select("table"):
+        square_up(table)
+    texts = _CONVERTER.convert_soup(page).replace("\r\n", "\n").split(_CUT)
+    for section, text in zip(sections, texts, strict=True):
+        section.blocks.extend(markdown_blocks(text))
     return Content(title or first_heading(sections), {}, sections)
 
 
-def _repeat_spanning_cells(table: Tag) -> None:
-    """A cell that spans rows is written into each of them, so that the others stay under their own headings."""
-    above: dict[int, tuple[Tag, int]] = {}  # by column: the cell, and how many more rows it covers
-    for row in table.select(":scope > tr, :scope > * > tr"):
-        own = [cell.extract() for cell in row.find_all(["td", "th"], recursive=False)][::-1]
-        column = 0
-        while own or any(place >= column for place in above):
-            if column in above:
-                spanning, left = above.pop(column)
-                cell = copy.copy(spanning)
-            else:
-                cell = own.pop() if own else Tag(name="td")
-                left = 1 if cell.find("table") else _span(cell, "rowspan")  # nested copies would multiply
-            if left > 1:
-                above[column] = cell, left - 1
-            row.append(cell)
-            column += _span(cell, "colspan")
-
-
-def _span(cell: Tag, name: str) -> int:
-    given = str(cell.get(name, "")).strip()[:4]
-    return min(max(int(given), 1), _MOST_SPANNED) if given.isdecimal() else 1
+def _cut_at_headings(page: BeautifulSoup) -> list[Section]:
+    for column_name in page.select(f"th :is({_HEADINGS})"):
+        column_name.name = "div"
+    sections = []
+    for heading in page.select(_HEADINGS):
+        parents = list(heading.parents)
+        if not parents or parents[-1] is not page:  # it stood inside another heading
+            continue
+        # A table, list or quotation that holds headings only lays the page out.
+        for parent in parents[:-1]:
+            parent.name = "div"
+        for line_break in heading.select("br"):
+            line_break.replace_with(" ")
+        sections.append(Section(squeeze(heading.get_text()), level=int(heading.name[1])))
+        heading.name, heading.string = "div", _CUT
+    return sections
 
 
 def _check_encoding(page: BeautifulSoup, data: bytes) -> None:

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from io import BytesIO
 from itertools import groupby
@@ -9,9 +10,12 @@ from typing import Any
 from zipfile import ZipFile
 
 from docx.oxml import parse_xml
+from docx.oxml.ns import nsmap
 
 from docassist.retrieval import limits
-from docassist.retrieval.formats.word_text import Numbering, text_of, value_of
+from docassist.retrieval.formats.notation import cells_of, in_one_line
+from docassist.retrieval.formats.word_styles import Numbering, Styles, is_on, letter_format, name_of, value_of
+from docassist.retrieval.formats.word_text import text_of
 from docassist.retrieval.limits import UnusableFileError, check_size
 from docassist.retrieval.reading import Content, Section, first_heading
 from docassist.text import squeeze
@@ -27,10 +31,7 @@ _STYLE_KINDS = {
     "code": re.compile(r".*\b(?:code|kod|preformatted)\b"),
     "item": re.compile(r"list (?:bullet|number)"),
 }
-_MAX_STYLE_DEPTH = 10
 _MAX_COLUMNS = 63  # as in Word
-# python-docx's own lists leave out content controls and tracked insertions.
-_BLOCKS = ".//*[self::w:p or self::w:tbl][not(ancestor::w:p or ancestor::w:tbl)]"
 
 
 @dataclass(frozen=True)
@@ -42,11 +43,9 @@ class _Block:
 
 def read_docx(data: bytes) -> Content:
     document, styles, numbering = _read_parts(data)
-    reader = _Reader(
-        {} if styles is None else {each.styleId: each for each in styles.style_lst}, Numbering(numbering)
-    )
+    reader = _Reader(Styles(styles), Numbering(numbering))
     sections = [Section("")]
-    for kind, group in groupby(map(reader.block, document.body.xpath(_BLOCKS)), lambda block: block.kind):
+    for kind, group in groupby(reader.blocks(document.body), lambda block: block.kind):
         blocks = list(group)
         filled = [block for block in blocks if block.text.strip()]
         if kind == "heading":
@@ -98,56 +97,77 @@ def _read_parts(data: bytes) -> tuple[Any, Any, Any]:
 
 @dataclass(frozen=True)
 class _Reader:
-    styles: dict[str, Any]
+    styles: Styles
     numbering: Numbering
 
-    def block(self, element: Any) -> _Block:
-        if element.tag.endswith("}tbl"):
-            return _Block("table", self._table(element))
-        # The paragraph's own, its style's, and those of the styles that this one is based on.
-        formats = [element]
-        name = element.style
-        while name in self.styles and len(formats) <= _MAX_STYLE_DEPTH:
-            formats.append(self.styles[name])
-            name = value_of(formats[-1], "w:basedOn")
+    def blocks(self, parent: Any, *, in_cell: bool = False) -> Iterator[_Block]:
+        """python-docx's own lists leave out content controls and tracked insertions."""
+        for element in parent:
+            if name_of(element) == "p":
+                yield self._paragraph(element, in_cell)
+            elif name_of(element) == "tbl":
+                yield from self._table(element, in_cell)
+            else:
+                yield from self.blocks(element, in_cell=in_cell)
+
+    def _paragraph(self, element: Any, in_cell: bool) -> _Block:
+        formats = [element, *self.styles.chain(element.style)]
         kind, level = _kind(formats)
+        text = text_of(element, self.styles)
+        mark = self.styles.letters(element.style) | letter_format(element.find("w:pPr/w:rPr", nsmap))
+        if not text and ("del" in mark or "moveFrom" in mark or is_on(mark.get("vanish"))):
+            return _Block(kind, "", level)  # it is not drawn, so it takes no number
         list_id, depth = (
             next(filter(None, (value_of(each, f"w:pPr/w:numPr/w:{key}") for each in formats)), "0")
             for key in ("numId", "ilvl")
         )
         label = self.numbering.next_label(list_id, int(depth)) if list_id != "0" else "-" * (kind == "item")
-        text = text_of(element)
         if label and kind in ("text", "item"):
             kind, level = "item", min(int(depth), 8)
-        return _Block(kind, f"{label} {text}" if label and text.strip() else text, level)
+        # In a column "Lp.", the number is all that a cell holds.
+        return _Block(kind, f"{label} {text}" if label and (text.strip() or in_cell) else text, level)
 
-    def _table(self, table: Any) -> str:
+    def _table(self, table: Any, in_cell: bool) -> list[_Block]:
+        grid = [
+            (
+                row,
+                [(cell, list(self.blocks(cell, in_cell=True))) for cell in row.xpath("w:tc | w:sdt/*/w:tc")],
+            )
+            for row in table.xpath("(w:tr | w:sdt/*/w:tr)[not(w:trPr/w:del)]")
+        ]
+        contents = [blocks for _, cells in grid for _, blocks in cells]
+        if any(block.kind == "heading" for blocks in contents for block in blocks[:-1]):
+            # A cell with a heading and text under it: the table only lays the page out.
+            return [block for blocks in contents for block in blocks]
+        if in_cell:
+            return [_Block("table", in_one_line([_line(blocks) for _, blocks in cells] for _, cells in grid))]
         rows: list[list[str]] = []
-        for row in table.xpath("w:tr | w:sdt/*/w:tr"):
+        for row, cells in grid:
             # Empty cells keep the later ones under their headings, and a cell merged downwards is repeated.
-            cells = [""] * min(int(value_of(row, "w:trPr/w:gridBefore") or 0), _MAX_COLUMNS)
-            for cell in row.xpath("w:tc | w:sdt/*/w:tc"):
-                texts = (self.block(each).text for each in cell.xpath(".//w:p[not(ancestor::w:txbxContent)]"))
+            texts = [""] * min(int(value_of(row, "w:trPr/w:gridBefore") or 0), _MAX_COLUMNS)
+            for cell, blocks in cells:
+                columns = min(int(cell.grid_span), _MAX_COLUMNS)
                 above = (
-                    "".join(rows[-1][len(cells) : len(cells) + 1])
-                    if rows and cell.vMerge == "continue"
-                    else ""
+                    rows[-1][len(texts) : len(texts) + columns] if rows and cell.vMerge == "continue" else []
                 )
-                cells += [above or squeeze(" ".join(texts)).replace("|", r"\|")]
-                cells += [""] * (min(int(cell.grid_span), _MAX_COLUMNS) - 1)
-            rows.append(cells)
+                texts += above if any(above) else cells_of(_line(blocks), columns)
+            rows.append(texts)
         if not any(map(any, rows)):
-            return ""
+            return []
         rows.insert(1, ["---"] * max(map(len, rows)))
-        return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+        return [_Block("table", "\n".join(f"| {' | '.join(row)} |" for row in rows))]
+
+
+def _line(blocks: list[_Block]) -> str:
+    return squeeze(" ".join(block.text for block in blocks))
 
 
 def _kind(formats: list[Any]) -> tuple[str, int]:
     """With a heading's level. A style of the author's own counts as the one that it is based on."""
-    for style in formats[1:]:
+    for each in formats:
         for kind, pattern in _STYLE_KINDS.items():
-            if found := pattern.match((value_of(style, "w:name") or "").lower()):
+            if found := pattern.match((value_of(each, "w:name") or "").lower()):
                 return kind, int(found[1] or 0) if kind == "heading" else 0
-        if (outline := int(value_of(style, "w:pPr/w:outlineLvl") or 9)) < 9:
+        if (outline := int(value_of(each, "w:pPr/w:outlineLvl") or 9)) < 9:
             return "heading", outline + 1
     return "text", 0

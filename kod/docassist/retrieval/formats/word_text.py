@@ -1,149 +1,114 @@
-"""The text of a Word paragraph as it looks: with its number, powers and equations, and without what is struck out."""
+"""The text of a Word paragraph as it looks: with its symbols, powers and equations, and without what is struck out."""
 
 import re
 from collections import defaultdict
-from string import ascii_lowercase
+from string import ascii_lowercase, ascii_uppercase
 from typing import Any
 
 from docx.oxml.ns import nsmap, qn
-from lxml import etree
 
-from docassist.retrieval.reading import grouped, raised
+from docassist.retrieval.formats.notation import fraction, in_one_line, lowered, raised, root, scripted
+from docassist.retrieval.formats.word_styles import Styles, is_on, letter_format, name_of, value_of
 
 _MATH = f"{{{nsmap['m']}}}"
 _UNSEEN = {"del", "moveFrom", "Fallback", "pPr", "rPr"}
-_SIGNS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-_ON = "[not(@w:val='0' or @w:val='false' or @w:val='off')]"
-_IS_STRUCK = etree.XPath(
-    f"w:rPr/*[self::w:strike or self::w:dstrike or self::w:vanish]{_ON}", namespaces=nsmap
-)
-_IS_RAISED = etree.XPath("w:rPr/w:vertAlign[@w:val='superscript']", namespaces=nsmap)
-_ROMAN = {
-    "m": 1000,
-    "cm": 900,
-    "d": 500,
-    "cd": 400,
-    "c": 100,
-    "xc": 90,
-    "l": 50,
-    "xl": 40,
-    "x": 10,
-    "ix": 9,
-    "v": 5,
-    "iv": 4,
-    "i": 1,
+_SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+# These fonts draw other signs in the places of Latin ones.
+_FONTS = {
+    "Symbol": dict(zip(ascii_lowercase, "αβχδεφγηιϕκλμνοπθρστυϖωξψζ", strict=True))
+    | dict(zip(ascii_uppercase, "ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ", strict=True))
+    | dict(zip("£¥¬®°±³´·¸¹»Ö×Þ", "≤∞←→°±≥×•÷≠≈√⋅⇒", strict=True))
+    | {sign: sign for sign in " !#%&()+,-./0123456789:;<=>?[]_{|}"},
+    "Wingdings": dict(zip(" o¨xýþûüßàè", " ☐☐☒☒☑✗✓←→→", strict=True)),
 }
-_HIGHEST_START = 10_000
 
 
-def _name(element: Any) -> str:
-    return str(element.tag).rpartition("}")[2]
-
-
-def text_of(element: Any) -> str:
+def text_of(paragraph: Any, styles: Styles) -> str:
     # Word may cut one superscript into several runs.
-    return re.sub("\0([^\1]*)\1", lambda found: raised(found[1]), _text(element).replace("\1\0", ""))
+    text = _text(paragraph, styles, {}).replace("\1\0", "")
+    return re.sub("\0([^\1]*)\1", lambda found: raised(found[1]), text)
 
 
-def _text(element: Any) -> str:
-    name = _name(element)
-    if name == "t":
-        return str(element.text or "")
-    if name in _UNSEEN or (name == "r" and _IS_STRUCK(element)):
+def _text(element: Any, styles: Styles, letters: dict[str, str]) -> str:
+    """`letters` is the format that the element inherits."""
+    name = name_of(element)
+    if name in _UNSEEN:
         return ""
-    if name == "txbxContent":
-        return "".join(f"\n{_text(paragraph)}" for paragraph in element) + "\n"
-    if name in _SIGNS:
-        return _SIGNS[name]
+    match name:
+        case "t":
+            return _in_font(str(element.text or ""), letters.get("rFonts"))
+        case "sym":
+            font = element.get(qn("w:font"))
+            return re.sub("[\uf000-\uf0ff]", "�", _in_font(chr(int(element.get(qn("w:char")), 16)), font))
+        case "ffData":
+            return _form_field(element)
+        case "txbxContent":
+            return "".join(f"\n{_text(paragraph, styles, {})}" for paragraph in element) + "\n"
+        case "p":
+            letters = styles.letters(value_of(element, "w:pPr/w:pStyle"))
+        case "r":
+            own = letter_format(element.find("w:rPr", nsmap))
+            letters = letters | styles.letters(own.get("rStyle")) | own
+            if any(is_on(letters.get(switch)) for switch in ("strike", "dstrike", "vanish")):
+                return ""
+    texts = [_text(child, styles, letters) for child in element]
     if str(element.tag).startswith(_MATH):
-        return _equation(element)
-    text = "".join(map(_text, element))
-    return f"\0{text}\1" if name == "r" and _IS_RAISED(element) else text
+        return _equation(element, texts)
+    text, place = _SIGNS.get(name) or "".join(texts), name == "r" and letters.get("vertAlign")
+    return f"\0{text}\1" if place == "superscript" else lowered(text) if place == "subscript" else text
 
 
-def _equation(element: Any) -> str:
-    """In one line, as it would be typed."""
-    if _name(element).endswith("Pr"):
+def _in_font(text: str, font: str | None) -> str:
+    """An unknown sign still leaves a mark, so that its neighbours do not become one number."""
+    if font not in _FONTS:
+        return text
+    codes = (ord(sign) - 0xF000 if "\uf000" <= sign <= "\uf0ff" else ord(sign) for sign in text)
+    return "".join(_FONTS[font].get(chr(code), "�") if code < 256 else chr(code) for code in codes)
+
+
+def _form_field(field: Any) -> str:
+    if (box := field.find("w:checkBox", nsmap)) is not None:
+        state = letter_format(box)
+        return "☒" if is_on(state.get("checked", state.get("default"))) else "☐"
+    entries = field.findall("w:ddList/w:listEntry", nsmap)
+    chosen = int(value_of(field, "w:ddList/w:result") or value_of(field, "w:ddList/w:default") or 0)
+    return "".join(entry.get(qn("w:val"), "") for entry in entries[chosen : chosen + 1])
+
+
+def _equation(element: Any, texts: list[str]) -> str:
+    """In one line, as it would be typed. `texts` are those of its children."""
+    if name_of(element).endswith("Pr"):
         return ""
-    texts = [(_name(child), _text(child)) for child in element]
-    part = defaultdict(str, texts)
-    below, above = f"_{grouped(part['sub'])}" if part["sub"] else "", raised(part["sup"])
+    named = list(zip(map(name_of, element), texts, strict=True))
+    part, items = defaultdict(str, named), [text for name, text in named if name == "e"]
 
     def sign(name: str, usual: str) -> str:
         found = element.find(f"*/m:{name}", nsmap)
         return usual if found is None else str(found.get(qn("m:val"), ""))
 
-    match _name(element):
+    match name_of(element):
+        case "f" if sign("type", "") == "noBar":
+            return f"{part['num']} nad {part['den']}"
         case "f":
-            return f"({grouped(part['num'])}/{grouped(part['den'])})"
+            return fraction(part["num"], part["den"])
         case "sSup" | "sSub" | "sSubSup":
-            return f"{grouped(part['e'])}{below}{above}"
+            return scripted(part["e"], part["sub"], part["sup"])
+        case "limLow":
+            return scripted(part["e"], part["lim"], "")
         case "rad":
-            return f"{grouped(part['e'])}^(1/{part['deg']})" if part["deg"] else f"√{grouped(part['e'])}"
+            return root(part["e"], part["deg"])
         case "d":
-            return (
-                sign("begChr", "(")
-                + sign("sepChr", "|").join(text for name, text in texts if name == "e")
-                + sign("endChr", ")")
-            )
+            return sign("begChr", "(") + sign("sepChr", "|").join(items) + sign("endChr", ")")
         case "nary":
-            return f"{sign('chr', '∫')}{below}{above} {part['e']}"
-    return "".join(text for _, text in texts)
-
-
-class Numbering:
-    """Word stores no numbers, only the rules by which it counts paragraphs as it draws them."""
-
-    def __init__(self, definitions: Any) -> None:
-        def find(path: str) -> list[Any]:
-            return [] if definitions is None else list(definitions.findall(path, nsmap))
-
-        self._lists = {each.get(qn("w:numId")): each for each in find("w:num")}
-        self._kinds = {each.get(qn("w:abstractNumId")): each for each in find("w:abstractNum")}
-        self._counts: dict[str | None, dict[int, int]] = defaultdict(dict)
-        self._begun: set[tuple[str, int]] = set()
-
-    def next_label(self, list_id: str, level: int) -> str:
-        """Such as "2." or "b)"; a dash for a bullet."""
-        own = self._lists.get(list_id)
-        kind = value_of(own, "w:abstractNumId")
-
-        def rule(at: int, name: str) -> str | None:
-            path = f"w:lvl[@w:ilvl='{at}']/w:{name}"
-            return value_of(own, f"w:lvlOverride/{path}") or value_of(self._kinds.get(kind), path)
-
-        if rule(level, "numFmt") in (None, "bullet"):
-            return "-"
-        counts = self._counts[kind] = {at: count for at, count in self._counts[kind].items() if at <= level}
-        restart = (
-            value_of(own, f"w:lvlOverride[@w:ilvl='{level}']/w:startOverride")
-            if (list_id, level) not in self._begun
-            else None
-        )
-        self._begun.add((list_id, level))
-        counts[level] = (
-            counts[level] + 1
-            if level in counts and not restart
-            else min(int(restart or rule(level, "start") or 1), _HIGHEST_START)
-        )
-        return re.sub(
-            r"%(\d)",
-            lambda found: _numeral(counts.get(at := int(found[1]) - 1, 1), rule(at, "numFmt") or ""),
-            rule(level, "lvlText") or "",
-        )
-
-
-def value_of(element: Any, path: str) -> str | None:
-    found = None if element is None else element.find(path, nsmap)
-    return None if found is None else found.get(qn("w:val"))
-
-
-def _numeral(number: int, form: str) -> str:
-    text = str(number)
-    if form.endswith("Letter"):
-        text = ascii_lowercase[(number - 1) % 26] * ((number + 25) // 26)
-    elif form.endswith("Roman"):
-        text = ""
-        for sign, worth in _ROMAN.items():
-            text, number = text + sign * (number // worth), number % worth
-    return text.upper() if form.startswith("upper") else text
+            return f"{sign('chr', '∫')}{scripted('', part['sub'], part['sup'])} {part['e']}"
+        case "bar" | "acc":
+            return "".join(
+                letter + sign("chr", "\u0305" if "barPr" in part else "\u0302") for letter in part["e"]
+            )
+        case "func":
+            return f"{part['fName']} {part['e']}"
+        case "mr":
+            return in_one_line([items])
+        case "m" | "eqArr" | "oMathPara":
+            return in_one_line([text] for text in texts)
+    return "".join(texts)
