@@ -150,6 +150,7 @@ def main() -> None:
     parser.add_argument("--tryb", default="offline")
     parser.add_argument("--model")
     parser.add_argument("--checkpoint")
+    parser.add_argument("--limit-czasu", type=float, help="sekundy na jedną odpowiedź modelu")
     parser.add_argument("--dokumenty", type=Path)
     parser.add_argument("--walidacja", action="store_true")
     parser.add_argument("--semantyka", action="store_true")
@@ -158,6 +159,7 @@ def main() -> None:
     parser.add_argument("--json", action="store_true")
     given = parser.parse_args()
     options = {"mode": given.tryb, "model": given.model, "checkpoint": given.checkpoint}
+    options |= {"timeout": given.limit_czasu}
     options |= {"documents_dir": given.dokumenty, "validate": given.walidacja, "semantic": given.semantyka}
     try:
         found = play(read_conversations(given.path), given.wynik, given.od_nowa, **options)

@@ -123,3 +123,13 @@ def test_diagnosis_gives_each_fault_its_fix(workbook, server):
     faults = {each["name"]: each["fix"] for each in found if not each["ok"] and each["required"]}
     assert faults.keys() == {"Plik kod/moj_m5.py", "Ollama"}
     assert all(faults.values())
+
+
+def test_diagnosis_takes_the_time_limit_that_its_message_advises(workbook, server):
+    server.fault = {"hang": True}
+    asked = ("diagnoza", "--tryb", "ollama", "--model", MODEL, "--limit-czasu", "0,5", "--json")
+    found = json.loads(workbook.m5(*asked, env={"OLLAMA_HOST": server.url}).stdout)["findings"]
+    trial = next(each for each in found if each["name"] == "Próbna tura")
+    assert not trial["ok"]
+    assert "0.5 s" in trial["detail"]
+    assert "--limit-czasu" in trial["detail"]

@@ -57,6 +57,8 @@ Gdzie są jego logi?
 Czy można ją przywrócić?
 Jak zatrzymać tę usługę?
 A jeśli się nie uruchomi?
+Jak to naprawić przy E201?
+A E201?
 Co jeśli nie zadziała?""".splitlines()
 STANDALONE = """Jak skonfigurować TLS?
 A jak skonfigurować TLS?
@@ -66,6 +68,8 @@ Co to znaczy failed?
 Czy Bursztyn to baza danych?
 Jak uruchomić usługę i sprawdzić jej stan?
 Usługa nie działa. Jak ją naprawić?
+Mam E201, jak to naprawić?
+E401 co to znaczy
 Jak ja mam uruchomić usługę?
 Czy dwa konta mogą mieć ten sam adres?
 Ile waży serwer w piwnicy?

@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from docassist import paths
-from docassist.errors import ModelError
+from docassist.errors import DocAssistError, ModelError
 from docassist.models import Request
 from docassist.models.ollama_model import server_url
 from docassist.runs import new_run
@@ -47,7 +47,7 @@ def test_each_call_is_recorded(m, server, mode):
 @pytest.mark.parametrize(
     ("fault", "kind", "next_step"),
     [
-        ({"hang": True}, "timeout", "Zwiększ timeout"),
+        ({"hang": True}, "timeout", "--limit-czasu"),
         ({"drop": True}, "unreachable", "nie odpowiada"),
         ({"status": 429}, "rate_limit", "Odczekaj"),
         ({"status": 500}, "server_error", "Spróbuj ponownie"),
@@ -58,6 +58,20 @@ def test_each_call_is_recorded(m, server, mode):
             "prompt_too_long",
             "Zmniejsz top_k",
         ),
+        (
+            {"status": 400, "body": {"error": "The input token count exceeds the maximum"}},
+            "prompt_too_long",
+            "top_k",
+        ),
+        (
+            {"status": 500, "body": {"error": "Out of memory. Reduce the context length"}},
+            "server_error",
+            "memory",
+        ),
+        ({"status": 500, "body": {"error": "token repeat limit reached"}}, "looped", "zmień model"),
+        ({"status": 413, "body": {"error": "rate_limit_exceeded"}}, "rate_limit", "Odczekaj"),
+        ({"status": 400, "body": {"error": "content_filter"}}, "content_filter", "Sformułuj"),
+        ({"status": 400, "body": {"error": "json_validate_failed"}}, "bad_json", "zmień model"),
         ({"text": "<think>Hmm.</think>"}, "empty", "Zapytaj ponownie"),
         ({"finish": "length"}, "length", "Zwiększ max_tokens"),
         ({"finish": "content_filter"}, "content_filter", "Sformułuj"),
@@ -79,6 +93,95 @@ def test_fault_ends_the_turn_with_its_cause_and_no_retry(
     assert next_step in result["answer"]
     assert len(server.requests) == good_replies + 1
     assert not [entry for entry in caplog.records if entry.name == "docassist"]
+
+
+HALF = {"role": "assistant", "content": '{"act'}
+
+
+@pytest.mark.parametrize(
+    ("mode", "fault", "said"),
+    [
+        ("openai", {"finish": "abort"}, "abort"),
+        (
+            "openai",
+            {"body": {"choices": [{"message": HALF, "error": {"code": 502, "message": "Gone"}}]}},
+            "Gone",
+        ),
+        ("openai", {"body": {"error": {"code": 429, "message": "Daily limit"}}}, "Odczekaj"),
+        ("openai", {"status": 403, "body": {"error": "No access to this model"}}, "No access"),
+        ("openai", {"status": 404, "body": {"error": "See your data policy"}}, "data policy"),
+        (
+            "ollama",
+            {"body": {"message": {"role": "", "content": ""}, "done": False}},
+            "nie została dokończona",
+        ),
+        ("ollama", {"status": 404, "body": b"404 page not found"}, "OLLAMA_HOST"),
+    ],
+)
+def test_servers_failure_stops_a_run_in_its_own_words_whatever_the_status(m, server, mode, fault, said):
+    server.fault, server.good_replies = fault, 2
+    with pytest.raises(DocAssistError, match=said):
+        reference_run(m, **server.options(mode))
+    assert len(server.requests) == 3
+
+
+def test_reply_that_ollama_drops_for_repeating_itself_is_the_models_result(m, server):
+    server.fault = {"body": {"message": HALF, "done": False}}
+    assert turn(m, **server.options())["reason"] == "parse_error"
+    assert streamed(m, server, "ollama", json.dumps(server.fault["body"]).encode()).text == HALF["content"]
+
+
+@pytest.mark.parametrize("on_text", [None, len], ids=["whole", "streamed"])
+def test_real_ollama_dropping_a_loop_is_no_outage(m, live_ollama, on_text):
+    m.configure(STUDENT, mode="ollama", host=live_ollama.host, model=live_ollama.model, max_tokens=90)
+    schema = {"type": "object", "properties": {"a": {"const": "7" * 70}}, "required": ["a"]}
+    request = Request("answer", "", [{"role": "user", "content": "?"}], schema, on_text=on_text)
+    try:
+        assert "7" * 20 in m.RUNTIME.model().complete(request).text
+    except ModelError as error:  # later servers report it as an error
+        if error.kind != "looped":
+            raise
+
+
+def events(*parts):
+    return "".join(f"data: {json.dumps(part)}\n\n" for part in parts).encode()
+
+
+def streamed(m, server, mode, body):
+    server.fault = {"body": body}
+    m.configure(STUDENT, **server.options(mode))
+    return m.RUNTIME.model().complete(Request("answer", "", [], {}, on_text=lambda _: None))
+
+
+def test_stream_with_remarks_between_its_pieces(m, server):
+    ending = {"choices": [{"delta": {"content": "Tak."}, "finish_reason": "stop"}]}
+    body = events({"choices": [{"index": 0}]}, ending, {"choices": None})
+    assert streamed(m, server, "openai", body).text == "Tak."
+
+
+@pytest.mark.parametrize(
+    ("mode", "body"),
+    [("openai", events({"error": {"message": "Overloaded"}})), ("ollama", b'{"error": "Overloaded"}\n')],
+)
+def test_failure_in_the_middle_of_a_stream_keeps_its_cause(m, server, mode, body):
+    with pytest.raises(ModelError, match=r"awarię \((?!HTTP).*Overloaded"):
+        streamed(m, server, mode, body)
+
+
+@pytest.mark.parametrize(
+    ("fault", "works"),
+    [
+        ({"status": 400, "body": {"error": "max_tokens must be at least 32"}}, True),
+        ({"status": 400, "body": {"error": "not a valid model ID"}}, False),
+        ({"body": b"<html>"}, False),
+    ],
+)
+def test_diagnosis_believes_only_a_real_reply(workbook, server, fault, works):
+    server.listed, server.fault = [], fault
+    done = workbook.m5(
+        "diagnoza", "--tryb", "openai", "--model", MODEL, env={"OPENAI_BASE_URL": f"{server.url}/v1"}
+    )
+    assert ("zna ten model" in done.stdout, done.returncode == 0) == (works, works)
 
 
 def test_refusal_and_prose_are_no_answers(m, server):
@@ -175,6 +278,8 @@ def test_reasoning_models_get_their_own_settings(m, server):
                 "openai/gpt-5.4-mini",
                 "openai.GPT-5",
                 "azure/o3",
+                "azure-gpt-5-mini",
+                "openai/gpt-oss-20b",
                 "ft:o4-mini:a",
             )
         ),
@@ -200,7 +305,14 @@ def test_default_openai_model_is_current_in_the_sdk():
 @both_modes
 @pytest.mark.parametrize(
     "before",
-    ["<think>Hmm.</think>", '<think>\n{"a": 1}?\n</think>\n\n', "Hmm.\n</think>\n", "[THINK]Hmm.[/THINK]"],
+    [
+        "<think>Hmm.</think>",
+        '<think>\n{"a": 1}?\n</think>\n\n',
+        "Hmm.\n</think>\n",
+        "[THINK]Hmm.[/THINK]",
+        "<seed:think>Hmm.</seed:think>",
+        "<|channel>thought\nHmm.<channel|>",
+    ],
 )
 def test_reasoning_before_the_reply_is_left_out(m, server, mode, before):
     server.answer = lambda body: before + sensible(body).replace("serwera", "</think>")

@@ -38,6 +38,8 @@ def quoted(typed, topic="", top_k=DEFAULT_TOP_K):
         (START, "Uruchamianie usługi Bursztyn"),
         ("Jak zatrzymać usługę?", "Zatrzymywanie usługi"),
         ("JAK ZATRZYMAC USLUGE", "Zatrzymywanie usługi"),
+        ("w ilu dpi skanowac", "Rozpoznawanie tekstu w skanach"),
+        ("komenda na restart", "Restart usługi"),
         ("Co oznacza stan failed?", "Awaryjne zakończenie procesu"),
         ("Chciałbym się dowiedzieć, jak odblokować konto", "Blokada konta"),
         ("Czy Bursztyn działa na Windowsie?", "Obsługiwane systemy operacyjne"),
@@ -131,7 +133,9 @@ def test_first_message_is_routed(m, message, ending):
     assert (result["tool"]["action"] if result["tool"] else result["reason"]) == ending
 
 
-@pytest.mark.parametrize("message", ["A gdzie to jest napisane?", "Z którego dokumentu to wziąłeś?"])
+@pytest.mark.parametrize(
+    "message", ["A gdzie to jest napisane?", "Z którego dokumentu to wziąłeś?", "z czego to masz"]
+)
 def test_asking_where_an_answer_came_from_shows_its_sources(message):
     assert complete("selector", message, f"{START} {message}")["action"] == "show_last_sources"
 

@@ -32,7 +32,9 @@ def talk(m, *messages, validate=False, **reply):
     ("quote", "found", "answer", "shown"),
     [
         (QUOTE, True, "Start trwa około 20 sekund.", "Start trwa około 20 sekund. [DOC-INSTR-001]"),
-        (QUOTE, True, "20 sekund", f"20 sekund. {QUOTE} [DOC-INSTR-001]"),
+        (QUOTE, True, "Zwykle około 20 sekund", f"{QUOTE} [DOC-INSTR-001]"),
+        (QUOTE, True, "Mniej niż pół minuty", f"Mniej niż pół minuty. {QUOTE} [DOC-INSTR-001]"),
+        (QUOTE, True, "Nie.", f"Nie. {QUOTE} [DOC-INSTR-001]"),
         (
             "Restart przerywa sesje na pół minuty",
             True,
@@ -55,6 +57,28 @@ def test_model_that_contradicts_itself_on_a_weak_chunk_has_refused():
     assert read_answer(
         reply, [{"chunk_id": "DOC-A-001", "heading": "", "text": QUOTE, "score": 0.16}]
     ).refused
+
+
+@pytest.mark.parametrize(
+    ("message", "is_offered"),
+    [
+        ("Jak zatrzymać usługę?", False),
+        ("gdzie  kasuje się konto", False),
+        ("Jak to wygląda? Ogarnij mi ten serwer.", True),
+        ("Kolejka stoi, ogarnij to.", True),
+    ],
+)
+def test_selector_cannot_take_a_plain_question_for_an_order(m, message, is_offered):
+    _, model = talk(m, START, message, quote=QUOTE, found=True, answer=QUOTE)
+    _, request = [each for each in model.requests if each.kind == "selector"]
+    assert ("reject" in request.schema["properties"]["action"]["enum"]) == is_offered
+
+
+@pytest.mark.parametrize(("action", "advice"), [("clarify", "dokładniej"), ("reject", "jak to zrobić")])
+def test_selector_that_declines_without_a_word_leaves_the_user_a_next_step(m, action, advice):
+    model = ScriptedModel({"selector": json.dumps({"action": action, "arguments": {}})})
+    with m.RUNTIME.using(Environment(Settings(), model)):
+        assert advice in m.assistant_step("Nie działa.", m.new_state())["answer"]
 
 
 def test_every_prompt_starts_alike_so_that_a_server_reads_the_examples_once(m):

@@ -41,6 +41,21 @@ def review(m, text, *replies):
     ), judge
 
 
+def test_schema_lets_the_judge_rule_on_the_given_claims_and_no_more(m):
+    _, judge = review(m, f"{CLAIM} Testy obejmują 60 procent kodu.", "{}")
+    wanted = judge.requests[0].schema["properties"]["verdicts"]
+    assert (wanted["minItems"], wanted["maxItems"]) == (2, 2)
+
+
+def test_schema_lets_the_analyst_score_the_given_attributes_and_no_more(m):
+    model = ScriptedModel({"analyst": "{}"})
+    with m.RUNTIME.using(Environment(Settings(), model)):
+        analyse(m.RUNTIME, m.recipe(), EVIDENCE, ["testy", "terminowość", "Testy"])
+    wanted = model.requests[0].schema["properties"]["attributes"]
+    assert (wanted["minItems"], wanted["maxItems"]) == (2, 2)
+    assert wanted["items"]["properties"]["claims"]["maxItems"] == 3
+
+
 def test_demonstration_shows_each_case():
     run = reference_run(module_with(""), stage=7)
     seen = {

@@ -21,6 +21,7 @@ NO_GROUNDS = "Model nie wskazał odpowiedzi w znalezionych fragmentach dokumenta
 
 _SHARE_OF_QUOTE = 0.5  # small models reword as they copy; with less than this, they made the quotation up
 _SENTENCE_WORDS = 3
+_SENTENCE_WORDS_WITHOUT_STOP = 6
 _CONVINCING_SCORE = 0.22
 
 
@@ -85,8 +86,9 @@ def _with_source(text: str, quote: str, sources: list[Source]) -> Answer:
         if next(each["score"] for each in sources if each["chunk_id"] == chunk_id) < _CONVINCING_SCORE:
             return Answer(REFUSAL, refused=True)
         text = quote
-    elif len(text.split()) < _SENTENCE_WORDS:  # a bare "Tak." or "14 dni" says too little
-        text = f"{text.rstrip('.')}. {quote}"
+    elif len(text.split()) < (_SENTENCE_WORDS if text.endswith(".") else _SENTENCE_WORDS_WITHOUT_STOP):
+        # A bare "Tak." or "Kierownik Zespołu Utrzymania" says too little.
+        text = quote if said and said <= quoted else f"{text.rstrip('.')}. {quote}"
     # A mark after a closing fence would become part of the code.
     gap = "\n" if text.endswith("```") else " "
     return Answer(text if f"[{chunk_id}]" in text else f"{text}{gap}[{chunk_id}]", refused=False)

@@ -11,6 +11,11 @@ from docassist.text import without_controls
 from docassist.tools import show_last_sources
 
 COMMANDS_HELP = "/sources – źródła, /debug – diagnostyka, /clear – nowa rozmowa, /exit lub /koniec – koniec"
+_COMMANDS = ("/sources", "/debug", "/clear", "/exit", "/koniec", "/help", "/pomoc")
+
+
+def is_command(text: str) -> bool:
+    return parse_interface_input(text).get("command") in _COMMANDS
 
 
 def parse_interface_input(text: object) -> Json:
@@ -55,7 +60,9 @@ def run_assistant(process: Callable[[str, State], Json], state: State) -> State:
     while True:
         try:
             reply = process(input("Ty: "), state)
-        except (EOFError, KeyboardInterrupt):
+        except (EOFError, KeyboardInterrupt) as stop:
+            if isinstance(stop, KeyboardInterrupt) and stop.args:  # it says what was stopped
+                print(stop)
             return state
         print(format_reply(reply, debug=state["debug"]))
         if reply.get("exit"):

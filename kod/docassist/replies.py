@@ -11,7 +11,8 @@ from docassist.shapes import Json, Message
 _MAX_DEPTH = 20  # more than any honest reply needs, and safe to copy and store
 # Reasoning that a server left in the reply. Some templates write the opening mark themselves.
 _THINKING = re.compile(
-    r"\A(?!\s*[{`]).*?(</(think|thinking|thought|reasoning)>|\[/THINK\]|<\|channel\|>final<\|message\|>)",
+    r"\A(?!\s*[{`]).*?"
+    r"(</(\w+:)?(think|thinking|thought|reasoning)>|\[/THINK\]|<channel\|>|<\|channel\|>final<\|message\|>)",
     re.DOTALL | re.IGNORECASE,
 )
 
@@ -24,7 +25,7 @@ def parse_json_object(text: object) -> Json | None:
     """The object in a reply, also after reasoning or in a Markdown fence; None when there is none."""
     if not isinstance(text, str):
         return None
-    bare = re.sub(r"\A```(?:json)?|```\Z", "", without_thinking(text))
+    bare = re.sub(r"\A```(?i:json)?|```\Z", "", without_thinking(text))
     try:
         value = json.loads(bare, parse_constant=_refuse, parse_float=_finite)
     except (ValueError, RecursionError):
@@ -61,6 +62,11 @@ def strict_object(**properties: Json) -> Json:
         "required": list(properties),
         "additionalProperties": False,
     }
+
+
+def array_of(item: Json, count: int | None = None) -> Json:
+    """Unless the schema counts the items, a small model may keep adding them until it is cut off."""
+    return {"type": "array", "items": item} | ({"minItems": count, "maxItems": count} if count else {})
 
 
 def schema_instruction(schema: Json) -> str:

@@ -8,6 +8,7 @@ from docassist.shapes import DOCUMENT_ID, HistoryEntry, Resolution
 from docassist.state import is_last_sources_request
 
 _OWN_TOPIC_WORDS = 6  # a message that says this much names its topic, whatever pronouns it has
+_CODE = re.compile(r"[a-z]+\d+")
 
 
 def looks_like_followup(message: str) -> bool:
@@ -28,13 +29,15 @@ def content_words(said: list[str]) -> list[str]:
 
 
 def _points_back(message: str) -> bool:
-    """A pronoun with no earlier clause in the message that it could refer to."""
+    """A pronoun with no earlier clause or code in the message that it could refer to."""
     earlier: list[str] = []
     for clause in phrases.CLAUSE_BREAK.split(phrases.IDIOMS.sub(" ", fold(message))):
         if len(earlier) >= 2:
             return False
         said = words(clause)
         for place, word in enumerate(said):
+            if _CODE.fullmatch(word):  # "Mam E102, jak to naprawić?"
+                return False
             before, after = content_words(said[:place]), content_words(said[place + 1 :])
             # "Bursztyn to serwer" only links two nouns, unlike "na to" or "to zmienić".
             if word == "to" and (

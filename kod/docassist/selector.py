@@ -5,7 +5,8 @@ from collections.abc import Callable
 from functools import cache
 
 from docassist.models import Request, ask
-from docassist.polish.letters import words
+from docassist.polish.letters import fold, words
+from docassist.polish.phrases import only_asks
 from docassist.replies import (
     parse_json_object,
     prompt_messages,
@@ -18,6 +19,7 @@ from docassist.selector_examples import KINDS
 from docassist.selector_examples import SELECTOR_EXAMPLES as SELECTOR_EXAMPLES
 from docassist.selector_examples import describe_message as describe_message
 from docassist.shapes import Decision, DecisionStatus, HistoryEntry, Json, Message, Selection, StateSummary
+from docassist.text import squeeze
 from docassist.tools import TOOLS, Tool
 
 
@@ -47,6 +49,8 @@ def _schema_for(message: str) -> Json:
     ruled_out = {name for name, tool in TOOLS.items() if not re.search(tool.needs, message)}
     if len(content_words(words(message))) > _MOST_WORDS_IF_VAGUE:
         ruled_out.add("clarify")
+    if only_asks(squeeze(fold(message))):
+        ruled_out.add("reject")
     return _schema(tuple(name for name in KINDS if name not in ruled_out))
 
 

@@ -73,7 +73,7 @@ class Settings:
         # Absolute at once, so that a later change of directory cannot redirect them.
         for name in ("output_dir", "documents_dir", "checkpoint"):
             if (path := getattr(self, name)) is not None:
-                object.__setattr__(self, name, Path(path).expanduser().absolute())
+                object.__setattr__(self, name, _absolute(name, path))
 
     @classmethod
     def from_options(cls, student: str, **options: object) -> "Settings":
@@ -127,9 +127,18 @@ def _known_mode(keyword: str, mode: object) -> str:
     return name
 
 
+def _absolute(keyword: str, path: Path) -> Path:
+    try:
+        return Path(path).expanduser().absolute()
+    except RuntimeError:
+        raise SettingsError(
+            f"W ustawieniu {keyword} ścieżka „{path}” wskazuje nieznanego użytkownika. Po ~ dopisz /."
+        ) from None
+
+
 def _named_checkpoint(given: Path) -> Path:
     """A bare name, such as "smollm3", means a file in dane/checkpointy."""
-    if len(given.parts) != 1 or given.is_file():
+    if len(given.parts) > 1 or given.is_file():
         return given
     known = {path.stem.lower(): path for path in sorted(paths.CHECKPOINTS.glob("*.json"))}
     if (name := given.name.lower().removesuffix(".json")) not in known:

@@ -7,7 +7,9 @@ from urllib.parse import urlsplit
 from docassist.errors import ModelError
 from docassist.text import shorten, squeeze
 
-_ABOUT_CONTEXT = re.compile(r"context[ _](length|size|window)", re.IGNORECASE)
+_ABOUT_LENGTH = re.compile(
+    r"context[ _](length|size|window)|\b(prompt|input)\b.{0,40}(too long|exceeds the max)", re.IGNORECASE
+)
 
 
 def is_loopback(url: str, variable: str) -> bool:
@@ -39,7 +41,8 @@ def bad_address(variable: str) -> ModelError:
 def timed_out(seconds: float) -> ModelError:
     return ModelError(
         "timeout",
-        f"Model nie odpowiedział w ciągu {seconds:g} s. Zwiększ timeout albo wybierz mniejszy model.",
+        f"Model nie odpowiedział w ciągu {seconds:g} s. Daj mu więcej czasu (ustawienie timeout, w terminalu "
+        "--limit-czasu) albo wybierz mniejszy model.",
     )
 
 
@@ -57,18 +60,41 @@ def prompt_too_long(limit: str) -> ModelError:
     )
 
 
+def unfinished(detail: str) -> ModelError:
+    """The server had begun with HTTP 200, and failed later."""
+    return _breakdown(shorten(squeeze(detail), 200))
+
+
+def in_servers_words(status: int, detail: str) -> str:
+    return f"HTTP {status}: {shorten(squeeze(detail), 200)}"
+
+
 def http_failure(status: int, detail: str) -> ModelError:
-    said = f"HTTP {status}: {shorten(squeeze(detail), 200)}"
+    """Only a fault of this one prompt is a result. In doubt it is an outage, which stores nothing."""
+    said = in_servers_words(status, detail)
     if status == 402:
         return ModelError("no_credit", f"Na koncie u dostawcy skończyły się środki ({said}). Doładuj je.")
-    if status == 429:
+    if status == 429 or "rate_limit" in detail:
         return ModelError(
             "rate_limit", f"Przekroczono limit zapytań lub środków ({said}). Odczekaj i sprawdź konto."
         )
-    if status == 413 or _ABOUT_CONTEXT.search(detail):
+    # A server that is short of memory also speaks of the context's length.
+    if status == 413 or (_ABOUT_LENGTH.search(detail) and "memory" not in detail.lower()):
         return prompt_too_long(said)
     if status >= 500 or status == 408:
+        return _breakdown(said)
+    if "content_filter" in detail:
         return ModelError(
-            "server_error", f"Serwer modelu zgłosił awarię ({said}). Spróbuj ponownie za chwilę."
+            "content_filter", f"Filtr treści dostawcy zatrzymał wiadomość ({said}). Sformułuj ją inaczej."
+        )
+    if "json_validate_failed" in detail:
+        return ModelError(
+            "bad_json", f"Model nie ułożył poprawnego JSON-a ({said}). Zapytaj inaczej albo zmień model."
         )
     return ModelError("bad_request", f"Serwer odrzucił zapytanie ({said}). Sprawdź podaną przyczynę.")
+
+
+def _breakdown(said: str) -> ModelError:
+    if "token repeat limit" in said:  # Ollama calls it an error of its own, but a rerun would meet it again
+        return ModelError("looped", f"Model się zapętlił ({said}). Zapytaj inaczej albo zmień model.")
+    return ModelError("server_error", f"Serwer modelu zgłosił awarię ({said}). Spróbuj ponownie za chwilę.")

@@ -1,7 +1,6 @@
 """No language model: rules pick the tool, and the answer is a quotation. It takes any question."""
 
 import json
-from functools import partial
 
 from docassist.errors import ModelError
 from docassist.models.base import Reply, Request
@@ -11,13 +10,13 @@ from docassist.polish.stems import search_terms, term_features
 from docassist.semantic.statements import statements_of
 from docassist.shapes import Json, Source
 
-# A passage's fit is its retrieval score, plus these shares for holding the question's words.
-IN_PASSAGE = 0.1
-IN_ONE_SENTENCE = 0.1
-NAMES = 0.05
-GOOD_FIT = 0.24
-# When the question names something that no passage mentions ("... w Dockerze?"), the rest must fit this well.
-FIT_WITHOUT_NAME = 0.5
+# Words that the question shares with a passage help to pick one, but do not show that it answers: an
+# off-topic question of few words shares them easily. That is left to the retrieval score.
+SHARED_WORDS = 0.1
+SHARED_NAMES = 0.05  # "Windows", "E301"
+ENOUGH = 0.2
+# When the question names something that no passage mentions ("... w Dockerze?"), the rest must score this well.
+ENOUGH_WITHOUT_NAME = 0.4
 
 REFUSAL = "Znalezione fragmenty nie odpowiadają na to pytanie. Spróbuj użyć słów z dokumentacji."
 
@@ -44,26 +43,26 @@ def _quote(message: str, question: str, sources: list[Source]) -> Json:
     """Goes by the message as typed: a follow-up's old topic would make any passage look relevant."""
     terms = topic_terms(message) or topic_terms(question)  # "A jak to zrobić?" has only the old topic
     names = set() if message.isupper() else topic_terms(" ".join(phrases.NAME.findall(message)))
-    # A question of a word or two has none to spare.
-    needed = terms if len(terms) <= 2 else names
+    codes = {term for term in terms if not term.isalpha()}
+    # The old topic earns most of a follow-up's score, so one of a word or two has none to spare.
+    needed = terms if message != question and len(terms) <= 2 else names
     lacks_name = bool(needed) and coverage(needed, "\n".join(map(_passage, sources))) < 1
-    fit = partial(_fit, terms, names, message != question)
-    best = max(sources, key=fit, default=None)
-    if not (best and terms) or fit(best) < (FIT_WITHOUT_NAME if lacks_name else GOOD_FIT):
+    if message != question:
+        sources = [source for source in sources if coverage(terms, _passage(source))]
+
+    def score(source: Source) -> float:
+        return source["score"] + SHARED_NAMES * coverage(names | codes, _passage(source))
+
+    best = max(sources, key=lambda each: score(each) + SHARED_WORDS * _shared(terms, each), default=None)
+    if not (best and terms) or score(best) < (ENOUGH_WITHOUT_NAME if lacks_name else ENOUGH):
         return {"answer": REFUSAL, "refused": True}
     return {"answer": f"{best['text']}\n\n[{best['chunk_id']}]", "refused": False}
 
 
-def _fit(terms: set[str], names: set[str], is_follow_up: bool, source: Source) -> float:
+def _shared(terms: set[str], source: Source) -> float:
+    """Terms count twice where they meet in one sentence."""
     sentences = (f"{source['heading']} {each}" for each in statements_of(source["text"]))
-    closest = max((coverage(terms, sentence) for sentence in sentences), default=0)
-    passage = _passage(source)
-    if is_follow_up and not coverage(terms, passage):
-        return 0  # the old topic earned the whole score
-    shares = (
-        IN_PASSAGE * coverage(terms, passage) + IN_ONE_SENTENCE * closest + NAMES * coverage(names, passage)
-    )
-    return source["score"] + shares
+    return coverage(terms, _passage(source)) + max((coverage(terms, each) for each in sentences), default=0)
 
 
 def _passage(source: Source) -> str:

@@ -52,12 +52,12 @@ def _streamed(
     parts: Iterator[ollama.ChatResponse], on_text: Callable[[str], None]
 ) -> tuple[str, ollama.ChatResponse]:
     """The whole text, and the last part, which says how the reply ended."""
-    text = ""
-    for part in parts:
-        on_text(text := text + (part.message.content or ""))
-        if part.done or part.done_reason:
-            return text, part
-    raise ConnectionError
+    text, last = "", None
+    for last in parts:
+        on_text(text := text + (last.message.content or ""))
+    if last is None:
+        raise ConnectionError
+    return text, last
 
 
 class OllamaModel:
@@ -110,6 +110,9 @@ class OllamaModel:
                 text, response = _streamed(
                     self._client.chat(self._name, request.messages, stream=True, **asked), request.on_text
                 )
+        # With text, it is the model's fault: the server drops a reply that repeats one token over and over.
+        if response.done is False and not text:
+            raise faults.unfinished("odpowiedź nie została dokończona")
         self._require_room((response.prompt_eval_count or 0) + 1)
         return Reply(
             text,
@@ -138,6 +141,10 @@ class OllamaModel:
         except httpx.TimeoutException:
             raise faults.timed_out(self._settings.timeout) from None
         except ollama.ResponseError as error:
+            if error.status_code < 0:  # sent in the middle of a stream
+                raise faults.unfinished(str(error.error)) from None
+            if error.status_code == 404 and "model" not in str(error.error):  # an address that ends in /v1
+                raise faults.bad_address("OLLAMA_HOST") from None
             if error.status_code == 404:
                 raise ModelError(
                     "missing_model",

@@ -17,8 +17,8 @@ from docassist.settings import Settings
 from docassist.shapes import Json
 
 _OFFICIAL_URL = "https://api.openai.com/v1"
-# Routers and clouds put their own prefix before the name: openai/gpt-5, openai.gpt-5, ft:o4-mini.
-_REASONING_NAMES = re.compile(r"(^|[/.:])(o\d\b|gpt-[5-9])", re.IGNORECASE)
+# Routers and clouds put their own prefix before the name: openai/gpt-5, azure-gpt-5, ft:o4-mini.
+_REASONING_NAMES = re.compile(r"(?<![a-z\d])(o\d\b|gpt-([5-9]|oss))", re.IGNORECASE)
 _NAMES_SUGGESTED = 5
 _ROOM_FOR_REASONING = 4000  # hidden reasoning counts against the same limit as the reply
 
@@ -69,10 +69,13 @@ class OpenAIModel:
                 self._listed = [str(model.id) for model in self._client.models.list().data]
             if self._name not in self._listed:
                 brief = {limit: 16 for limit in self._options if limit.startswith("max_")}
-                with suppress(openai.BadRequestError):  # it may only dislike so short a limit
-                    self._client.chat.completions.create(
-                        model=self._name, messages=[{"role": "user", "content": "OK?"}], **cast(Any, brief)
-                    )
+                asked = {"model": self._name, "messages": [{"role": "user", "content": "OK?"}], **brief}
+                try:
+                    _whole_reply(self._client.chat.completions.create(**cast(Any, asked)))
+                except openai.BadRequestError as error:
+                    # It may only dislike so short a limit.
+                    if not re.search(r"max_\w*tokens", _detail(error)):
+                        raise
 
     def complete(self, request: Request) -> Reply:
         shape = {"name": request.kind, "schema": request.schema, "strict": True}
@@ -84,12 +87,7 @@ class OpenAIModel:
         with self._translated():
             if request.on_text:
                 return self._stream(asked, request.on_text)
-            response = self._client.chat.completions.create(**asked)
-            choice = response.choices[0]
-            reply = _reply(
-                _text_of(choice.message.content), choice.message.refusal, choice.finish_reason, response.usage
-            )
-            return replace(reply, tool_calls=[call.to_dict() for call in choice.message.tool_calls or []])
+            return _whole_reply(self._client.chat.completions.create(**asked))
 
     def _stream(self, asked: Json, on_text: Callable[[str], None]) -> Reply:
         text, refusal, finish, usage = "", "", None, None
@@ -98,14 +96,17 @@ class OpenAIModel:
         ) as parts:
             for part in parts:
                 usage = part.usage or usage
-                for choice in part.choices[:1]:
-                    refusal, finish = refusal + (choice.delta.refusal or ""), choice.finish_reason or finish
-                    on_text(hide_keys(text := text + _text_of(choice.delta.content)))
+                for choice in (part.choices or [])[:1]:
+                    _require_no_failure(choice)
+                    finish = choice.finish_reason or finish
+                    if choice.delta:  # a content filter's remarks come without one
+                        refusal += choice.delta.refusal or ""
+                        on_text(hide_keys(text := text + _text_of(choice.delta.content)))
         if finish is None:
             raise ConnectionError
         return _reply(text, refusal, finish, usage)
 
-    def _missing_model(self) -> ModelError:
+    def _missing_model(self, said: str) -> ModelError:
         by_folded = {name.lower(): name for name in self._listed}
         similar = difflib.get_close_matches(self._name.lower(), by_folded, _NAMES_SUGGESTED, cutoff=0)
         advice = (
@@ -113,7 +114,7 @@ class OpenAIModel:
             if similar
             else "Sprawdź jego nazwę i zmienną OPENAI_BASE_URL (zwykle kończy się na /v1)."
         )
-        return ModelError("missing_model", f"Serwer nie udostępnia modelu {self._name}. {advice}")
+        return ModelError("missing_model", f"Serwer nie udostępnia modelu {self._name} ({said}). {advice}")
 
     @contextmanager
     def _translated(self) -> Iterator[None]:
@@ -127,19 +128,50 @@ class OpenAIModel:
                 f"Serwer {faults.shown_address(self._url)} nie odpowiada. "
                 "Sprawdź połączenie z siecią i zmienną OPENAI_BASE_URL.",
             ) from None
-        except (openai.AuthenticationError, openai.PermissionDeniedError):
+        except openai.AuthenticationError:  # its text may show a part of the key
             raise ModelError(
                 "bad_key", f"Serwer nie przyjął klucza API. Sprawdź zmienną {KEY_VARIABLE}."
             ) from None
-        except openai.NotFoundError:
-            raise self._missing_model() from None
+        except openai.PermissionDeniedError as error:
+            said = faults.in_servers_words(error.status_code, _detail(error))
+            advice = f"Sprawdź zmienną {KEY_VARIABLE} i uprawnienia klucza."
+            raise ModelError("bad_key", f"Serwer odmówił dostępu ({said}). {advice}") from None
+        except openai.NotFoundError as error:
+            raise self._missing_model(faults.in_servers_words(error.status_code, _detail(error))) from None
         except openai.APIStatusError as error:
-            raise faults.http_failure(
-                error.status_code, hide_keys(str(error.body or error.message))
-            ) from None
+            raise faults.http_failure(error.status_code, _detail(error)) from None
+        except openai.APIError as error:  # sent in the middle of a stream
+            raise _late_failure(error.body or error.message) from None
         except (openai.OpenAIError, ValueError, TypeError, AttributeError, LookupError):
             # The library does not validate a body, so one of the wrong shape fails when it is read.
             raise faults.not_a_reply() from None
+
+
+def _detail(error: openai.APIError) -> str:
+    return hide_keys(str(error.body or error.message))
+
+
+def _late_failure(error: object) -> ModelError:
+    match error:
+        case {"code": int(status)} if status >= 400:
+            return faults.http_failure(status, hide_keys(str(error)))
+    return faults.unfinished(hide_keys(str(error)))
+
+
+def _require_no_failure(part: Any) -> None:
+    """A router answers HTTP 200 at once, so its provider's failure comes inside the reply."""
+    if error := getattr(part, "error", None):
+        raise _late_failure(error)
+    if (finish := getattr(part, "finish_reason", None)) in ("error", "abort"):
+        raise faults.unfinished(f"finish_reason={finish}")
+
+
+def _whole_reply(response: Any) -> Reply:
+    _require_no_failure(response)
+    _require_no_failure(choice := response.choices[0])
+    said = choice.message
+    reply = _reply(_text_of(said.content), said.refusal, choice.finish_reason, response.usage)
+    return replace(reply, tool_calls=[call.to_dict() for call in said.tool_calls or []])
 
 
 def _reply(text: str, refusal: str | None, finish: str | None, usage: Any) -> Reply:

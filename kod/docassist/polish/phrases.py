@@ -53,6 +53,11 @@ def without_questions(text: str) -> str:
     return _OPEN_QUESTION.sub("…", _CITED.sub("…", text))
 
 
+def only_asks(text: str) -> bool:
+    """True for "jak zatrzymac usluge?": it has no word outside its open questions."""
+    return not re.search(r"\w", _OPEN_QUESTION.sub("", text))
+
+
 # ── Follow-ups
 
 PRONOUNS = set("on ona ono one jego jej ja go mu ich im je nia nim niej niego nich nimi".split())
@@ -113,6 +118,6 @@ NO_TOPIC = """cześć witaj witam dzień dobry wieczór dziękuję dzięki pomoc
     wszystko wiem mogę umiem potrzebuję pilne pilnie szybkie"""
 # A message made of these alone, with one of the first, asks where the last answer came from.
 ORIGINS = """źródło źródła źródeł napisane opisane przeczytać doczytać wziąłeś wzięte pochodzi opierasz korzystałeś
-    podstawie znalazłeś wyczytałeś fragmenty cytat"""
+    podstawie znalazłeś wyczytałeś oparłeś fragmenty cytat masz wiesz twierdzisz"""
 ABOUT_THE_ANSWER = """odpowiedź odpowiedzi informacja informacje dokument dokumentu dokumentacji instrukcji plik rozdział
-    miejscu dokładnie konkretnie pokaż podaj daj masz wiesz twierdzisz jakieś ostatniej poprzedniej którymi tę"""
+    miejscu dokładnie konkretnie pokaż podaj daj jakieś ostatniej poprzedniej którymi tę"""

@@ -9,7 +9,7 @@ from docassist.models import Request
 from docassist.polish.letters import fold
 from docassist.recipe import Recipe
 from docassist.record import TurnRecord
-from docassist.replies import example_turns, parse_json_object, prompt_messages, strict_object
+from docassist.replies import array_of, example_turns, parse_json_object, prompt_messages, strict_object
 from docassist.rules.check import is_absence_claim
 from docassist.rules.planted import without_instructions
 from docassist.runtime import Runtime
@@ -22,15 +22,17 @@ from docassist.validation.validator import Validator, absence_of
 
 MAX_EVIDENCE_LENGTH = 100_000
 MAX_ATTRIBUTES = 20
+_CLAIMS_PER_SCORE = 3
 
 
-def _schema(quote: Json) -> Json:
+def _schema(quote: Json, count: int | None = None) -> Json:
     rating = strict_object(
         name={"type": "string"},
-        claims={"type": "array", "items": strict_object(quote=quote, text={"type": "string"})},
+        claims=array_of(strict_object(quote=quote, text={"type": "string"}))
+        | {"maxItems": _CLAIMS_PER_SCORE},
         score={"anyOf": [{"type": "integer", "minimum": 0, "maximum": 99}, {"type": "null"}]},
     )
-    return strict_object(attributes={"type": "array", "items": rating})
+    return strict_object(attributes=array_of(rating, count))
 
 
 ANALYSIS_SCHEMA = _schema({"type": "string"})
@@ -97,7 +99,8 @@ def analyse(runtime: Runtime, recipe: Recipe, evidence: str, attributes: list[st
         validator.check(found, evidence, record, attempt)
         return found
 
-    request = Request("analyst", record.message, messages, _schema(quote_schema(evidence)))
+    schema = _schema(quote_schema(evidence), len(attributes))
+    request = Request("analyst", record.message, messages, schema)
     attempts = ask_with_one_repair(runtime.model(), request, record, review)
     ratings = [] if attempts.failure else _read(attempts.replies[-1], attributes) or []
     return {

@@ -6,7 +6,7 @@ from typing import ClassVar
 from docassist.errors import ModelError
 from docassist.models import Model, Request, ask
 from docassist.recipe import Recipe
-from docassist.replies import example_turns, parse_json_object, prompt_messages, strict_object
+from docassist.replies import array_of, example_turns, parse_json_object, prompt_messages, strict_object
 from docassist.rules.check import is_absence_claim
 from docassist.shapes import Json
 from docassist.text import shorten, squeeze
@@ -16,12 +16,12 @@ from docassist.validation.review import CheckedClaim, Inquiry, Layer
 CLAIMS_PER_REQUEST = 8  # longer lists make small models lose count
 
 
-def _schema(quote: Json) -> Json:
+def _schema(quote: Json, count: int | None = None) -> Json:
     # The quotation and the difference come first, so that the model looks before it decides.
     verdict = strict_object(
         id={"type": "integer"}, quote=quote, difference={"type": "string"}, supported={"type": "boolean"}
     )
-    return strict_object(verdicts={"type": "array", "items": verdict})
+    return strict_object(verdicts=array_of(verdict, count))
 
 
 VERDICT_SCHEMA = _schema({"type": "string"})
@@ -94,7 +94,7 @@ class Judge:
         messages = prompt_messages(
             self.recipe.judge_prompt, None, _describe(texts, inquiry.evidence), _EXAMPLES
         )
-        schema = _schema(quote_schema(inquiry.evidence))
+        schema = _schema(quote_schema(inquiry.evidence), len(claims))
         request = Request("judge", inquiry.record.message, messages, schema, attempt=inquiry.attempt)
         try:
             return _read_verdicts(ask(self.model, request, inquiry.record), len(claims))

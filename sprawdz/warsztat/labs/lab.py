@@ -8,13 +8,22 @@ from typing import Concatenate, ParamSpec, TypeVar
 from docassist.errors import DocAssistError
 from warsztat.checks.runner import check_function
 from warsztat.course.description import EXTRAS_PLACE
+from warsztat.labs.replies import Live, Replies
 from warsztat.student.extras import extras_of
 from warsztat.student.guard import describe_crash
+from warsztat.student.loader import runtime_of
 
 
 class Lab:
-    def __init__(self, module: ModuleType) -> None:
-        self.module = module
+    def __init__(self, module: ModuleType, replies: Replies | None = None) -> None:
+        """Only the recorder gives `replies`."""
+        self.module, self._given_replies = module, replies
+
+    def _replies_or(self, without_model: Replies) -> Replies:
+        if self._given_replies:
+            return self._given_replies
+        runtime = runtime_of(self.module)
+        return Live(runtime.model()) if runtime.settings.is_live else without_model
 
     @property
     def code(self) -> ModuleType:

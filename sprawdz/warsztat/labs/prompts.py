@@ -19,8 +19,7 @@ from warsztat.course.material import MATERIAL, manual, rows_of
 from warsztat.display.progress import progress_bar
 from warsztat.labs.lab import Lab, half_of, needs, pick
 from warsztat.labs.manual_search import find_chunks
-from warsztat.labs.replies import Live, Recording, Replies, replies_for, request_for
-from warsztat.student.loader import runtime_of
+from warsztat.labs.replies import Live, Recording, Replies, request_for
 from warsztat.views.tables import table
 
 BUDGET = 500
@@ -69,13 +68,12 @@ def _verdict(compared: Json, old: str, new: str) -> str:
 
 class PromptLab(Lab):
     def __init__(self, module: ModuleType, replies: Replies | None = None) -> None:
-        super().__init__(module)
+        super().__init__(module, replies)
         self.prompts: dict[str, str] = tomllib.loads(read_text(MATERIAL / "r9_prompty.toml"))
-        self._given_replies = replies
 
     @property
     def _replies(self) -> Replies:
-        return self._given_replies or replies_for(runtime_of(self.module), Recording("r9"))
+        return self._replies_or(Recording("r9"))
 
     def _build(self, name: str, case: Json, budget: int = BUDGET) -> tuple[list[Json], list[str]]:
         """The messages, and the ids of the chunks that made it into them."""
@@ -186,11 +184,9 @@ class PromptLab(Lab):
     @needs(*_SCORING, "my_cases")
     def own_cases(self, name: str) -> pd.DataFrame | None:
         """No recording has these questions, so without a model it is offline mode that they test."""
-        found = {case["question"]: find_chunks(case["question"], 4) for case in self.code.my_cases()}
-        cases = [
-            case | {"found": [each["chunk_id"] for each in found[case["question"]]]}
-            for case in self.code.my_cases()
-        ]
+        written = self.code.my_cases()
+        found = {case["question"]: find_chunks(case["question"], 4) for case in written}
+        cases = [case | {"found": [each["chunk_id"] for each in found[case["question"]]]} for case in written]
         if isinstance(self._replies, Live):
             return table(self.score([name], cases)[name])
         print("Bez modelu odpowiada tryb offline, który cytuje fragment i nie czyta promptu.")

@@ -9,7 +9,6 @@ from typing import Protocol
 from docassist.errors import OUTAGES, DocAssistError, ModelError
 from docassist.files import digest, read_json
 from docassist.models import Model, Reply, Request
-from docassist.runtime import Runtime
 from docassist.shapes import Json
 from warsztat.course.material import MATERIAL
 from warsztat.runs.outages import RESUMING, Journal, interruptibly
@@ -79,7 +78,3 @@ class Live:
             self._journal.add(key, asdict(reply))
         self.used[key] = self._journal.steps[key]
         return Reply(**self.used[key])
-
-
-def replies_for(runtime: Runtime, without_model: Replies) -> Replies:
-    return Live(runtime.model()) if runtime.settings.is_live else without_model

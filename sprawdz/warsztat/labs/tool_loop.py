@@ -18,9 +18,8 @@ from warsztat.display.html import Html, render
 from warsztat.display.progress import progress_bar
 from warsztat.labs.helpdesk import TICKETS, TOOL_SPECS, Helpdesk
 from warsztat.labs.lab import Lab, needs, require
-from warsztat.labs.replies import Live, Recording, Replies, read_recording, replies_for, request_for
+from warsztat.labs.replies import Live, Recording, Replies, read_recording, request_for
 from warsztat.labs.script import Script
-from warsztat.student.loader import runtime_of
 from warsztat.views.tables import table
 
 Approve = Callable[[str, Json], bool]
@@ -35,7 +34,7 @@ def approval_code(name: str, arguments: Json) -> str:
 
 class ToolLab(Lab):
     def __init__(self, module: ModuleType, replies: Replies | None = None) -> None:
-        super().__init__(module)
+        super().__init__(module, replies)
         texts = tomllib.loads(read_text(MATERIAL / "r10_rozmowy.toml"))
         self.prompt: str = texts["prompt"]
         self.warning: str = texts["warning"]
@@ -46,14 +45,13 @@ class ToolLab(Lab):
         self.request: str = texts["request"]
         self._shipped = (self.prompt, self.warning, self.planted)
         self._written: list[Json] = texts["replies"]
-        self._given_replies = replies
 
     @property
     def _replies(self) -> Replies:
         script = Script(
             self.prompt, self._written, (self.prompt, self.warning, self.planted) == self._shipped
         )
-        return self._given_replies or replies_for(runtime_of(self.module), script)
+        return self._replies_or(script)
 
     def converse(
         self, message: str, *, warned: bool, approve: Approve | None, max_steps: int = 4, stored: bool = False

@@ -28,11 +28,17 @@ class Finding:
     required: bool = True  # the course itself needs no model
 
 
-def diagnose(mode: str | None = None, model: str | None = None) -> list[Finding]:
+def diagnose(
+    mode: str | None = None, model: str | None = None, timeout: float = Settings.timeout
+) -> list[Finding]:
     """Naming a mode makes that mode's needs required."""
     findings = [_python(), *_packages()]
     if findings[1].ok:
-        findings += [*_workbook(), *_ollama(model, mode == "ollama"), _openai(model, mode == "openai")]
+        findings += [
+            *_workbook(),
+            *_ollama(model, mode == "ollama", timeout),
+            _openai(model, mode == "openai"),
+        ]
     return findings
 
 
@@ -97,7 +103,7 @@ def _try_writing() -> None:
         file.write(b"proba")
 
 
-def _ollama(model: str | None, required: bool) -> Iterator[Finding]:
+def _ollama(model: str | None, required: bool, timeout: float) -> Iterator[Finding]:
     from docassist.models.ollama_model import OllamaModel
 
     settings = Settings(mode="ollama", model=model, timeout=5)
@@ -115,10 +121,10 @@ def _ollama(model: str | None, required: bool) -> Iterator[Finding]:
         yield Finding("Model", False, str(error), "Inny model wskażesz opcją --model.", required)
         return
     if required:
-        yield _trial_turn(model)
+        yield _trial_turn(model, timeout)
 
 
-def _trial_turn(model: str | None) -> Finding:
+def _trial_turn(model: str | None, timeout: float) -> Finding:
     """One real turn on the ready functions, so it needs none of the student's code."""
     from warsztat.course.cases import cases_of
     from warsztat.course.description import MAIN_STAGE
@@ -128,7 +134,7 @@ def _trial_turn(model: str | None) -> Finding:
     from warsztat.student.loader import TEMPLATE_FILE, load_module, runtime_of
 
     module, question = load_module(TEMPLATE_FILE), next(iter(cases_of(MAIN_STAGE).values())).message
-    module.configure("", mode="ollama", model=model)
+    module.configure("", mode="ollama", model=model, timeout=timeout)
     with progress_bar("Próbna tura"), watching(runtime_of(module)) as watch:
         result = FLOWS["model_chooses"](module, question, module.new_state())
     fix = "Zamknij inne programy albo wskaż inny model opcją --model."
