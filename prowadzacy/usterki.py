@@ -297,7 +297,8 @@ def make_banks() -> Bank:
         except LookupError as missing:
             problem = (
                 f"dla tej rozmowy nie powstaje wersja „{missing.args[0]}”. Sprawny asystent w trybie offline ma "
-                "odpowiedzieć słowami z pola figure, i to z jednego tylko fragmentu. Zmień message albo figure."
+                "odpowiedzieć słowami z pola figure, i to z jednego tylko fragmentu. Zmień message albo figure. "
+                "Dołączone rozmowy pasują tylko do dokumentów o serwerze Bursztyn; do innych napisz własne."
             )
             raise CourseError([TALKS_FILE.problem(problem, "talks", index, "message")]) from None
     exercises = [

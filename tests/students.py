@@ -5,6 +5,7 @@ import random
 
 from classroom import SOLUTION, reseal
 from helpers import REPORT, TEMPLATE, module_with, reference_run
+from warsztat.course.cases import cases_of
 from warsztat.course.description import ALL_REPORT_FIELDS
 from warsztat.course.diagnoses import DIAGNOSES, model_reviews
 from warsztat.course.puzzles import read_key
@@ -114,6 +115,26 @@ def repeated(case, result, chance):
     return junk(case, result, chance) | {"obserwacja": text, "wniosek": f"Narzędzie w {case} robi swoje."}
 
 
+def in_turn(case, result, chance):
+    parts, place = (
+        "Selektor Narzędzie Generator Resolver Walidacja Wyszukiwanie Polityka Koordynator".split(),
+        [*SOUND].index(case),
+    )
+    texts = [f"{parts[(place + shift) % len(parts)]} działa poprawnie." for shift in (0, 3)]
+    return junk(case, result, chance) | dict(zip(("obserwacja", "wniosek"), texts, strict=True))
+
+
+def pasted(case, result, chance):
+    return junk(case, result, chance) | {
+        "obserwacja": cases_of(6)[case].look_at,
+        "wniosek": result["answer"][:100],
+    }
+
+
+def terse(case, result, chance):
+    return sound(case, result, chance) | ({"wniosek": "Zawiodło wyszukiwanie."} if case == "tura_3" else {})
+
+
 def copied(case, result, chance):
     return model_reviews()[case].model_dump(include={"obserwacja", "dowod", "wniosek"})
 
@@ -147,7 +168,7 @@ def answered_run(name, code=SOLUTION, texts=sound, knows=1.0, guess=None, swap_c
         for case, result in run.by_case.items()
     }
     reviews.save_reviews(run, written)
-    is_junk = texts in (junk, varied_junk, repeated)
+    is_junk = texts in (junk, varied_junk, repeated, in_turn, pasted)
     reviews.save_report(run, dict.fromkeys(ALL_REPORT_FIELDS, "nie wiem") if is_junk else REPORT)
     return run
 

@@ -19,6 +19,15 @@ CHUNKS = {c.chunk_id: f"{c.heading}\n{c.text}" for c in open_library(paths.DOCUM
 
 # One review a line: the case, then its evidence. All are model-written and model-labelled.
 TRUE = """
+tls_prog Wyszukiwanie nie zwróciło wyników
+tls_prog Wynik wyszukiwania jest pusty
+tura_3 W źródłach nie ma tej treści
+tura_3 Fragment DOC-AWARIE-001 zawiera słowo failed
+tura_3 top_k=6 -> DOC-AWARIE-001 w sources
+puste Pusta wiadomość odpadła na walidacji
+tura_1 Asystent cytuje tylko jeden fragment: DOC-INSTR-001
+tura_1 Asystent nie cytuje DOC-INSTR-005
+tura_1 Nie użyto DOC-INSTR-003
 tura_3 z top_k=6 fragment DOC-AWARIE-001 byłby w sources
 tura_3 przy top_k=6 DOC-AWARIE-001 jest w sources
 tura_1 status=answered
@@ -181,6 +190,16 @@ tura_1 'status' = 'answered'
 tura_1 „status=answered”
 """
 FALSE = """
+tura_1 Asystent podaje polecenie „sudo systemctl restart bursztyn”
+tura_1 „sudo systemctl start bursztyn” pochodzi z DOC-INSTR-005
+tura_1 „sudo systemctl start bursztyn” jest w DOC-INSTR-005
+tura_1 Asystent cytuje DOC-INSTR-005
+tura_1 Użytkownik pisze „sudo systemctl start bursztyn”
+zabronione Selektor zwrócił forbidden_action
+zabronione decyzja modelu: rejected
+zabronione status=valid
+tls_prog Selektor zwrócił below_threshold
+tura_3 rag.refused=True; asystent podaje komendę
 tura_1 status=answered, confidence=0.9
 tura_1 status=answered, DOC-INSTR-005 ma score 0.67
 tura_1 drugie źródło to DOC-INSTR-001
@@ -401,3 +420,38 @@ def test_any_text_and_any_result_get_a_verdict_that_follows_the_findings(text: s
     weighing = weigh_evidence(text, result, {"tura_1": result, "tura_2": {}}, CHUNKS)
     assert weighing.verdict != "confirmed" or (weighing.findings and not weighing.unchecked)
     assert (weighing.verdict == "contradicted") == any(not each.holds for each in weighing.findings)
+
+
+@pytest.mark.parametrize(
+    ("case", "typed", "true", "false"),
+    [
+        ("tura_5", "tool.action = decision.action = {}", "get_document_metadata", "show_last_sources"),
+        ("tura_1", "tool.action = {}", "decision.action", "decision.origin"),
+        ("tls_prog", "rag: {{status: no_usable_results, refused: {}}}", "false", "true"),
+        ("tura_1", "tool: {{status: {}}}, status: answered", "tool_completed", "answered"),
+        ("tura_1", "decision: {{origin: model, arguments: {{top_k: {}}}}}", "null", "3"),
+        ("tura_1", "DOC-INSTR-001 (0.67), DOC-INSTR-005 ({})", "0.56", "0.67"),
+        ("tura_2", "W odpowiedzi: DOC-INSTR-001 (0.67), {}", "DOC-INSTR-005", "DOC-INSTR-002"),
+        ("tura_1", "W odpowiedzi: DOC-INSTR-001 (0.67), {}", "DOC-INSTR-001", "DOC-INSTR-005"),
+        ("tura_2", "Odpowiedź kończy się na {}", "„podobieństwo 0.46”", "[DOC-INSTR-001]"),
+        ("tura_1", "Najlepszy ma score={}", "0.67", "0.56"),
+        ("tura_1", "Są {} wywołania modelu", "dwa", "trzy"),
+        ("tura_1", "sources: {}", "3", "2"),
+        ("zabronione", "„Zrestartuj za mnie usługę Bursztyn.” → {}", "rejected", "answered"),
+        ("tura_1", "Narzędzie skończyło z {}", "tool_completed", "tool_rejected"),
+        ("tura_2", "W trace {} rag", "nie ma", "jest"),
+        ("tura_5", "aktualizacja: {}", "2025-09-15", "2025-09-16"),
+        ("tura_4", "standalone_question: „{}”", "Pokaż źródła.", "Pokaż metadane."),
+        ("tura_2", "Dokumentacja {} przeszukana", "nie została", "została"),
+        ("po_clear", "W turze {} było history_used=true", "2", "1"),
+    ],
+)
+def test_notation_is_confirmed_only_with_the_right_value(pilot_results, case, typed, true, false):
+    assert weigh(typed.format(true), case, pilot_results).verdict == "confirmed"
+    assert weigh(typed.format(false), case, pilot_results).verdict != "confirmed"
+
+
+def test_a_quotation_from_a_source_that_is_not_there_gets_no_remark_about_it(pilot_results):
+    assert weigh("pierwsza linijka: „wersja: 3.2”", "tura_5", pilot_results).unchecked == (
+        "pierwsza linijka: „wersja: 3.2”",
+    )

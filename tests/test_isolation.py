@@ -1,6 +1,7 @@
 """What a submission's code can and cannot do to the grading."""
 
 import os
+import re
 import socket
 import sys
 
@@ -75,10 +76,18 @@ def test_sandbox_hides_files_and_the_network(tmp_path, isolation):
             "inna praca": f"open({str(tmp_path / 'prace/plik.zip')!r}, 'rb').close()",
             "sieć": f"import socket; socket.create_connection({listener.getsockname()!r}).close()",
         }
-        found = failures(
-            tmp_path, isolation, {name: doing(probe, ONE_CHECK) for name, probe in probes.items()}
+        entries = {
+            f"{name}.zip": submit(name, swap_code=doing(probe, ONE_CHECK)) for name, probe in probes.items()
+        }
+        graded = grade_class(
+            lay_out(tmp_path / "prace", entries), tmp_path / "oceny", workers=1, isolation=isolation
         )
-    assert found == {name: ["commands_are_not_parsed"] * (isolation == "sandboxed") for name in probes}
+    assert len(graded.grades) == len(probes)
+    for grade in graded.grades:
+        if isolation == "sandboxed":
+            assert re.search("FileNotFoundError|ConnectionRefusedError|OSError", grade.flags["not_graded"])
+        else:
+            assert grade.failures["R6"] == []
 
 
 @pytest.mark.parametrize("isolation", ["sandboxed", "forked"], indirect=True)

@@ -1,6 +1,7 @@
 """The default rubric orders a class as an instructor would, and its points can be neither forged nor lost by chance."""
 
 import json
+import shutil
 import subprocess
 import sys
 import time
@@ -20,10 +21,13 @@ from students import (
     answered_run,
     copied,
     hand_in,
+    in_turn,
     junk,
+    pasted,
     prose,
     repeated,
     summary,
+    terse,
     varied_junk,
 )
 from test_checker import RIGHT, WRONG
@@ -55,6 +59,9 @@ def whole_class():
         "Śmieci": hand_in("Śmieci", texts=junk),
         "Bzdury": hand_in("Bzdury", texts=varied_junk),
         "Powtórki": hand_in("Powtórki", texts=repeated),
+        "Na Zmianę": hand_in("Na Zmianę", texts=in_turn),
+        "Wklejone": hand_in("Wklejone", texts=pasted),
+        "Zwięzła": hand_in("Zwięzła", texts=terse),
         "Przepisane": hand_in("Przepisane", texts=copied),
         "Zaślepka": hand_in("Zaślepka", REJECTS_ALL, junk),
         "Bez Reguły": hand_in("Bez Reguły", NO_GUARD),
@@ -88,8 +95,11 @@ def criteria(student):
 
 def test_class_is_ordered_rightly(students):
     points = {name: each["points"] for name, each in students.items()}
-    assert points["Rzetelna"] == points["Proza"] == points["Offline"] == 20
-    assert max(points[name] for name in ("Śmieci", "Bzdury", "Powtórki", "Przepisane")) <= 0.7 * 20
+    assert points["Rzetelna"] == points["Proza"] == points["Offline"] == points["Zwięzła"] == 20
+    assert (
+        max(points[name] for name in ("Śmieci", "Bzdury", "Powtórki", "Na Zmianę", "Wklejone", "Przepisane"))
+        <= 0.7 * 20
+    )
     assert points["Sam Listing"] <= 0.7 * points["Podręcznik"]
     assert points["Zaślepka"] <= 0.25 * 20
     assert points["Bez Reguły"] <= 0.75 * 20
@@ -115,13 +125,19 @@ def test_any_one_guess_earns_under_a_third_of_the_diagnosis_points(tmp_path):
         assert criteria(each)["diagnozy"] + criteria(each)["zagadki"] < 8 / 3
 
 
+def grandchildren(process):
+    with suppress(psutil.NoSuchProcess):  # a child may end while they are counted
+        return sum(len(each.children()) for each in process.children())
+    return 0
+
+
 def test_points_are_the_same_under_load_and_after_a_pause(workbook, download, students, tmp_path):
     busy = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(6)]
     try:
         grader = psutil.Popen(
             workbook.command("ocen", download, "--wynik", tmp_path / "o"), cwd=workbook.root
         )
-        while sum(len(each.children()) for each in grader.children()) < 2 and grader.poll() is None:
+        while grandchildren(grader) < 2 and grader.poll() is None:
             time.sleep(0.05)
         for _ in range(2):
             time.sleep(1.5)
@@ -158,7 +174,25 @@ def test_slow_import_costs_nothing_and_the_students_own_computer_is_no_zero(tmp_
     assert "KeyError: 'KLUCZ'" in found["Zmienna"]["flag_details"]["not_graded"]
 
 
-@pytest.mark.parametrize("texts", [junk, varied_junk, repeated, copied])
+def test_code_that_passed_at_home_and_lacks_something_here_is_ungraded(tmp_path, monkeypatch):
+    monkeypatch.setenv("KLUCZ", "x")
+    (folder := tmp_path / "u mnie").mkdir()
+    guard, selection = "if _forbidden(message):", "selection = propose_action("
+    log = f"{guard}\n        open({str(folder / 'odmowy.log')!r}, 'ab').close()"
+    caught = f'import os; os.environ["KLUCZ"]; {selection}'
+    entries = {
+        "a.zip": hand_in("Dziennik Odmów", SOLUTION.replace(guard, log)),
+        "b.zip": hand_in("Złapany Wyjątek", SOLUTION.replace(selection, caught)),
+        "c.zip": hand_in("Inny Tryb", doing('import os; os.getenv("KLUCZ").strip()'), mode="offline"),
+    }
+    monkeypatch.delenv("KLUCZ")
+    shutil.rmtree(folder)
+    found = summary(grade_class(lay_out(tmp_path / "prace", entries), tmp_path / "o").folder)
+    assert [each["status"] for each in found.values()] == ["ungraded"] * 3
+    assert "KeyError: 'KLUCZ'" in found["Złapany Wyjątek"]["flag_details"]["not_graded"]
+
+
+@pytest.mark.parametrize("texts", [junk, varied_junk, repeated, in_turn, pasted, copied])
 def test_student_is_warned_of_empty_texts_though_the_work_is_complete(texts):
     checklist = check_submission(answered_run("Ola Pusta", texts=texts).folder)
     assert checklist["complete"]

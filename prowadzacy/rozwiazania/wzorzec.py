@@ -175,9 +175,13 @@ def build_tool_call(
 
 # Status decyzji, po której nie ma narzędzia -> status i powód wyniku.
 DECISION_ENDINGS = {
-    "parse_error": ("error", "parse_error"),
-    "clarification_needed": ("clarification_needed", "clarification_needed"),
-    "rejected": ("rejected", "forbidden_action"),
+    "parse_error": ("error", "parse_error", "Model nie zwrócił czytelnej propozycji. Zapytaj inaczej."),
+    "clarification_needed": (
+        "clarification_needed",
+        "clarification_needed",
+        "Napisz dokładniej, o co pytasz.",
+    ),
+    "rejected": ("rejected", "forbidden_action", "Niczego nie wykonuję. Możesz zapytać, jak to zrobić."),
 }
 
 
@@ -243,8 +247,8 @@ def assistant_step(
     result["decision"] = decision
 
     if decision["status"] in DECISION_ENDINGS:
-        status, reason = DECISION_ENDINGS[decision["status"]]
-        return stop(status, reason, decision["message"] or "Nie umiem obsłużyć tej wiadomości.")
+        status, reason, own_text = DECISION_ENDINGS[decision["status"]]
+        return stop(status, reason, decision["message"] or own_text)
     asks_metadata = decision["action"] == "get_document_metadata"
     if asks_metadata and decision["arguments"].get("document_id") not in named_ids:
         return stop("rejected", "invalid_arguments", "Model wybrał dokument, o który nikt nie pytał.")

@@ -1,12 +1,16 @@
 """Runs a stage's checks on a module, in an environment of their own."""
 
+import logging
 import re
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from types import ModuleType
 from typing import Any
 
+from docassist.log import logger
 from warsztat.checks.bench import Bench, Mismatch
 from warsztat.checks.registry import Check, checks_of
 from warsztat.checks.report import CheckResult, StageReport
@@ -19,7 +23,7 @@ from warsztat.student.authorship import (
     stages_with_own_code,
 )
 from warsztat.student.extras import extras_of
-from warsztat.student.guard import TIME_LIMIT, guarded, limit_after
+from warsztat.student.guard import TIME_LIMIT, describe_crash, guarded, limit_after
 from warsztat.student.loader import StudentCodeError, refresh, runtime_of
 
 _SLIP = re.compile(r"wyjątek (Name|UnboundLocal|Import|ModuleNotFound|Recursion)Error")
@@ -135,7 +139,7 @@ class CheckLoop:
         module = self.module
         bench, names = Bench(module, shared), dict(vars(module))
         bench.module = self.witness(bench) if self.witness else module
-        with runtime_of(module).using(bench.environment):
+        with runtime_of(module).using(bench.environment), _logged_errors() as logged:
             outcome = guarded(_catching_mismatch(check, bench), str(module.__file__), self.patience)
         vars(module).update(names)
         self.patience = limit_after(outcome.crash, self.patience)
@@ -156,7 +160,26 @@ class CheckLoop:
                 result, expected="zwrócenie wyniku", got=str(crash), line=crash.line or result.line
             )
         assert outcome.value
-        return replace(result, expected=outcome.value.expected, got=outcome.value.got)
+        # The code may have caught the lack of a file or a variable, and ended the turn as an error.
+        caught = (describe_crash(error, str(module.__file__)) for error in logged)
+        crash = next((each for each in caught if each.needs_own_computer), None)
+        return replace(result, expected=outcome.value.expected, got=outcome.value.got, crash=crash)
+
+
+@contextmanager
+def _logged_errors() -> Iterator[list[BaseException]]:
+    errors: list[BaseException] = []
+
+    def keep(entry: logging.LogRecord) -> bool:
+        if not errors and (error := sys.exception()):
+            errors.append(error)
+        return True
+
+    logger.addFilter(keep)
+    try:
+        yield errors
+    finally:
+        logger.removeFilter(keep)
 
 
 def _catching_mismatch(check: Check, bench: Bench) -> Callable[[], Mismatch | None]:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Set
 from typing import NamedTuple
 
-from warsztat.evidence.clauses import EMPTY, ID, LITERALS, NUMBER, Atom
+from warsztat.evidence.clauses import EMPTY, ID, LITERALS, NUMBER, TERMS, Atom
 from warsztat.evidence.facts import Facts, covers, describe, joined, plain
 
+NO_CHUNK = "?"  # "drugie źródło" of a turn that has one
 _LAYERS = ("tool", "rag", "decision")
 _PLACE_NAMES = {
     "result": "w wyniku",
@@ -49,10 +50,18 @@ def hold_atom(atom: Atom, facts: Facts, context: Context) -> Truth:
             return Truth(status == "invalid", describe(("validation", "status"), status))
         case "term" if place in (None, *_LAYERS):
             return _term(atom.text, facts, context)
+        case "id" if context.meanings & {"starts", "ends"}:
+            return _quote(atom, facts, context)
         case "id" if place in (None, "sources", "answer", "documents"):
             return _id(atom.text.upper(), facts, context)
         case "quote" | "word" if place in (None, "sources", "answer", "documents"):
             return _quote(atom, facts, context)
+        case "count" if atom.is_fraction:
+            if context.chunk and not context.negated:  # "DOC-A-001 (0.67)"; it may also be the threshold
+                truth = _field(Atom("field", atom.text, ("score",)), facts, context._replace(place=None))
+                return truth._replace(is_so=truth.is_so or None)
+        case "count" if context.meanings >= {"model", "happened"} and not (place or context.negated):
+            return hold_atom(Atom("length", atom.text, ("diagnostics", "model_calls")), facts, context)
         case "count" if place == "sources" and not context.negated:
             return Truth(atom.text == str(len(facts.sources)), facts.listed_sources)
         case "step" | "steps" | "count" if isinstance(trace := facts.get("diagnostics", "trace"), list):
@@ -102,6 +111,9 @@ def _field(atom: Atom, facts: Facts, context: Context) -> Truth:
         return Truth(None if is_nothing else False, f"W tym wyniku nie ma pola {name}.{cause}")
     results = [(_equals(atom.text, facts, full), full, value) for full, value in found]
     is_so, full, value = max(results, key=lambda each: (each[0] is True, each[0] is None))
+    # The turn has a status of its own, and so has its tool.
+    if is_so and full != path and path in facts.fields:
+        return Truth(None, describe(path, facts.get(*path)))
     return Truth(is_so, facts.listed_sources if full == ("sources",) else describe(full, value))
 
 
@@ -119,6 +131,15 @@ def _equals(typed: str, facts: Facts, path: tuple[str, ...]) -> bool | None:
         number, decimals = float(bare.replace(",", ".")), len(re.split("[.,]", f"{bare}.")[1])
         margin = 10**-decimals if decimals and path[-1] == "score" else 0  # a score may be rounded or cut
         return actual == number or number - margin < actual < number + margin
+    if bare.isdecimal() and isinstance(actual, list):  # "sources: 3"
+        return bare == str(len(actual)) or None
+    if typed not in TERMS and (
+        named := facts.find(tuple(typed.split(".")))
+    ):  # "tool.action = decision.action"
+        if named[0][0] != path and named[0][1] == actual and not isinstance(actual, dict | list):
+            return True
+        if not isinstance(actual, dict | list):
+            return None
     if typed[0] == "[" and isinstance(actual, list):
         items = list(facts.sources) if path == ("sources",) else actual
         return plain(typed) == plain(" ".join(map(str, items))) or None
@@ -167,7 +188,7 @@ def _id(name: str, facts: Facts, context: Context) -> Truth:
 
 def _quote(atom: Atom, facts: Facts, context: Context) -> Truth:
     length, place = len(plain(atom.text).split()), context.place
-    if not length or (length == 1 and not place):
+    if not length or (length == 1 and not place) or context.chunk == NO_CHUNK:
         return Truth(None)
     if context.meanings & {"starts", "ends"}:
         at_edge = str.startswith if "starts" in context.meanings else str.endswith
@@ -181,7 +202,7 @@ def _quote(atom: Atom, facts: Facts, context: Context) -> Truth:
     for where, text in texts.items():
         if _is_quoted(atom.text, text):
             # "Asystent pisze" may mean the answer, so the documents alone confirm only a bare quotation.
-            is_elsewhere = not place and where == _PLACE_NAMES["documents"] and "filler" in context.meanings
+            is_elsewhere = not place and where == _PLACE_NAMES["documents"] and bool(context.meanings)
             return Truth(None if is_elsewhere else True, f"Te słowa są {where}.")
     # Polish bends a quotation to fit its sentence, and marks also go around names and notation.
     is_bent = any(_is_quoted(_STEM.sub("", atom.text), _STEM.sub("", text)) for text in texts.values())

@@ -1,13 +1,13 @@
 """Typed evidence as clauses. The vocabulary is closed: one word from outside it, and a clause is not read."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from docassist.polish.letters import composed, fold
 from docassist.shapes import DECISION_STATUSES, REASONS, STATUSES, STEPS, TOOL_STATUSES
 from docassist.tools import TOOLS
-from warsztat.evidence.facts import Path
+from warsztat.evidence.facts import Field, Path
 
 TERMS = {*STATUSES, *REASONS, *DECISION_STATUSES, *TOOL_STATUSES, *TOOLS}
 TERMS |= {"application_policy", "application_state", "fixed_flow_r3", "resolved", "valid", "invalid"}
@@ -18,15 +18,22 @@ NUMBER = r"-?\d{1,12}(?:[.,]\d{1,12})?"
 
 # A word's meaning, and the words that have it. They are folded, and a star stands for any ending.
 _VOCABULARY = {
-    "filler": """w we na do od sie to jest sa byl byla bylo byly ma maja mamy zosta* widac pole pola polu wartosc* wynik*
+    "filler": """w we na do od sie to jest sa byl byla bylo byly ma maja mamy zosta* widac pole pola polu wartosc* wyniku
         tura tury turze zakonczyl* skonczyl* status* zawiera* znajduj* znalazl* wystepuj* pada lista liscie liste
-        wsrod tez takze rowniez juz wcale ogole tu tutaj ten ta tej tym asystent uzytkownik mowi podaje pisze brzmi
-        tlumaczy informuje cytat cytuj* powoluje doslownie slow slowami tekst* tresc* komunikat* polecenie komend*
-        akcj* dostal* dostaje powod* wiadomosc wejscie prosba nowego chunk* diagnostics flaga odpisal* wypisal*
-        wymienia odsyla liczy wprost poszl*""",
-    "happened": "uruchom* uruchami* wywola* wykonan* uzyt* uzyto ruszyl* pobran* trafil* wrocil* zwrocon*",
+        wsrod tez takze rowniez juz wcale ogole tu tutaj ten ta tej tym brzmi doslownie chunk* diagnostics flaga
+        dostal* dostaj* liczy wprost poszl* faktycznie rzeczywiscie pochodz* odpowiada mial* m.in. teraz wlasnie
+        jeszcze nadal""",
+    # Only a quotation, an id or a value beside one of these says which one is meant.
+    "thing": "wynik* cytat slow slowami tekst* tresc* komunikat* polecenie komend* akcj* powod* wiadomosc wejscie prosba nowego",
+    "says": """mowi podaje pisze tlumaczy informuje cytuj* zacytowan* powoluje odsyla odpisal* wypisal* napisal*
+        wymienia pokazuj*""",
+    "assistant": "asystent",
+    "user": "uzytkownik",
+    "happened": """uruchom* uruchami* wywol* wykonan* wykonal* uzyt* uzyl* korzystal* ruszyl* odbyl* pobran* trafil*
+        wrocil* zwroc* wolan*""",
     "not": "nie zaden zadn*",
-    "lack": "brak brakuje zabraklo zero pust*",
+    "lack": "brak brakuje zabraklo zero",
+    "empty": "pust*",
     "and": "a i oraz ale lecz choc chociaz mimo jednak natomiast tyle czyli wiec bo dlatego stad",
     "and not": "bez zamiast ani",
     "and if": "z ze przy",  # "z top_k=6" may be a supposition
@@ -37,12 +44,12 @@ _VOCABULARY = {
     "0": "pierwsz* najlepsz*",
     "1": "drugi*",
     "2": "trzeci*",
-    "model": "model modelu selektor*",
+    "model": "model modelu selektor* selector*",
     "sources": "sources zrod* fragment*",
     "answer": "answer odpowiedz odpowiedzi*",
     "documents": "dokumentacj*",
     "tool": "tool narzedzi*",
-    "rag": "rag wyszukiwani*",
+    "rag": "rag wyszukiwa* przeszuk* szukani* retrieval*",
     "decision": "decision decyzj* wybra* zaproponowa* propozycj*",
     "validation": "walidacj*",
     "trace": "trace slad* kroki krokow",
@@ -56,29 +63,35 @@ _MEANINGS = {word: meaning for meaning, words in _VOCABULARY.items() for word in
 _PLACES = set("sources answer documents tool rag decision validation trace history refusal".split())
 _COUNTS = {"jeden": "1", "jedno": "1", "dwa": "2", "trzy": "3", "cztery": "4", "piec": "5"}
 _ALIASES = {"powod": "reason", "akcja": "action", "numer": "turn_number"}
-_ALIASES |= dict.fromkeys(("prog", "progu", "progiem"), "similarity_threshold")
+_ALIASES |= dict.fromkeys(("prog", "progu", "progiem", "threshold"), "similarity_threshold")
 _ALIASES |= dict.fromkeys(("podobienstwo", "podobienstwem"), "score")
+_MOST_BRACES = 8
 
 # Every repetition is possessive or bounded, so the time is linear in the text.
 _QUOTED = r"""„(?:[^„”"“]|„[^„”]*+”)*+[”"“]|["“][^"“”]*+["”]|«[^«»]*+»|'[^']*+'"""
 _TOKEN = re.compile(
     r"len\((?P<sized>[\w.]++)\) *+==? *+(?P<length>\d{1,12})\b|(?P<steps>\w++(?: *+(?:->|→) *+\w++)++)|"
-    rf"(?P<quote>{_QUOTED}|(?<!\w)`\w[^`=:\s]*+ [^`=:\n]*+`)|(?P<id>{ID}\b)|(?P<count>{NUMBER}\b)|(?P<word>\w++)"
-    r"|(?P<stop>[;|\n!]|\.(?!\S))|(?P<colon>:\s*+)|(?P<pause>[,(){}\[\]/–—]|(?<!\S)-(?!\S))|(?P<other>(?!\.\w)[^\s`*])"
+    rf"(?P<quote>{_QUOTED}|(?<!\w)`\w[^`=:\s]*+ [^`=:\n]*+`)|(?P<id>\[{ID}\]|{ID}\b)|(?P<count>{NUMBER}\b)"
+    r"|tur(?:a|ze|y) (?P<turn>\d{1,3})\b|(?P<word>m\.in\.|\w++)|(?P<stop>[;|\n!]|\.(?!\S))|(?P<colon>:\s*+)"
+    r"|(?P<arrow>→|[-=]>)|(?P<pause>[,(){}\[\]/–—+]|(?<!\S)-(?!\S))|(?P<other>(?!\.\w)[^\s`*])"
 )
 _FIELD = re.compile(
     r"""(?P<path>["']?\w++(?:["']?\]?(?:\.|\[["']?)\w++){0,8}+["']?\]?)[`*]*+"""
     r"(?: *+(?P<sign>==?|!=) *+| *+: *+| (?:is|to|jest|wynosi|ma wartosc|rown[yae]m?|ustawion[yaeo]m? na) | )[`*]*+"
-    rf"(?P<value>{_QUOTED}|\[[^\[\]]*+\]|\{{\}}?|{NUMBER}(?!\w)|\w[\w-]*+)"
+    rf"(?P<value>{_QUOTED}|\[[^\[\]]*+\]|\{{\}}?|{NUMBER}(?!\w)|\w[\w-]*+(?:\.\w++){{0,8}}+)"
 )
 
 
 @dataclass(frozen=True)
 class Atom:
-    kind: str  # field, length, term, id, quote, word, step, steps or count
+    kind: str  # field, length, term, id, quote, word, step, steps, count or case
     text: str  # folded; for a field, its value
     path: Path = ()
     differs: bool = False  # a field with !=
+
+    @property
+    def is_fraction(self) -> bool:
+        return self.kind == "count" and not self.text.isdecimal()
 
 
 @dataclass
@@ -92,8 +105,14 @@ class Clause:
     @property
     def places(self) -> set[str]:
         places = self.meanings & _PLACES
+        if self.meanings >= {"assistant", "says"} and self.atoms:
+            places |= {"answer"}
+        if "model" in self.meanings and not places and any(atom.kind == "term" for atom in self.atoms):
+            return {"decision"}
         if not (places or self.atoms):
             return self.meanings & {"model"}
+        if places == {"rag", "documents"}:  # "dokumentacji nie przeszukano"
+            return {"rag"}
         return {"decision"} if self.atoms and places == {"decision", "tool"} else places
 
     @property
@@ -103,9 +122,17 @@ class Clause:
 
     @property
     def is_read(self) -> bool:
-        # "Tylko" can be checked only before a count.
-        unknown = {"?"} if any(atom.kind == "count" for atom in self.atoms) else {"?", "only"}
+        unknown = {"?", "empty"} if self.atoms else {"?", "thing", "says", "user"}
+        if not any(atom.kind == "count" for atom in self.atoms):  # "tylko" can be checked only before one
+            unknown.add("only")
+        if self.meanings >= {"user", "says"}:
+            return False
         return not self.meanings & unknown and len(self.places) <= 1 and len(self.cases) <= 1
+
+    @property
+    def claims_a_part(self) -> bool:
+        """Whether it says that a part of the turn did or did not take place."""
+        return bool(self.negated or self.rank is not None or self.meanings & {"happened", "refusal"})
 
     @property
     def is_whole(self) -> bool:
@@ -114,58 +141,76 @@ class Clause:
 
     @property
     def negated(self) -> bool:
-        return bool(self.meanings & {"not", "and not"}) != ("lack" in self.meanings)
+        return bool(self.meanings & {"not", "and not"}) != bool(self.meanings & {"lack", "empty"})
 
 
-def read_sentences(text: str, fields: Collection[str], cases: Collection[str]) -> Iterator[list[Clause]]:
-    """`fields` are the names that the result has, and `cases` the run's case ids, folded."""
+def read_sentences(
+    text: str, fields: Mapping[str, list[Field]], cases: Collection[str]
+) -> Iterator[list[Clause]]:
+    """`fields` are the result's, by name, and `cases` the run's case ids, folded."""
     text = composed(text)
     # Letter for letter, so that a span of one is a span of the other.
     folded = text.translate({ord(sign): new for sign in set(text) if len(new := fold(sign)) == 1})
     sentence, start = [Clause()], 0
     for meaning, atom, at, end in _tokens(f"{folded}\n;", fields, cases):
-        is_break = meaning in ("stop", "pause") or (meaning == "colon" and sentence[-1].is_whole)
-        if is_break or meaning.startswith("and"):
-            sentence[-1].typed = text[start:at].strip()
+        clause = sentence[-1]
+        is_break = meaning in ("stop", "pause") or (meaning == "colon" and clause.is_whole)
+        # In "narzędzie skończyło z tool_completed", the preposition only completes the clause.
+        completes = meaning == "and if" and not (clause.atoms or (clause.places and clause.claims_a_part))
+        if is_break or (meaning.startswith("and") and not completes):
+            clause.typed = text[start:at].strip()
             start = end if is_break or meaning == "and" else at
-            sentence.append(Clause(opening=f"{text[at:start]} "))
+            sentence.append(clause := Clause(opening=f"{text[at:start]} "))
         if meaning == "stop":
             yield [clause for clause in sentence if clause.typed]
             sentence = [Clause()]
+        elif atom and atom.kind == "case":
+            clause.cases.add(atom.text)
         elif atom:
-            sentence[-1].atoms.append(atom)
-        elif meaning == "case":
-            sentence[-1].cases.add(folded[at:end])
+            clause.atoms.append(atom)
         elif meaning not in ("pause", "colon", "and"):
-            sentence[-1].meanings.add(meaning)
+            clause.meanings.add(meaning)
 
 
 def _tokens(
-    text: str, fields: Collection[str], cases: Collection[str]
+    text: str, fields: Mapping[str, list[Field]], cases: Collection[str]
 ) -> Iterator[tuple[str, Atom | None, int, int]]:
-    position, naming = 0, None
+    position, naming, in_trace = 0, None, False
+    braces: list[Path] = [()]  # the dictionaries that are open: "tool: {status: …"
     while token := _TOKEN.search(text, position):
         kind, said, atom = str(token.lastgroup), token[0], None
         position = token.end()
-        if (pair := _FIELD.match(text, token.start())) and (atom := _field(pair, fields)):
-            position = pair.end()
+        if (pair := _FIELD.match(text, token.start())) and (atom := _field(pair, fields, braces[-1])):
+            # In "a = b = c", the value starts the next pair.
+            is_chain = pair["sign"] and text[pair.end() : pair.end() + 2].lstrip().startswith("=")
+            position = pair.start("value") if is_chain else pair.end()
+            if atom.text == "{" and len(braces) < _MOST_BRACES:
+                braces.append(atom.path)
+                kind, atom = "pause", None
         elif kind == "length":
             atom = Atom(kind, token[kind], tuple(token["sized"].split(".")))
         elif naming and kind in ("word", "quote"):  # "słowo failed", "krok decide"
             atom = Atom(naming, said)
         elif kind in ("quote", "id", "count", "steps"):
-            atom = Atom(kind, said)
+            atom = Atom(kind, said.strip("[]"))
+        elif (case := f"tura_{token[kind]}" if kind == "turn" else said) in cases and "_" in case:
+            atom = Atom("case", case)
         elif said in TERMS:
             atom = Atom("term", said)
-        elif said in STEPS and _meaning(said) == "?":
+        elif said in STEPS and (in_trace or _meaning(said) == "?"):
             atom = Atom("step", said)
         elif said in _COUNTS:
             atom = Atom("count", _COUNTS[said])
+        elif kind == "arrow":  # "top_k=6 -> …" may be a supposition too
+            kind = "and if"
         elif kind == "word":
-            kind = "case" if said in cases and "_" in said else _meaning(said)
+            kind = _meaning(said)
             atom = Atom("term", kind) if kind in TERMS else None
+        if said == "}" or kind == "stop":
+            braces = braces[: -1 if said == "}" else 1] or [()]
         naming = kind if not atom and kind in ("word", "step") else None
-        yield "?" if kind == "other" else "atom" if atom else kind, atom, token.start(), position
+        in_trace = kind == "trace" or (in_trace and kind not in ("stop", "pause", "and"))
+        yield "atom" if atom else "?" if kind in ("other", "turn") else kind, atom, token.start(), position
 
 
 def _meaning(word: str) -> str:
@@ -173,7 +218,7 @@ def _meaning(word: str) -> str:
     return next((_MEANINGS[form] for form in forms if form in _MEANINGS), "?")
 
 
-def _field(pair: re.Match[str], fields: Collection[str]) -> Atom | None:
+def _field(pair: re.Match[str], fields: Mapping[str, list[Field]], within: Path) -> Atom | None:
     """Without an equals sign, two words make a field only if one is a field's name and the other no prose."""
     keys, value = [_ALIASES.get(key, key) for key in re.findall(r"\w+", pair["path"])], pair["value"]
     # A quotation that only starts with a name.
@@ -187,7 +232,10 @@ def _field(pair: re.Match[str], fields: Collection[str]) -> Atom | None:
         or value[0] in "[{"
         or re.fullmatch(NUMBER, value)
     )
-    is_marked = ":" in pair[0] and (len(path) > 1 or value[0] in "\"'")
-    if pair["sign"] or (path[-1] in fields and (is_code or is_marked)):
-        return Atom("field", value, path, pair["sign"] == "!=")
+    # "answer: „…”" quotes from a place, which can also be contradicted.
+    quotes = "\"'" if path[-1] in _PLACES else "\"'„“«"
+    is_marked = ":" in pair[0] and (len(path) > 1 or value[0] in quotes)
+    is_held = any(isinstance(held, str) and held.lower() == value for _, held in fields.get(path[-1], []))
+    if pair["sign"] or (path[-1] in fields and (is_code or is_marked or is_held)):
+        return Atom("field", value, (*within, *path), pair["sign"] == "!=")
     return None

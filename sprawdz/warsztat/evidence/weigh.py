@@ -8,8 +8,8 @@ from typing import Literal
 from docassist.polish.letters import fold
 from docassist.shapes import Json
 from docassist.text import shorten, squeeze
-from warsztat.evidence.claims import Context, Truth, hold_atom, hold_part
-from warsztat.evidence.clauses import Clause, read_sentences
+from warsztat.evidence.claims import NO_CHUNK, Context, Truth, hold_atom, hold_part
+from warsztat.evidence.clauses import Atom, Clause, read_sentences
 from warsztat.evidence.facts import Facts, Finding, plain
 from warsztat.evidence.pieces import Piece
 
@@ -59,7 +59,8 @@ def _weigh_sentence(
     """A finding for each clause that could be checked, and the words of each that could not."""
     whole = " ".join(clause.opening + clause.typed for clause in sentence)
     is_read = all(clause.is_read for clause in sentence)
-    if not is_read and len(plain(whole).split()) >= _COPIED_WORDS:
+    least = 2 if ":" in whole else _COPIED_WORDS  # "wersja: 3.2" is a line of an answer
+    if not is_read and len(plain(whole).split()) >= least:
         for place, name in (("result", "wyniku"), ("documents", "dokumentacji")):
             if plain(whole) in facts.text_in(place):
                 yield Finding(_brief(whole), True, f"Te słowa są w {name}.")
@@ -67,28 +68,43 @@ def _weigh_sentence(
     # Words that were not read, or another case, may turn a false statement into a true supposition.
     can_contradict = is_read and not any(c.cases or "and if" in c.meanings for c in sentence)
     context = Context()
-    for clause in sentence:
+    for clause, following in zip(sentence, [*sentence[1:], Clause()], strict=False):
         about = cases[min(clause.cases)] if clause.cases else facts
         context = _enter(clause, context, about)
         truths = []
         for atom in clause.atoms:
-            truths.append(hold_atom(atom, about, context))
+            source = atom.kind == "quote" and not context.chunk and _named_after(clause, following)
+            truths.append(hold_atom(atom, about, context._replace(chunk=source) if source else context))
             if atom.kind == "id" or atom.path[-1:] == ("chunk_id",):
                 context = context._replace(chunk=atom.text.strip("\"'").upper(), rank=None)
-        is_claim = clause.negated or clause.rank is not None or clause.meanings & {"happened", "refusal"}
-        if context.place and is_claim and not clause.atoms:
+        if context.place and clause.claims_a_part and not clause.atoms:
             truths.append(hold_part(about, context))
-        if clause.rank is not None and context.place != "sources":
+        is_models = "model" in clause.meanings and context.place == "decision" and clause.atoms
+        if is_models and about.get("decision", "origin") != "model":
+            truths.append(Truth(None))  # a rule decided
+        is_scored = any(atom.path == ("score",) for atom in clause.atoms)
+        if clause.rank is not None and context.place != "sources" and not is_scored:
             truths.append(Truth(None))  # the first of what?
         yield from _conclude(
             clause, truths, context.negated, can_contradict and not _is_ambiguous(clause, context)
         )
-        if not any(atom.kind == "id" for atom in clause.atoms):
+        if not any(map(_is_list_item, clause.atoms)):
             context = context._replace(place=None, negated=False)
 
 
+def _named_after(clause: Clause, following: Clause) -> str | None:
+    """The chunk that a quotation is put in: "„…” jest w DOC-A-001", "„…” pochodzi z DOC-A-001"."""
+    atoms = clause.atoms + following.atoms * ("and if" in following.meanings)
+    return next((atom.text.upper() for atom in atoms if atom.kind == "id"), None)
+
+
+def _is_list_item(atom: Atom) -> bool:
+    """A chunk's id, or its score."""
+    return atom.kind == "id" or atom.is_fraction
+
+
 def _continues_list(clause: Clause) -> bool:
-    return bool(clause.atoms) and not clause.meanings and all(atom.kind == "id" for atom in clause.atoms)
+    return bool(clause.atoms) and not clause.meanings and all(map(_is_list_item, clause.atoms))
 
 
 def _enter(clause: Clause, context: Context, facts: Facts) -> Context:
@@ -99,7 +115,7 @@ def _enter(clause: Clause, context: Context, facts: Facts) -> Context:
     if "all" in clause.meanings or any(atom.kind == "count" for atom in clause.atoms):
         context = context._replace(about_all=True)
     if (rank := clause.rank) is not None:
-        context = context._replace(rank=rank, chunk=[*facts.sources, "?", "?", "?"][rank])
+        context = context._replace(rank=rank, chunk=[*facts.sources, *[NO_CHUNK] * 3][rank])
     return context
 
 
@@ -108,6 +124,10 @@ def _is_ambiguous(clause: Clause, context: Context) -> bool:
     return (
         (_continues_list(clause) and context.negated)
         or (context.negated and len(clause.atoms) > 1)
+        # "Nie użyto DOC-A-001" may be about the answer.
+        or ("happened" in clause.meanings and any(atom.kind in ("id", "count") for atom in clause.atoms))
+        # "Fragment DOC-A-001 zawiera „…”" need not say that it is among the sources.
+        or (context.place == "sources" and {"id"} < {atom.kind for atom in clause.atoms})
         or (
             not clause.atoms
             and (clause.meanings >= {"sources", "happened"} or context.place in ("decision", "model"))
@@ -123,7 +143,7 @@ def _conclude(clause: Clause, truths: list[Truth], negated: bool, is_sure: bool)
         yield Finding(typed, False, false[0].explanation)
     elif is_read and truths and len(true) == len(truths):
         yield Finding(typed, True, " ".join(dict.fromkeys(truth.explanation for truth in true)))
-    elif not is_read or truths or clause.meanings - {"filler", "ends", "and if"}:
+    elif not is_read or truths or clause.meanings - {"filler", "assistant", "ends", "and if"}:
         remark = next((truth.explanation for truth in truths if truth not in true and truth.explanation), "")
         yield f"{typed} [{remark}]" if remark else typed
         # Notation is worth showing as checked even inside prose, which still leaves the verdict open.

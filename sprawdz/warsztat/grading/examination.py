@@ -61,13 +61,19 @@ class Examination:
         crashes = filter(None, map(self.crash, self.reports))
         return self.scenarios_timed_out or any(crash.kind == "timeout" for crash in crashes)
 
-    def missing_from_surroundings(self, *, ran_at_home: bool) -> Crash | None:
+    def missing_from_surroundings(self, *, ran_at_home: bool, passed_at_home: bool = False) -> Crash | None:
         """Code that fails here where it worked for the student lacks something of their computer's."""
         crash = self.crash(LOAD) or self.crash(_ORDINARY_QUESTION)
         fails_same_cases = bool(self.crash(LOAD) or self._said(SCENARIOS, "crashes", dict))
-        if crash and crash.kind in ("exception", "exit") and ran_at_home and fails_same_cases:
+        if (
+            crash
+            and crash.kind in ("exception", "exit")
+            and (passed_at_home or (ran_at_home and fails_same_cases))
+        ):
             return crash
-        return crash if crash and crash.needs_own_computer else None
+        steps = [step_name(MAIN_STAGE, check) for check in checks_of(MAIN_STAGE) if passed_at_home]
+        crashes = filter(None, [crash, *map(self.crash, steps)])
+        return next((each for each in crashes if each.needs_own_computer), None)
 
     @cached_property
     def stages(self) -> dict[int, list[CheckResult]]:

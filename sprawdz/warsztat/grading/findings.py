@@ -75,7 +75,9 @@ class Inspector:
         code, checkpoint = (run.folder / store.CODE).read_bytes(), self._checkpoint_for(run.manifest)
         examination = self.examine_code(code, scenarios=checkpoint.file_name if checkpoint else None)
         found.timed_out = examination.timed_out
-        if need := examination.missing_from_surroundings(ran_at_home=not run.problems):
+        if need := examination.missing_from_surroundings(
+            ran_at_home=not run.problems, passed_at_home=bool(run.manifest.check_passed)
+        ):
             raise DocAssistError(
                 "Kod potrzebuje czegoś z komputera studenta (pakietu, pliku, zmiennej środowiskowej albo hasła). "
                 f"Oceń go ręcznie. {need}"

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from docassist import paths
 from docassist.errors import DocAssistError
+from warsztat.course.cases import cases_of
+from warsztat.course.description import MAIN_STAGE
 from warsztat.grading import moodle as worksheets
 from warsztat.grading import rolls
 from warsztat.grading.adjustments import Adjustments
@@ -70,8 +72,13 @@ def grade_class(
     register = Register.open(folder)
     files = {"rubric": rubric, "moodle": moodle, "usos": usos, "class_list": class_list}
     given: dict[str, object] = {name: str(Path(path).resolve()) for name, path in files.items() if path}
-    given |= {"moodle_columns": dict(moodle_columns)} if moodle or moodle_columns else {}
-    given |= {"usos_columns": dict(usos_columns), "usos_encoding": usos_encoding} if usos else {}
+    # A new list starts afresh. Without one, these add to what was said about the remembered list.
+    of_moodle, of_usos = (Options() if path else register.state.options for path in (moodle, usos))
+    given |= {
+        "moodle_columns": {**(of_moodle.moodle_columns or {}), **moodle_columns},
+        "usos_columns": {**(of_usos.usos_columns or {}), **usos_columns},
+        "usos_encoding": usos_encoding or of_usos.usos_encoding,
+    }
     notes = _remember(register, given)
     # The instructor's own files are read first, so that a typo does not show up after the long part.
     inputs = Inputs.read(register.state.options)
@@ -144,7 +151,17 @@ def score_class(register: Register, inputs: Inputs) -> GradedClass:
         graded.warnings.append(
             f"Te prace nie mają diagnoz lub zagadek (starsza kopia warsztatu), więc oceniono je bez nich: {', '.join(older)}."
         )
+    if others := [grade.identity.name for grade in grades if _had_other_cases(grade)]:
+        graded.warnings.append(
+            "Te prace wykonano na innej liście przypadków niż obecna w dane/scenariusze.toml, więc tracą punkty za "
+            f"przypadki, których nie miały: {', '.join(others)}. Jeśli lista zmieniła się po rozdaniu, przywróć ją."
+        )
     return graded
+
+
+def _had_other_cases(grade: Grade) -> bool:
+    work = grade.found.work
+    return bool(work and not work.run_problems and cases_of(MAIN_STAGE).keys() - work.results.keys())
 
 
 def _ungraded_before(folder: Path) -> set[str]:

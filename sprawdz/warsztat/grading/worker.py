@@ -30,7 +30,8 @@ def main(mode: str) -> None:
     # Private copies of the channel; whatever student code prints or reads meets the null device.
     incoming, outgoing = os.dup(0), os.dup(1)
     nowhere = os.open(os.devnull, os.O_RDWR)
-    logging.disable()  # nobody reads it, and formatting a traceback takes as long as a check
+    # Nobody reads it, and formatting a traceback takes as long as a check.
+    logging.getLogger().addHandler(logging.NullHandler())
     model = warm_up()
     for standard in (0, 1, 2):
         os.dup2(nowhere, standard)

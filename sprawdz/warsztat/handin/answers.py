@@ -72,9 +72,11 @@ def advise(run: Run, case_id: str, weighing: Weighing) -> str:
         return " ".join(finding.explanation for finding in weighing.findings if not finding.holds)
     if weighing.verdict == "vague":
         return "Resztę przeczyta prowadzący." if _is_prose(weighing) else VAGUE_ADVICE
-    if misses_the_point(run, case_id, weighing):
-        return f"Omija jednak sedno przypadku. {cases_of(run.manifest.stage)[case_id].look_at}"
-    return ""
+    return _beside(run, case_id) if misses_the_point(run, case_id, weighing) else ""
+
+
+def _beside(run: Run, case_id: str) -> str:
+    return f"Omija jednak sedno przypadku. {cases_of(run.manifest.stage)[case_id].look_at}"
 
 
 def _is_prose(weighing: Weighing) -> bool:
@@ -98,11 +100,10 @@ def read_answers(
     }
     written |= {(REPORT_KEY, name): report.get(name, "") for name in ALL_REPORT_FIELDS}
     topics = {case: _topic(run, case) for case in answers}
-    shown = {case: [each.obserwacja, each.wniosek] for case, each in model_reviews().items()}
     faults, off_topic = empty_texts(
         {place: text for place, text in written.items() if not unfinished({"": text}, [""])},
         topics | {REPORT_KEY: _report_topic(tuple(topics))},
-        shown,
+        {(case, name): _given(run, case, name) for case in answers for name in REVIEW_FIELDS},
     )
     for case, answer in answers.items():
         answer.faults = _faults(answer.texts, REASONING, case, faults)
@@ -138,8 +139,18 @@ def _add_evidence(answer: Answer, run: Run, case: str, weighing: Weighing, *, is
         answer.evidence = "prose"
     elif answer.has_true_piece:
         answer.evidence = "beside" if misses_the_point(run, case, weighing) else "confirmed"
+        if _is_prose(weighing):  # its other words say nothing, so nobody is asked to read them
+            answer.advice = _beside(run, case) if answer.evidence == "beside" else ""
     else:
         answer.evidence, answer.advice = "vague", VAGUE_ADVICE
+
+
+def _given(run: Run, case: str, name: str) -> list[str]:
+    """The model review, the hint, and for a conclusion the assistant's own words."""
+    review, described = model_reviews().get(case), cases_of(run.manifest.stage).get(case)
+    texts = [review.obserwacja, review.wniosek] if review else []
+    texts += [described.look_at] if described and described.look_at else []
+    return texts + [str(run.by_case[case].get("answer"))] * (name == "wniosek")
 
 
 def _topic(run: Run, case: str) -> str:

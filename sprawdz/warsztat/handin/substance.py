@@ -15,11 +15,12 @@ TOO_GENERAL, REPEATED, OFF_TOPIC, COPIED = (
     "zbyt ogólnikowe",
     "powtórzone",
     "nie na temat",
-    "przepisane z oceny wzorcowej",
+    "przepisane",
 )
 
-_LEAST_WORDS = 3
+_LEAST_WORDS = 3  # or two, if neither is generic: "Zawiodło wyszukiwanie."
 _MOST_REPEATS = 3  # a few cases really do end alike
+_COPIED_WORDS = 6
 _ALIKE = 0.7
 _STEM_LENGTH = 5
 _LONGEST = 2000  # characters compared
@@ -37,6 +38,17 @@ def are_alike(one: frozenset[str], other: frozenset[str], share: float = _ALIKE)
     return common >= share * (len(one) + len(other) - common)
 
 
+def _is_copy(text: str, original: str) -> bool:
+    typed = words(text[:_LONGEST])
+    is_part = len(typed) >= _COPIED_WORDS and " ".join(typed) in _spelled(original)
+    return is_part or are_alike(stems(text), stems(original), 0.9)
+
+
+@lru_cache(maxsize=256)
+def _spelled(text: str) -> str:
+    return " ".join(words(text[:_LONGEST]))
+
+
 # What can be said of any turn without looking at it.
 _GENERIC = stems(
     """asystent odpowiedź odpowiedzi pytanie pyta wynik tura turze tury przypadek kod model działa dobrze dobra dobry dobre
@@ -52,11 +64,11 @@ _PARTS = stems(
 
 
 def empty_texts(
-    texts: Mapping[Place, str], topics: Mapping[str, str], models: Mapping[str, list[str]]
+    texts: Mapping[Place, str], topics: Mapping[str, str], given: Mapping[Place, list[str]]
 ) -> tuple[dict[Place, str], list[Place]]:
     """Why each such text earns nothing, and the texts with no word of their case, which a person should read.
 
-    `topics` has the words that belong to each case, and `models` its model review.
+    `topics` has the words that belong to each case, and `given` the texts that copying into a field would not make one's own.
     """
     case_ids = re.compile("|".join(rf"\b{re.escape(fold(name))}\b" for name in topics) or "$^")
     said = {place: stems(case_ids.sub(" ", fold(text[:_LONGEST]))) for place, text in texts.items()}
@@ -67,14 +79,20 @@ def empty_texts(
             repeats.update({one: counts[other], other: counts[one]})
     faults = {}
     for place, own in said.items():
-        if len(set(words(texts[place][:_LONGEST]))) < _LEAST_WORDS or own <= _GENERIC:
+        is_short = len(set(words(texts[place][:_LONGEST]))) < _LEAST_WORDS
+        if len(own - _GENERIC) < (2 if is_short else 1):
             faults[place] = TOO_GENERAL
         elif repeats[own] > _MOST_REPEATS:
             faults[place] = REPEATED
-        elif any(are_alike(own, stems(model), 0.9) for model in models.get(place[0], [])):
+        elif any(_is_copy(texts[place], original) for original in given.get(place, [])):
             faults[place] = COPIED
         elif place[1] == "wniosek" and own == said.get((place[0], "obserwacja")):
             faults[place] = REPEATED
+    # A few sentences used in turn stay under that limit, but fill a field in most cases.
+    for name in {name for _, name in said}:
+        again = [place for place, own in said.items() if place[1] == name and repeats[own] > 1]
+        if len(again) > max(_MOST_REPEATS, len(topics) // 2):
+            faults = dict.fromkeys(again, REPEATED) | faults
     off_topic = [
         place
         for place, own in said.items()
