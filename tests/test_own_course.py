@@ -11,6 +11,7 @@ import pytest
 from docassist import paths
 from helpers import REFERENCE, STUDENT, TEMPLATE, Workbook
 from warsztat.course.notebooks import handed_out
+from warsztat.workbook.copies import shipped_files
 
 MANUAL = """# Rowery miejskie
 
@@ -79,7 +80,7 @@ def fill_in(cells):
         cells[name].source = cells[name].source.replace("UZUPEŁNIJ", "Opis.")
 
 
-def test_second_course_goes_from_a_new_copy_to_grades(tmp_path):
+def test_second_course_goes_from_a_new_copy_to_grades(tmp_path, workbook):
     assert Workbook(paths.WORKBOOK).m5("nowy", tmp_path / "mój kurs", "--prowadzacy").returncode == 0
     course = Workbook(tmp_path / "mój kurs")
     data = course.root / "dane"
@@ -96,6 +97,8 @@ def test_second_course_goes_from_a_new_copy_to_grades(tmp_path):
     refused = subprocess.run(script, capture_output=True, encoding="utf-8", check=False).stderr
     assert ("nagraj --wzorzec" in refused, "Traceback" in refused) == (True, False)
 
+    assert ("dane/omowienia.toml", 'id = "tura_1"') in [each[:2] for each in found]
+    (data / "omowienia.toml").unlink()
     edit(data / "kurs.toml", "bursztyn = true", "bursztyn = false")
     assert course.m5(*RECORD).returncode == 0
     assert problems(course) == []
@@ -103,7 +106,7 @@ def test_second_course_goes_from_a_new_copy_to_grades(tmp_path):
     student = Workbook(tmp_path / "dla grupy").solve()
     given = {path.name: path.read_text("utf-8") for path in (student.root / "notebooks").iterdir()}
     assert given.keys() == {"00_start.ipynb", "R6_integracja.ipynb"}
-    assert not re.search("tura_\\d|tls_|Bursztyn", "".join(given.values()))
+    assert not re.search("tura_\\d|tls_|TLS|zapasowa|Bursztyn", "".join(given.values()))
     assert "DOC-ROWERY" in "".join(student.execute("00_start.ipynb").values())
     outputs = student.execute("R6_integracja.ipynb", fill_in)
     assert "nagranie trybu offline" in outputs["run"]
@@ -114,8 +117,23 @@ def test_second_course_goes_from_a_new_copy_to_grades(tmp_path):
     assert (grade["failed_checks"], grade["flags"], grade["waived"]) == ({"R6": []}, [], ["diagnozy"])
     assert set(grade["evidence"].values()) == {"confirmed"}
 
+    files = sorted(path for place in ("dane", "notebooks") for path in shipped_files(student.root / place))
+    before = [path.read_bytes() for path in files]
+    (student.root / "kod/docassist/policy.py").write_text("# starsza wersja", "utf-8")
+    assert Workbook(paths.WORKBOOK).m5("aktualizuj", student.root).returncode == 0
+    assert [path.read_bytes() for path in files] == before
+    assert {path.name for path in (student.root / "notebooks").glob("*.ipynb")} == given.keys()
+    assert student.m5("sprawdz", "R6").returncode == 0
+    refusal = course.m5("aktualizuj", workbook.root)
+    assert (refusal.returncode, "a tutaj inny" in refusal.stderr) == (2, True)
+
     edit(data / "dokumenty/DOC-ROWERY.md", "14 dni", "30 dni")
     assert [line for _, line, _ in problems(course)] == ['message = "Jak złożyć reklamację?"']
+
+    append(data / "scenariusze.toml", '[[r6]]\nid = "kask"\nmessage = "Czy potrzebny jest kask?"')
+    assert "innej liście przypadków" in course.m5("ocen", "--wynik", "oceny").stdout
+    assert "rozdaj poleceniem nowy" in course.m5("aktualizuj", student.root).stdout
+    assert [path.read_bytes() for path in files] == before
 
 
 def test_shipped_course_is_consistent_and_its_notebooks_are_as_handed_out(workbook):
@@ -141,6 +159,8 @@ def test_shipped_course_is_consistent_and_its_notebooks_are_as_handed_out(workbo
             "DOC-NIEMA-001",
         ),
         ("scenariusze.toml", "options = { similarity_threshold = 1.0 }", "options = { prog = 1.0 }", "prog"),
+        ("scenariusze.toml", 'commands = ["/clear"]', 'commands = ["/claer"]', "nie ma komendy"),
+        ("kurs.toml", "bursztyn = true", "bursztyn = True", "małymi literami"),
         ("rubryka.toml", "r2 = 0", "r12 = 0", "r12"),
     ],
 )
@@ -149,6 +169,11 @@ def test_fault_is_named_with_its_file_and_line(workbook, file, old, new, said):
     found_file, line, text = problems(workbook)[0]
     assert (found_file, line.partition("  #")[0]) == (f"dane/{file}", new)
     assert said in text
+
+
+def test_wrong_value_in_the_rubric_is_found_by_its_line(workbook):
+    edit(workbook.root / "dane/rubryka.toml", '"answers_question"', '"answer_question"')
+    assert '"answer_question"' in problems(workbook)[0][1]
 
 
 def test_new_tool_is_one_declaration(workbook, server):

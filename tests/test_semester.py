@@ -161,6 +161,16 @@ def test_usos_protocol_is_filled_and_keeps_what_is_there(two, out, tmp_path, enc
     assert ["Adam Częsty" in graded.warnings[0], "Ewa Wpisana" in graded.warnings[1]] == [True, True]
 
 
+def test_column_named_later_adds_to_the_remembered_protocol(two, out, tmp_path):
+    header, person = ["os_id", "imie", "nazwisko", "Mój termin", "Uwagi"], ["1", "Anna", "Pilna", "", ""]
+    protocol = sheet(tmp_path / "p.csv", header, person, separator=";", encoding="cp1250")
+    grade_class(two, out, usos=protocol, usos_columns={"grade": "mój termin"}, usos_encoding="cp1250")
+    assert rows_of(out / "usos.csv", ";", "cp1250")[0][3:] == ["5", ""]
+    grade_class(None, out, usos_columns={"comment": "uwagi"})
+    grade, comment = rows_of(out / "usos.csv", ";", "cp1250")[0][3:]
+    assert (grade, "20" in comment) == ("5", True)
+
+
 def test_class_list_shows_who_sent_nothing(two, out, tmp_path):
     listed = sheet(
         tmp_path / "l.csv",

@@ -41,7 +41,8 @@ def download(options: Namespace) -> Answer:
     _try_out(settings)
     return Answer(
         "Modele działają. Włączysz je opcją --semantyka, np. python start.py czat --semantyka,\n"
-        "a w notatniku przez m.configure(STUDENT, semantic=True). Otwarty notatnik wymaga restartu jądra.",
+        "a w notatniku ustawieniem semantic=True, np. nb.chat(m, semantic=True).\n"
+        "Otwarty notatnik wymaga restartu jądra.",
         {"models": {name: str(weights.locate(name)) for name in names}},
     )
 

@@ -31,6 +31,8 @@ def update(options: Namespace) -> Answer:
         if done.added or done.backup
         else f"Ta kopia jest już aktualna: {done.root}",
         "Twój kod, notatniki, wyniki i dokumenty pozostały bez zmian.",
+        done.has_own_course
+        and "Nie zmieniono też scenariuszy ani nagrań kursu. Jego nową wersję rozdaj poleceniem nowy.",
         notebooks and f"Nowe notatniki: {notebooks}",
         done.backup and f"Zastąpione pliki warsztatu są w folderze {done.backup.name}.",
         "Jeśli JupyterLab jest tam otwarty, zamknij go. Potem uruchom w tamtym folderze: python start.py",

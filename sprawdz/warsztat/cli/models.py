@@ -48,7 +48,8 @@ def compare(options: Namespace) -> Answer:
 def diagnose(options: Namespace) -> Answer:
     from warsztat.workbook import diagnosis
 
-    findings = diagnosis.diagnose(options.tryb and Settings(mode=options.tryb).mode, options.model)
+    given = Settings.from_options("", mode=options.tryb, timeout=options.limit_czasu)
+    findings = diagnosis.diagnose(options.tryb and given.mode, options.model, given.timeout)
     lines = []
     for each in findings:
         lines.append(f"{'✓' if each.ok else '✗' if each.required else '–'} {each.name}: {each.detail}")

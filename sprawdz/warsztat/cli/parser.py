@@ -40,9 +40,7 @@ def _model_flags(parser: ArgumentParser, mode: str) -> None:
         metavar="NAZWA",
         help="pilotaz, smollm3 (prawdziwe nagranie) albo własny plik",
     )
-    parser.add_argument(
-        "--limit-czasu", type=_number, metavar="SEKUNDY", help="czas na jedną odpowiedź modelu"
-    )
+    _timeout_flag(parser)
     parser.add_argument(
         "--limit-tokenow", type=_count, metavar="N", help="największa długość odpowiedzi modelu"
     )
@@ -52,6 +50,12 @@ def _model_flags(parser: ArgumentParser, mode: str) -> None:
         help="szukaj i sprawdzaj także według znaczenia (polecenie modele)",
     )
     _semantic_model_flags(parser)
+
+
+def _timeout_flag(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--limit-czasu", type=_number, metavar="SEKUNDY", help="czas na jedną odpowiedź modelu"
+    )
 
 
 def _semantic_model_flags(parser: ArgumentParser) -> None:
@@ -170,6 +174,7 @@ def _experiment_commands(command: AddCommand) -> None:
         "--tryb", help="uznaj wymagania tego trybu za obowiązkowe; ollama wykonuje też próbną turę"
     )
     diagnose.add_argument("--model", help="model, którego szukać")
+    _timeout_flag(diagnose)
 
 
 def _grading_commands(command: AddCommand) -> None:

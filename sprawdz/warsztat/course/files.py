@@ -71,7 +71,10 @@ class CourseFile:
                 if (found := re.search(r"line (\d+)", str(error)))
                 else len(self.text.splitlines())
             )
-            advice = 'to nie jest poprawny zapis TOML. Pisz nazwa = "tekst" w prostych cudzysłowach, każdą nazwę raz.'
+            advice = (
+                'to nie jest poprawny zapis TOML. Pisz nazwa = "tekst" w prostych cudzysłowach, '
+                "true i false małymi literami, a każdą nazwę raz."
+            )
             raise CourseError([Problem(self.path, line, advice)]) from None
         except ValidationError as error:
             raise CourseError(

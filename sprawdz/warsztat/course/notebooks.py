@@ -1,6 +1,7 @@
 """A notebook as it is handed out: without outputs, and fitted to the course."""
 
 import json
+import re
 from pathlib import Path
 
 from docassist.errors import DocAssistError
@@ -10,6 +11,7 @@ from warsztat.course.cases import cases_of
 from warsztat.course.description import COURSE, MAIN_STAGE, REVIEW_FIELDS
 
 LESSON_TAG = "bursztyn"  # on a notebook or a cell that makes sense only with the shipped documents and cases
+_QUESTION_TAG = "pytanie"  # on a cell that asks the documents something
 
 
 def handed_out(path: Path) -> Json | None:
@@ -24,6 +26,8 @@ def handed_out(path: Path) -> Json | None:
             for tag in cell["metadata"].get("tags", []):
                 if tag in _WRITTEN_CELLS:
                     cell["source"] = "\n".join(_WRITTEN_CELLS[tag]()).splitlines(keepends=True)
+                elif tag == _QUESTION_TAG and not COURSE.bursztyn:
+                    cell["source"] = _with_own_question("".join(cell["source"])).splitlines(keepends=True)
     except (ValueError, LookupError, TypeError, AttributeError):
         raise DocAssistError(
             f"Notatnik {path} jest uszkodzony. Napraw go albo usuń i spróbuj ponownie."
@@ -33,6 +37,11 @@ def handed_out(path: Path) -> Json | None:
 
 def _belongs(part: Json) -> bool:
     return COURSE.bursztyn or LESSON_TAG not in part["metadata"].get("tags", [])
+
+
+def _with_own_question(code: str) -> str:
+    first = next((case.message for case in cases_of(MAIN_STAGE).values()), "")
+    return re.sub(r'"[^"]*\?"', lambda _: json.dumps(first, ensure_ascii=False), code, count=1)
 
 
 def _reviews_cell() -> list[str]:

@@ -9,6 +9,7 @@ from types import ModuleType
 from docassist import paths
 from docassist.errors import DocAssistError
 from docassist.files import read_text
+from docassist.interface import COMMANDS_HELP, is_command
 from docassist.retrieval.library import open_library
 from docassist.shapes import DOCUMENT_ID
 from warsztat.checks.registry import checks_of, hints_for
@@ -37,6 +38,13 @@ def find_problems() -> list[Problem]:
         model_reviews()
     except CourseError as error:
         return problems + error.problems
+    problems += [
+        REVIEWS_FILE.problem(
+            f"nie ma przypadku {name}. Popraw id albo usuń tę ocenę.", "reviews", index, "id"
+        )
+        for index, name in enumerate(model_reviews())
+        if name not in cases_of(MAIN_STAGE)
+    ]
     if not cases_of(MAIN_STAGE):
         problems.append(CASES_FILE.problem(f"nie ma żadnego przypadku [[r{MAIN_STAGE}]]. Dopisz go."))
     elif not any(problem.file in (paths.DOCUMENTS, COURSE_FILE.path) for problem in problems):
@@ -59,10 +67,18 @@ def _rubric() -> Iterator[Problem]:
         read_rubric(DEFAULT_RUBRIC)
     except DocAssistError as error:
         text = str(error).partition(": ")[2] or str(error)
-        key = re.match(r"(?:[^„]*„)?(\w+)", text)
-        line = re.search(r"wiersz (\d+)", str(error))
-        found = CourseFile(DEFAULT_RUBRIC).problem(text, key[1]) if key and DEFAULT_RUBRIC.exists() else None
-        yield Problem(DEFAULT_RUBRIC, int(line[1]) if line else found.line if found else 1, text)
+        if line := re.search(r"wiersz (\d+)", str(error)):
+            yield Problem(DEFAULT_RUBRIC, int(line[1]), text)
+            return
+        # The message names a key or a value; comments may name it too.
+        key = re.match(r"(?:[^„]*„)?(\w*)", text)
+        lines = CourseFile(DEFAULT_RUBRIC).text.split("\n") if DEFAULT_RUBRIC.exists() else []
+        named = (
+            n
+            for n, each in enumerate(lines, 1)
+            if key and key[1] in re.findall(r"\w+", each.partition("#")[0])
+        )
+        yield Problem(DEFAULT_RUBRIC, next(named, 1), text)
 
 
 def _puzzles() -> Iterator[Problem]:
@@ -129,6 +145,8 @@ def _cases(stage: Stage) -> Iterator[Problem]:
         elif any(call.get("stale") for call in calls):
             cause = "powstała dla innych dokumentów lub promptów"
             faults["message"] = f"odpowiedź dla przypadku {case.id} {cause}. {_how_to_refresh()}"
+        if strange := [each for each in case.commands if not is_command(each)]:
+            faults["commands"] = f"nie ma komendy „{strange[0]}”. Są: {COMMANDS_HELP}."
         for key, text in (("look_at", case.look_at), ("focus", " ".join(case.focus))):
             if unknown := set(re.findall(rf"\b{DOCUMENT_ID}(?:-\d+)?", text)) - known:
                 faults[key] = f"w dokumentach nie ma: {', '.join(sorted(unknown))}."

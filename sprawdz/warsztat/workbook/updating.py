@@ -7,7 +7,8 @@ from pathlib import Path
 from docassist import paths
 from docassist.errors import DocAssistError
 from docassist.files import rename, text_digest, writing
-from warsztat.course.description import EXTRAS_PLACE, MAIN_PLACE
+from warsztat.course.description import COURSE, EXTRAS_PLACE, MAIN_PLACE, Course
+from warsztat.course.files import CourseFile
 from warsztat.workbook.copies import shipped_files, write_workbook
 
 # Where a student works: a missing file is added, and one that is there stays.
@@ -22,6 +23,15 @@ _OWN = (
 )
 # Saved runs rest on these, so if the copy has them, they stay whole.
 _SETTLED = ("dane/dokumenty", "dane/zagadki", "dane/rubryka.toml")
+# In an instructor's own course, these fit only the documents that they came with.
+_COURSE = (
+    *_SETTLED,
+    "dane/kurs.toml",
+    "dane/scenariusze.toml",
+    "dane/omowienia.toml",
+    "dane/checkpointy",
+    "notebooks",
+)
 # A module left over from the older version could be imported in place of a new one.
 _CODE = ("kod/docassist", "sprawdz")
 
@@ -31,6 +41,7 @@ class Update:
     root: Path
     added: list[Path]
     backup: Path | None  # of what was replaced
+    has_own_course: bool
 
 
 def update_workbook(target: Path) -> Update:
@@ -39,11 +50,18 @@ def update_workbook(target: Path) -> Update:
         raise DocAssistError("To ten sam warsztat. Uruchom polecenie w nowej kopii i wskaż folder starszej.")
     if not ((root / MAIN_PLACE).is_file() and (root / "sprawdz").is_dir()):
         raise DocAssistError(f"W {root} nie ma warsztatu M5. Wskaż folder, w którym leży plik start.py.")
+    has_own_course = _has_own_course(root)
+    if not (COURSE.bursztyn or has_own_course):
+        raise DocAssistError(
+            f"W {root} jest kurs o serwerze Bursztyn, a tutaj inny. Niczego nie zmieniono. "
+            "Kopię tego kursu utworzysz poleceniem: python start.py nowy KATALOG"
+        )
     with writing(root), tempfile.TemporaryDirectory(dir=root, prefix=".") as staging:
         is_instructors = (root / "prowadzacy").is_dir() and (paths.WORKBOOK / "prowadzacy").is_dir()
         fresh = write_workbook(Path(staging), for_instructor=is_instructors)
         offered = {path.relative_to(fresh) for path in shipped_files(fresh)}
         settled = tuple(place for place in _SETTLED if (root / place).exists())
+        settled += _COURSE if has_own_course else ()
         open_to_change = {name for name in offered if not _is_under(name, settled)}
         added = sorted(name for name in open_to_change if not (root / name).exists())
         changed = [
@@ -61,7 +79,12 @@ def update_workbook(target: Path) -> Update:
                 _move(root / name, backup / name)
         for name in (*changed, *added):
             _move(fresh / name, root / name)
-    return Update(root, added, backup)
+    return Update(root, added, backup, has_own_course)
+
+
+def _has_own_course(root: Path) -> bool:
+    description = root / "dane/kurs.toml"  # release 1.0 has none
+    return description.is_file() and not CourseFile(description).read(Course).bursztyn
 
 
 def _is_under(name: Path, places: tuple[str, ...]) -> bool:
