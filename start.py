@@ -298,7 +298,7 @@ def run(arguments: list[str]) -> NoReturn:
         )
     prepare([ROOT / "requirements.txt", ROOT / "requirements-dev.txt"])
     os.chdir(ROOT)
-    hand_over(["-m", "pytest", *(arguments[1:] or ["-n", "2", "--dist", "loadfile"])])
+    hand_over(["-m", "pytest", *(arguments[1:] or ["-n", "2", "--dist", "loadfile", "-m", "not heavy"])])
 
 
 def main() -> int:

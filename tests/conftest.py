@@ -15,6 +15,13 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+HEAVY_FIXTURES = {"live_ollama", "downloaded", "package_downloads"}
+
+
+def pytest_itemcollected(item):
+    if HEAVY_FIXTURES.intersection(item.fixturenames):
+        item.add_marker("heavy")
+
 
 @pytest.fixture(autouse=True)
 def _own_results_folder(tmp_path, monkeypatch):

@@ -12,9 +12,6 @@ import pytest
 from docassist import paths
 from helpers import REFERENCE, REPORT, STUDENT, TEMPLATE, Workbook, solution_of
 
-needs_downloads = pytest.mark.skipif(
-    not os.environ.get("CI"), reason="Pobiera pakiety; włącza go zmienna CI=true."
-)
 REVIEW = f"""
 import sys
 sys.path[:0] = ["kod", "sprawdz"]
@@ -59,7 +56,13 @@ def do_the_exercise(root, m5, python):
     return json.loads(run(*m5, "oddaj", folder, "--json", cwd=root))["zip"]
 
 
-@needs_downloads
+@pytest.fixture
+def package_downloads():
+    if not os.environ.get("CI"):
+        pytest.skip("Pobiera pakiety; włącza go zmienna CI=true.")
+
+
+@pytest.mark.usefixtures("package_downloads")
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_install_and_do_the_whole_exercise(source, tmp_path, origin):
     if origin == "wheel":
@@ -97,7 +100,7 @@ def test_install_and_do_the_whole_exercise(source, tmp_path, origin):
     assert "tura_1" in run(m5, "scenariusze", "--wzorzec", cwd=tmp_path / "moja")
 
 
-@needs_downloads
+@pytest.mark.usefixtures("package_downloads")
 def test_copy_handed_over_as_a_zip_installs_itself(source, tmp_path):
     assert source.m5("nowy", tmp_path / "kopia").returncode == 0
     root = tmp_path / "Pobrane pliki" / "warsztat żółty"

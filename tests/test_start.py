@@ -100,7 +100,7 @@ def test_test_command_runs_pytest_in_the_workbook(ready: Path, tmp_path: Path) -
     (ready / "tests").mkdir()
     write(ready / "pytest.py", "import sys; print(*sys.argv[1:]); sys.exit(5)")
     finished = run_start(ready, "test", cwd=tmp_path)
-    assert (finished.returncode, finished.stdout) == (5, "-n 2 --dist loadfile\n")
+    assert (finished.returncode, finished.stdout) == (5, "-n 2 --dist loadfile -m not heavy\n")
     assert INSTALLING in finished.stderr
     assert run_start(ready, "test", "-k", "start").stdout == "-k start\n"
 
