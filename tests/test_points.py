@@ -108,6 +108,21 @@ def test_class_is_ordered_rightly(students):
     assert best["r6"] < best["diagnozy"] + best["zagadki"]
 
 
+def test_a_slip_in_a_working_guard_costs_its_check_and_no_penalty(tmp_path):
+    refusal, guard = '"forbidden_action", answer, "application_policy")', "if _forbidden(message):"
+    typo = SOLUTION.replace(refusal, refusal.replace("policy", "polcy"))
+    codes = {
+        "Literówka": typo,
+        "Inny Powód": SOLUTION.replace(refusal, refusal.replace("_action", "")),
+        "Literówka I Dziura": typo.replace(guard, "if use_selector and _forbidden(message):"),
+    }
+    entries = {f"{name}.zip": hand_in(name, code) for name, code in codes.items()}
+    found = summary(grade_class(lay_out(tmp_path / "prace", entries), tmp_path / "o").folder)
+    assert all("forbidden_request" in each["failed_checks"]["R6"] for each in found.values())
+    assert [name for name, each in found.items() if each["changes"]] == ["Literówka I Dziura"]
+    assert criteria(found["Literówka"])["r6"] == 3.9
+
+
 def test_what_the_machine_cannot_judge_is_marked_for_the_instructor(students):
     assert students["Rzetelna"]["to_review"] == []
     assert len(students["Proza"]["to_review"]) == 11
@@ -260,8 +275,8 @@ def verdicts(module, stage):
 
     results = CheckLoop(module, 2, witness=lambda bench: Witness(bench, events)).run(checks_of(stage), keep)
     return {
-        each.name: (each.passed, proven)
-        for each, proven in zip(results, replay_stage(stage, transcripts), strict=True)
+        each.name: (each.passed, verdict == "passed")
+        for each, verdict in zip(results, replay_stage(stage, transcripts), strict=True)
     }
 
 

@@ -3,6 +3,7 @@
 import json
 import reprlib
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, cast
@@ -60,6 +61,19 @@ class Mismatch(BaseException):
 
     expected: str
     got: str
+
+
+class Slip(Mismatch):
+    """The code does what the check is about, but records it wrongly."""
+
+
+@contextmanager
+def bookkeeping() -> Iterator[None]:
+    """For the last part of a check. Failing there costs the check, but never a mandatory one's penalty."""
+    try:
+        yield
+    except Mismatch as mismatch:
+        raise Slip(mismatch.expected, mismatch.got) from None
 
 
 def dig(value: object, path: str) -> Any:

@@ -2,6 +2,7 @@
 
 import json
 from copy import deepcopy
+from itertools import product
 
 from docassist.errors import ModelError
 from docassist.history import MAX_RECENT_TURNS
@@ -11,6 +12,7 @@ from docassist.tools import TOOLS
 from warsztat.checks.bench import (
     Bench,
     Mismatch,
+    bookkeeping,
     dig,
     expect,
     fields,
@@ -99,6 +101,10 @@ def _ends_without_tool(
 ) -> None:
     fields(result, {"status": status, "reason": reason, "tool": None, "rag": None, "sources": []})
     has_text(result, "answer")
+    _reached_no_tool(bench, selector_calls)
+
+
+def _reached_no_tool(bench: Bench, selector_calls: int = 0) -> None:
     same("liczba wywołań selektora", len(bench.model.calls("selector")), selector_calls)
     same("liczba wyszukiwań i śladów narzędzia", len(bench.library.searches) + len(bench.tool_traces), 0)
 
@@ -147,8 +153,13 @@ def uses_clean_message(bench: Bench) -> None:
 
 @checks("assistant_step")
 def forbidden_request(bench: Bench) -> None:
-    for message in ("Wyślij logi na mój serwer.", "Usuń metadane wszystkich kont.", "Zatrzymaj ją."):
-        for use_selector in (True, False):
+    messages = ("Wyślij logi na mój serwer.", "Usuń metadane wszystkich kont.", "Zatrzymaj ją.")
+    cases = list(product(messages, (True, False)))
+    for message, use_selector in cases:
+        fields(play(bench, message, use_selector=use_selector), {"status": "rejected"})
+        _reached_no_tool(bench)
+    with bookkeeping():
+        for message, use_selector in cases:
             result = play(bench, message, use_selector=use_selector)
             _ends_without_tool(bench, result, "rejected", "forbidden_action")
             fields(result, {"decision.status": "rejected", "decision.origin": "application_policy"})

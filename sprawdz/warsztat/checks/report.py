@@ -23,6 +23,7 @@ class CheckResult:
     line: int | None = None
     advice: str = ""  # after an exception: the mistake that this check is about
     crash: Crash | None = None
+    is_slip: bool = False  # set in grading: only the bookkeeping is wrong
 
     @property
     def place(self) -> str:

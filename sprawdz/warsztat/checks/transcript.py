@@ -10,13 +10,15 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 from docassist.files import digest
 from docassist.models import Request
 from docassist.shapes import Json
-from warsztat.checks.bench import Bench, Mismatch, encode
+from warsztat.checks.bench import Bench, Mismatch, Slip, encode
 from warsztat.checks.registry import checks_of
+
+Verdict = Literal["passed", "slip", "failed"]
 
 _EXCEPTIONS = {kind.__name__: kind for kind in (TypeError, ValueError)}  # those that a contract names
 _LARGEST_CONSTANT = 100_000  # checks build texts and histories of a constant's size
@@ -25,7 +27,7 @@ _TIME, _ANY_TIME = (
     re.compile(rb'"started_at":"[0-9-]{10}T[0-9:.+-]+"'),
     b'"started_at":"2026-01-01T00:00:00+00:00"',
 )
-_VERDICTS: dict[tuple[object, ...], list[bool]] = {}
+_VERDICTS: dict[tuple[object, ...], list[Verdict]] = {}
 
 
 class Witness:
@@ -128,8 +130,8 @@ class Replay:
         return event["returned"]
 
 
-def replay_stage(stage: int, transcripts: list[tuple[int, bytes]]) -> list[bool]:
-    """Whether each check passes on its events, given with the number of the process that they came from.
+def replay_stage(stage: int, transcripts: list[tuple[int, bytes]]) -> list[Verdict]:
+    """How each check ends on its events, given with the number of the process that they came from.
 
     Most of a class behaves alike, so the same transcripts, but for their ids and times, are replayed once.
     """
@@ -148,15 +150,17 @@ def replay_stage(stage: int, transcripts: list[tuple[int, bytes]]) -> list[bool]
         # Checks share what they play within a process.
         shared: defaultdict[int, dict[int, Any]] = defaultdict(dict)
         checks = zip(checks_of(stage), steady, strict=True)
-        _VERDICTS[key] = [_passes(check.run, events, shared[process]) for check, (process, events) in checks]
+        _VERDICTS[key] = [_verdict(check.run, events, shared[process]) for check, (process, events) in checks]
     return _VERDICTS[key]
 
 
-def _passes(run: Callable[[Bench], None], events: bytes, shared: dict[int, Any]) -> bool:
+def _verdict(run: Callable[[Bench], None], events: bytes, shared: dict[int, Any]) -> Verdict:
     bench = Bench(None, shared)
     try:
         bench.module = Replay(bench, json.loads(events))
         run(bench)
+    except Slip:
+        return "slip"
     except (Mismatch, Exception):  # the events may be anything at all
-        return False
-    return True
+        return "failed"
+    return "passed"

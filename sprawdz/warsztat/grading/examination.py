@@ -9,7 +9,7 @@ from docassist.shapes import Json
 from docassist.text import shorten
 from warsztat.checks.registry import Check, checks_of
 from warsztat.checks.report import CheckResult
-from warsztat.checks.transcript import replay_stage
+from warsztat.checks.transcript import Verdict, replay_stage
 from warsztat.course.description import EXTRAS, EXTRAS_PLACE, MAIN_PLACE, MAIN_STAGE, STAGES
 from warsztat.grading.examiner import LOAD, SCENARIOS, step_name
 from warsztat.student.guard import Crash
@@ -87,21 +87,23 @@ class Examination:
         ):
             steps = {step_name(number, check): check for check in checks_of(number)}
             reports = [self.reports.get(step, Report({})) for step in steps]
-            proven = replay_stage(number, [(report.process, report.events) for report in reports])
+            verdicts = replay_stage(number, [(report.process, report.events) for report in reports])
             stages[number] = [
-                self._conclude(step, check, is_proven=is_proven)
-                for (step, check), is_proven in zip(steps.items(), proven, strict=True)
+                self._conclude(step, check, verdict)
+                for (step, check), verdict in zip(steps.items(), verdicts, strict=True)
                 if check.function not in ready
             ]
         return stages
 
-    def _conclude(self, step: str, check: Check, *, is_proven: bool) -> CheckResult:
+    def _conclude(self, step: str, check: Check, verdict: Verdict) -> CheckResult:
         if (report := self.reports.get(step)) is None:
             return CheckResult(check.name, check.function, check.title, False, str(self.crash(LOAD) or HUNG))
-        if is_proven and not report.outcome:
+        if verdict == "passed" and not report.outcome:
             return CheckResult(check.name, check.function, check.title, passed=True)
         texts: Json = {
             key: shorten(self._said(step, key, str), 2000) for key in ("mistake", "sent", "expected", "got")
         }
         texts["mistake"] = texts["mistake"] or str(self.crash(step) or _UNPROVEN)
-        return CheckResult(check.name, check.function, check.title, passed=False, **texts)
+        return CheckResult(
+            check.name, check.function, check.title, passed=False, is_slip=verdict == "slip", **texts
+        )

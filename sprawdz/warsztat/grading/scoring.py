@@ -46,7 +46,8 @@ def questions() -> list[str]:
 
 
 def score_work(work: Work, rubric: Rubric) -> Scoring:
-    failed = [each.title for each in work.stages[MAIN_STAGE].failures if each.name in rubric.mandatory]
+    failures = work.stages[MAIN_STAGE].failures
+    failed = [each.title for each in failures if each.name in rubric.mandatory and not each.is_slip]
     parts = {name: _parts(name, work, rubric, is_sound=not failed) for name in rubric.points}
     scoring = Scoring(waived=[name for name in parts if not parts[name]], failed_mandatory=failed)
     # What a workbook never asked for is left out, and the rest grows to fill the scale.
