@@ -37,6 +37,8 @@ class Handler(BaseHTTPRequestHandler):
         fault = server.fault if len(server.requests) > server.good_replies else {}
         if fault.get("hang"):
             return server.closing.wait()
+        if "filler" in fault:
+            return self.keep_alive(fault["filler"])
         if fault.get("drop"):
             return None
         if "status" in fault or "body" in fault:
@@ -52,6 +54,15 @@ class Handler(BaseHTTPRequestHandler):
             )
         choice = {"index": 0, "message": message, "finish_reason": finish}
         return self.reply(200, {"choices": [choice], "usage": {"prompt_tokens": 7, "completion_tokens": 3}})
+
+    def keep_alive(self, filler):
+        """Ends at last, so that a client that would wait for ever fails its test."""
+        self.send_response(200)
+        self.end_headers()
+        with suppress(OSError):
+            for _ in range(200):
+                self.wfile.write(filler)
+                self.server.closing.wait(0.05)
 
     def stream(self, text, finish):
         """In pieces. An answer's last pieces wait for the test to open the gate."""

@@ -1,4 +1,5 @@
 import inspect
+import itertools
 import json
 import re
 import zipfile
@@ -7,7 +8,7 @@ import pytest
 
 from docassist import paths
 from docassist.errors import DocAssistError, ModelError
-from docassist.models import Request
+from docassist.models import Request, keep_alive
 from docassist.models.ollama_model import server_url
 from docassist.runs import new_run
 from docassist.selector import PROPOSAL_SCHEMA
@@ -151,6 +152,20 @@ def streamed(m, server, mode, body):
     server.fault = {"body": body}
     m.configure(STUDENT, **server.options(mode))
     return m.RUNTIME.model().complete(Request("answer", "", [], {}, on_text=lambda _: None))
+
+
+@pytest.mark.parametrize(("on_text", "filler"), [(None, b"\n  \n"), (len, b": PROCESSING\n\n")])
+def test_filler_that_keeps_a_connection_open_does_not_put_off_the_time_out(m, server, on_text, filler):
+    server.fault = {"filler": filler}
+    m.configure(STUDENT, **server.options("openai"), timeout=1)
+    with pytest.raises(ModelError, match="nie odpowiedział w ciągu 1 s"):
+        m.RUNTIME.model().complete(Request("answer", "", [], {}, on_text=on_text))
+
+
+def test_reply_that_keeps_coming_may_outlast_the_time_out(monkeypatch):
+    chunks = [b"data: {}\n\n", b": PROCESSING\n\n"] * 5
+    monkeypatch.setattr(keep_alive, "monotonic", itertools.count().__next__)
+    assert list(keep_alive.while_replying(chunks, 3)) == chunks
 
 
 def test_stream_with_remarks_between_its_pieces(m, server):

@@ -5,13 +5,14 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any, cast
 
 import openai
 
 from docassist.errors import ModelError
 from docassist.keys import KEY_VARIABLE, api_key, hide_keys, variable
-from docassist.models import faults
+from docassist.models import faults, keep_alive
 from docassist.models.base import Reply, Request
 from docassist.settings import Settings
 from docassist.shapes import Json
@@ -42,7 +43,10 @@ class OpenAIModel:
             base_url=self._url,
             timeout=settings.timeout,
             max_retries=0,  # the library's default is two silent retries
-            http_client=openai.DefaultHttpxClient(trust_env=not local),
+            http_client=openai.DefaultHttpxClient(
+                trust_env=not local,
+                event_hooks={"response": [partial(keep_alive.watch, timeout=settings.timeout)]},
+            ),
         )
         reasons = (
             bool(_REASONING_NAMES.search(self._name)) if settings.reasoning is None else settings.reasoning
