@@ -119,6 +119,16 @@ def test_chunks_follow_headings_and_keep_the_text_as_written(tmp_path: Path) -> 
     ]
 
 
+def test_a_heading_with_nothing_under_it_stays_where_it_stands(tmp_path: Path) -> None:
+    text = "# Biura\n## Dziś zamknięte\n## Gdańsk\n### Parking\nPłatny.\n### Brak windy\n## Poznań\nRynek.\n## Telefon 4471"
+    library = library_of(tmp_path, text)
+    assert [(c.chunk_id, c.heading, c.text) for c in library.chunks] == [
+        ("DOC-A-001", "Gdańsk › Parking", "## Dziś zamknięte\n\nPłatny.\n\n## Brak windy"),
+        ("DOC-A-002", "Poznań", "Rynek.\n\n## Telefon 4471"),
+    ]
+    assert library.search("telefon", 1)[0].chunk.chunk_id == "DOC-A-002"
+
+
 def test_a_long_section_is_split_between_blocks(tmp_path: Path) -> None:
     lines = MAX_CHUNK_CHARS // 15
     blocks = [

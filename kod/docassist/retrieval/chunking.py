@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import zip_longest
 
 from docassist.retrieval.model import Chunk
 from docassist.retrieval.reading import Section
@@ -21,7 +23,7 @@ def make_chunks(document_id: str, sections: Iterable[Section]) -> list[Chunk]:
     """One chunk a section; a long section gives several, each with its heading."""
     parts = [
         (_INVISIBLE.sub("", section.heading), _INVISIBLE.sub("", text).lstrip("\n").rstrip())
-        for section in _with_parents(list(map(_demote_long_heading, sections)))
+        for section in _with_parents(_keep_lone_headings(list(map(_demote_long_heading, sections))))
         for text in _pack(piece for block in section.blocks for piece in _cut_block(block))
         if text.strip()
     ]
@@ -36,6 +38,27 @@ def _demote_long_heading(section: Section) -> Section:
     if len(section.heading) <= MAX_HEADING_CHARS:
         return section
     return Section(shorten(section.heading, MAX_HEADING_CHARS), [section.heading + "\n\n", *section.blocks])
+
+
+def _keep_lone_headings(sections: list[Section]) -> list[Section]:
+    """A heading with nothing under it joins the text beside it. As a chunk, it would outrank real answers."""
+    kept = [replace(section, blocks=list(section.blocks)) for section in sections]
+    opening: list[str] = []
+    nearest = opening
+    for section, following in zip_longest(kept, kept[1:]):
+        if any(map(str.strip, section.blocks)):
+            nearest = section.blocks
+            nearest[:0] = opening
+            opening.clear()
+        elif section.heading and section.level is not None and not _is_under(following, section.level):
+            if nearest:
+                nearest[-1] = nearest[-1].rstrip() + "\n\n"
+            nearest.append(f"## {section.heading}\n\n")
+    return kept
+
+
+def _is_under(section: Section | None, level: int) -> bool:
+    return section is not None and section.level is not None and section.level > level
 
 
 def _with_parents(sections: list[Section]) -> Iterator[Section]:
