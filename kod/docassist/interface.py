@@ -11,11 +11,6 @@ from docassist.text import without_controls
 from docassist.tools import show_last_sources
 
 COMMANDS_HELP = "/sources – źródła, /debug – diagnostyka, /clear – nowa rozmowa, /exit lub /koniec – koniec"
-_COMMANDS = ("/sources", "/debug", "/clear", "/exit", "/koniec", "/help", "/pomoc")
-
-
-def is_command(text: str) -> bool:
-    return parse_interface_input(text).get("command") in _COMMANDS
 
 
 def parse_interface_input(text: object) -> Json:
@@ -27,22 +22,30 @@ def parse_interface_input(text: object) -> Json:
 
 def handle_interface_command(command: str | Json, state: State) -> Json:
     name = command["command"] if isinstance(command, dict) else command
-    reply: Json = {"kind": "command", "command": name, "exit": False, "sources": []}
+    outcome = _carry_out(name, state) or {"answer": f"Nie znam komendy {name}. Dostępne: {COMMANDS_HELP}."}
+    return {"kind": "command", "command": name, "exit": False, "sources": []} | outcome
+
+
+def is_known_command(text: str) -> bool:
+    return _carry_out(parse_interface_input(text).get("command"), new_state()) is not None
+
+
+def _carry_out(name: str | None, state: State) -> Json | None:
     match name:
         case "/exit" | "/koniec":
-            return reply | {"exit": True, "answer": "Koniec rozmowy."}
+            return {"exit": True, "answer": "Koniec rozmowy."}
         case "/help" | "/pomoc":
-            return reply | {"answer": f"Komendy: {COMMANDS_HELP}."}
+            return {"answer": f"Komendy: {COMMANDS_HELP}."}
         case "/debug":
             state["debug"] = not state["debug"]
-            return reply | {"answer": f"Diagnostyka {'włączona' if state['debug'] else 'wyłączona'}."}
+            return {"answer": f"Diagnostyka {'włączona' if state['debug'] else 'wyłączona'}."}
         case "/sources":
             shown = show_last_sources(state)
-            return reply | {"answer": shown["answer"], "sources": shown["sources"]}
+            return {"answer": shown["answer"], "sources": shown["sources"]}
         case "/clear":
             state.update(new_state() | {"debug": state["debug"]})
-            return reply | {"answer": "Zaczynamy nową rozmowę. Zapisane pliki zostają bez zmian."}
-    return reply | {"answer": f"Nie znam komendy {name}. Dostępne: {COMMANDS_HELP}."}
+            return {"answer": "Zaczynamy nową rozmowę. Zapisane pliki zostają bez zmian."}
+    return None
 
 
 def process_interface_input(

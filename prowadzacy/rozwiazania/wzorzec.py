@@ -173,7 +173,7 @@ def build_tool_call(
     return {"action": action, "arguments": arguments}
 
 
-# Status decyzji, po której nie ma narzędzia -> status i powód wyniku.
+# Status decyzji, po której nie ma narzędzia -> status i powód wyniku oraz tekst, gdy model nie podał własnego.
 DECISION_ENDINGS = {
     "parse_error": ("error", "parse_error", "Model nie zwrócił czytelnej propozycji. Zapytaj inaczej."),
     "clarification_needed": (

@@ -26,7 +26,7 @@ from warsztat.student.extras import extras_of
 from warsztat.student.guard import TIME_LIMIT, describe_crash, guarded, limit_after
 from warsztat.student.loader import StudentCodeError, refresh, runtime_of
 
-_SLIP = re.compile(r"wyjątek (Name|UnboundLocal|Import|ModuleNotFound|Recursion)Error")
+_UNRELATED_ERROR = re.compile(r"wyjątek (Name|UnboundLocal|Import|ModuleNotFound|Recursion)Error")
 
 
 def check_stage(module: ModuleType, stage: int | str) -> StageReport:
@@ -152,7 +152,7 @@ class CheckLoop:
         )
         if crash := outcome.crash:
             # A misspelt name is never the mistake that a check is about.
-            is_related = crash.kind == "exception" and not _SLIP.search(crash.message)
+            is_related = crash.kind == "exception" and not _UNRELATED_ERROR.search(crash.message)
             result = replace(
                 result, mistake=crash.message, advice=check.mistake if is_related else "", crash=crash
             )

@@ -9,7 +9,7 @@ from types import ModuleType
 from docassist import paths
 from docassist.errors import DocAssistError
 from docassist.files import read_text
-from docassist.interface import COMMANDS_HELP, is_command
+from docassist.interface import COMMANDS_HELP, is_known_command
 from docassist.retrieval.library import open_library
 from docassist.shapes import DOCUMENT_ID
 from warsztat.checks.registry import checks_of, hints_for
@@ -145,7 +145,7 @@ def _cases(stage: Stage) -> Iterator[Problem]:
         elif any(call.get("stale") for call in calls):
             cause = "powstała dla innych dokumentów lub promptów"
             faults["message"] = f"odpowiedź dla przypadku {case.id} {cause}. {_how_to_refresh()}"
-        if strange := [each for each in case.commands if not is_command(each)]:
+        if strange := [each for each in case.commands if not is_known_command(each)]:
             faults["commands"] = f"nie ma komendy „{strange[0]}”. Są: {COMMANDS_HELP}."
         for key, text in (("look_at", case.look_at), ("focus", " ".join(case.focus))):
             if unknown := set(re.findall(rf"\b{DOCUMENT_ID}(?:-\d+)?", text)) - known:
