@@ -11,6 +11,7 @@ import pytest
 from docassist import paths
 from helpers import REFERENCE, STUDENT, TEMPLATE, Workbook
 from warsztat.course.notebooks import handed_out
+from warsztat.grading.rubric import RubricError, read_rubric
 from warsztat.workbook.copies import shipped_files
 
 MANUAL = """# Rowery miejskie
@@ -171,9 +172,25 @@ def test_fault_is_named_with_its_file_and_line(workbook, file, old, new, said):
     assert said in text
 
 
-def test_wrong_value_in_the_rubric_is_found_by_its_line(workbook):
-    edit(workbook.root / "dane/rubryka.toml", '"answers_question"', '"answer_question"')
-    assert '"answer_question"' in problems(workbook)[0][1]
+@pytest.mark.parametrize(
+    ("before", "faulty"),
+    [
+        ("[Obowiazkowe]", 'sprawdzenia = ["answer_question"]'),
+        ('[obowiazkowe]\nkara = 0.3\n[termin]\nkoniec = "2027-01-15 23:59"', "kara = 0.1"),
+        ("[skala]", "progi = [50, 60]"),
+        (
+            '[termin]\nkoniec = "2027-01-15 23:59"\n[przedluzenia]\n"A B" = "2027-01-16 12:00"',
+            '"A C" = "jutro"',
+        ),
+        ("[skala]", "progi = [50, 60"),
+    ],
+)
+def test_fault_in_the_rubric_is_found_by_its_line(tmp_path, before, faulty):
+    text = f"format_version = 2\n[punkty]\nr6 = 4\n{before}\n{faulty}\n"
+    (tmp_path / "r.toml").write_text(text, "utf-8")
+    with pytest.raises(RubricError) as caught:
+        read_rubric(tmp_path / "r.toml")
+    assert text.splitlines()[caught.value.problem.line - 1] == faulty
 
 
 def test_new_tool_is_one_declaration(workbook, server):

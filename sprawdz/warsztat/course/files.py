@@ -52,6 +52,12 @@ class CourseError(DocAssistError):
         self.problems = list(problems)
 
 
+def line_of(error: tomllib.TOMLDecodeError, text: str) -> int:
+    """Before Python 3.14 the line is only in the message, which names none for the end of the file."""
+    found = re.search(r"line (\d+)", str(error))
+    return int(found[1]) if found else len(text.splitlines())
+
+
 @dataclass(frozen=True)
 class CourseFile:
     path: Path
@@ -66,16 +72,11 @@ class CourseFile:
             check_version(content.pop("format_version", 1), self.path)
             return TypeAdapter(shape).validate_python(content)
         except tomllib.TOMLDecodeError as error:
-            line = (
-                int(found[1])
-                if (found := re.search(r"line (\d+)", str(error)))
-                else len(self.text.splitlines())
-            )
             advice = (
                 'to nie jest poprawny zapis TOML. Pisz nazwa = "tekst" w prostych cudzysłowach, '
                 "true i false małymi literami, a każdą nazwę raz."
             )
-            raise CourseError([Problem(self.path, line, advice)]) from None
+            raise CourseError([Problem(self.path, line_of(error, self.text), advice)]) from None
         except ValidationError as error:
             raise CourseError(
                 [self._describe(each["type"], each["loc"]) for each in error.errors()]
@@ -89,15 +90,14 @@ class CourseFile:
         """`place` leads to the value, as in ("r6", 2, "message"). tomllib keeps no positions, so it is looked for."""
         lines, line = self.text.split("\n"), 0
         table, index, key, *_ = *place, None, None, None
-        starts = [
-            n for n, each in enumerate(lines) if re.match(rf"\s*\[*\s*{re.escape(str(table))}\s*[]=]", each)
-        ]
+        opening = re.compile(rf"\s*\[*\s*{re.escape(str(table))}\s*[]=]", re.IGNORECASE)
+        starts = [n for n, each in enumerate(lines) if opening.match(each)]
         if starts:
             line = starts[index] if isinstance(index, int) and index < len(starts) else starts[0]
         for number, each in enumerate(lines[line + 1 :], line + 1):
             if re.match(r"\s*\[\[", each):
                 break
-            if key and re.match(rf"\s*{re.escape(str(key))}\s*[=.]", each):
+            if key and re.match(rf'\s*"?{re.escape(str(key))}"?\s*[=.]', each):
                 return Problem(self.path, number + 1, text)
         return Problem(self.path, line + 1, text)
 

@@ -1,6 +1,5 @@
 """The rubric file: points, weights, mandatory checks, the scale of grades and the deadline."""
 
-import re
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +11,7 @@ from docassist.polish.letters import fold
 from docassist.shapes import Json
 from warsztat.checks.registry import checks_of
 from warsztat.course.description import EXERCISES, MAIN_STAGE
+from warsztat.course.files import CourseFile, Problem, line_of
 from warsztat.grading.lateness import DueDate, read_moment
 from warsztat.tables.sheets import parse_number
 
@@ -42,6 +42,16 @@ _DEFAULT_WEIGHTS = {
 }
 
 
+class RubricError(DocAssistError):
+    """A fault at a section's key, or at a line when the file cannot be parsed."""
+
+    def __init__(self, path: Path, cause: str, section: str = "", key: str = "", *, line: int = 0) -> None:
+        super().__init__(f"{path.name}{f', wiersz {line}' if line else ''}: {cause}")
+        self.problem = (
+            Problem(path, line, cause) if line else CourseFile(path).problem(cause, section, 0, key)
+        )
+
+
 @dataclass(frozen=True)
 class Rubric:
     points: dict[str, float]
@@ -65,25 +75,29 @@ def read_rubric(path: Path) -> Rubric:
     try:
         content = {fold(key): value for key, value in tomllib.loads(text).items()}
     except tomllib.TOMLDecodeError as error:
-        where = f", wiersz {line[1]}" if (line := re.search(r"line (\d+)", str(error))) else ""
-        raise DocAssistError(
-            f"{path.name}{where}: to nie jest poprawny zapis TOML. Pisz „nazwa = liczba”, każdą nazwę raz i bez "
-            "polskich znaków, w ułamkach używaj kropki, a komentarz zaczynaj od #."
+        raise RubricError(
+            path,
+            "to nie jest poprawny zapis TOML. Pisz „nazwa = liczba”, każdą nazwę raz i bez "
+            "polskich znaków, w ułamkach używaj kropki, a komentarz zaczynaj od #.",
+            line=line_of(error, text),
         ) from None
     check_version(version := content.pop("format_version", 1), path, _NEWEST_VERSION)
     if unknown := content.keys() - set(_SECTIONS):
         known = ", ".join(f"[{name}]" for name in _SECTIONS)
-        raise DocAssistError(f"{path.name}: nieznany wpis {min(unknown)}. Rubryka ma sekcje: {known}.")
+        raise RubricError(path, f"nieznany wpis {min(unknown)}. Rubryka ma sekcje: {known}.", min(unknown))
     sections = {name: _section(path, content, name) for name in _SECTIONS}
     points = _numbers(path, sections["punkty"], "punkty", list(CRITERIA), 1000)
     if not any(points.values()):
-        raise DocAssistError(f"{path.name}: sekcja [punkty] nie daje żadnych punktów. Wpisz np. r6 = 10.")
+        raise RubricError(path, "sekcja [punkty] nie daje żadnych punktów. Wpisz np. r6 = 10.", "punkty")
     defaults = _DEFAULT_WEIGHTS[max(version, 1)]
     weights = defaults | _numbers(path, sections["dowody"], "dowody", list(defaults), 1)
-    mandatory = _take_list(path, sections["obowiazkowe"], "sprawdzenia", [])
+    mandatory = _take_list(path, sections["obowiazkowe"], "obowiazkowe", "sprawdzenia", [])
     if unknown := set(map(str, mandatory)) - {check.name for check in checks_of(MAIN_STAGE)}:
-        raise DocAssistError(
-            f"{path.name}: nie ma sprawdzenia „{min(unknown)}”. Nazwy są w pliku dane/sprawdzenia/r{MAIN_STAGE}.toml."
+        raise RubricError(
+            path,
+            f"nie ma sprawdzenia „{min(unknown)}”. Nazwy są w pliku dane/sprawdzenia/r{MAIN_STAGE}.toml.",
+            "obowiazkowe",
+            "sprawdzenia",
         )
     return Rubric(
         {name: value for name, value in points.items() if value},
@@ -98,7 +112,7 @@ def read_rubric(path: Path) -> Rubric:
 
 def _section(path: Path, content: Json, name: str) -> Json:
     if not isinstance(entries := content.get(name, {}), dict):
-        raise DocAssistError(f"{path.name}: {name} ma być sekcją. Dodaj nad jej wpisami wiersz [{name}].")
+        raise RubricError(path, f"{name} ma być sekcją. Dodaj nad jej wpisami wiersz [{name}].", name)
     return entries
 
 
@@ -106,37 +120,42 @@ def _take(entries: Json, name: str) -> object:
     return next((entries.pop(key) for key in list(entries) if fold(key) == name), None)
 
 
-def _take_list(path: Path, entries: Json, name: str, default: list[object]) -> list[object]:
+def _take_list(path: Path, entries: Json, section: str, name: str, default: list[object]) -> list[object]:
     if not isinstance(value := _take(entries, name) or default, list):
-        raise DocAssistError(f"{path.name}: {name} ma być listą w nawiasach [ ].")
+        raise RubricError(path, f"{name} ma być listą w nawiasach [ ].", section, name)
     return value
 
 
 def _thresholds(path: Path, entries: Json) -> list[float]:
-    numbers = [parse_number(str(each)) or 0 for each in _take_list(path, entries, "progi", [*_THRESHOLDS])]
+    given = _take_list(path, entries, "skala", "progi", [*_THRESHOLDS])
+    numbers = [parse_number(str(each)) or 0 for each in given]
     if (
         entries
         or len(numbers) != len(_THRESHOLDS)
         or numbers != sorted(set(numbers))
         or not 1 < numbers[0] < numbers[-1] <= 100
     ):
-        raise DocAssistError(
-            f"{path.name}: skala to pięć rosnących procentów, od oceny 3 do 5. Wpisz np. progi = {_THRESHOLDS}."
+        raise RubricError(
+            path,
+            f"skala to pięć rosnących procentów, od oceny 3 do 5. Wpisz np. progi = {_THRESHOLDS}.",
+            "skala",
+            "progi",
         )
     return numbers
 
 
 def _due_date(path: Path, entries: Json, extensions: Json) -> DueDate | None:
-    def moment(name: str, value: object) -> float:
+    def moment(section: str, name: str, value: object) -> float:
         if (found := read_moment(value)) is None:
-            raise DocAssistError(f'{path.name}: {name} nie ma poprawnej daty. Wpisz np. "2027-01-15 23:59".')
+            cause = f'{name} w [{section}] nie ma poprawnej daty. Wpisz np. "2027-01-15 23:59".'
+            raise RubricError(path, cause, section, name)
         return found
 
     if not entries and not extensions:
         return None
-    end = moment("koniec w [termin]", _take(entries, "koniec"))
+    end = moment("termin", "koniec", _take(entries, "koniec"))
     rates = _numbers(path, entries, "termin", ["kara_za_dzien", "najwieksza_kara"], 1)
-    extended = {name: moment(name, value) for name, value in extensions.items()}
+    extended = {name: moment("przedluzenia", name, value) for name, value in extensions.items()}
     return DueDate(end, rates.get("kara_za_dzien", 0), rates.get("najwieksza_kara", 1), extended)
 
 
@@ -144,11 +163,14 @@ def _numbers(path: Path, entries: Json, section: str, allowed: list[str], highes
     numbers = {}
     for key, value in entries.items():
         if fold(key) not in allowed or fold(key) in numbers:
-            raise DocAssistError(
-                f"{path.name}: nieznana lub powtórzona nazwa „{key}” w [{section}]. Dostępne: {', '.join(allowed)}."
+            raise RubricError(
+                path,
+                f"nieznana lub powtórzona nazwa „{key}” w [{section}]. Dostępne: {', '.join(allowed)}.",
+                section,
+                key,
             )
         number = parse_number(str(value))
         if number is None or not 0 <= number <= highest:
-            raise DocAssistError(f"{path.name}: {key} = {value}. Wpisz liczbę od 0 do {highest}.")
+            raise RubricError(path, f"{key} = {value}. Wpisz liczbę od 0 do {highest}.", section, key)
         numbers[fold(key)] = number
     return numbers

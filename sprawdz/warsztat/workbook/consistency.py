@@ -16,11 +16,11 @@ from warsztat.checks.registry import checks_of, hints_for
 from warsztat.course.cases import CASES_FILE, cases_of
 from warsztat.course.description import COURSE, COURSE_FILE, EXTRAS, MAIN_STAGE, STAGES, Exercise, Stage
 from warsztat.course.diagnoses import REVIEWS_FILE, model_reviews
-from warsztat.course.files import CourseError, CourseFile, Problem
+from warsztat.course.files import CourseError, Problem
 from warsztat.course.notebooks import handed_out
 from warsztat.course.puzzles import GRADED, PRACTICE, read_bank, read_key
 from warsztat.evidence import weigh_evidence
-from warsztat.grading.rubric import DEFAULT_RUBRIC, read_rubric
+from warsztat.grading.rubric import DEFAULT_RUBRIC, RubricError, read_rubric
 from warsztat.runs.flows import find_flow
 from warsztat.runs.playing import play_cases
 from warsztat.student.extras import load_extras
@@ -65,20 +65,10 @@ def _documents() -> Iterator[Problem]:
 def _rubric() -> Iterator[Problem]:
     try:
         read_rubric(DEFAULT_RUBRIC)
+    except RubricError as error:
+        yield error.problem
     except DocAssistError as error:
-        text = str(error).partition(": ")[2] or str(error)
-        if line := re.search(r"wiersz (\d+)", str(error)):
-            yield Problem(DEFAULT_RUBRIC, int(line[1]), text)
-            return
-        # The message names a key or a value; comments may name it too.
-        key = re.match(r"(?:[^„]*„)?(\w*)", text)
-        lines = CourseFile(DEFAULT_RUBRIC).text.split("\n") if DEFAULT_RUBRIC.exists() else []
-        named = (
-            n
-            for n, each in enumerate(lines, 1)
-            if key and key[1] in re.findall(r"\w+", each.partition("#")[0])
-        )
-        yield Problem(DEFAULT_RUBRIC, next(named, 1), text)
+        yield Problem(DEFAULT_RUBRIC, 1, str(error))
 
 
 def _puzzles() -> Iterator[Problem]:
