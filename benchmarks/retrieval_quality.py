@@ -25,7 +25,8 @@ from docassist.polish.letters import fold
 from docassist.retrieval.hybrid import with_meaning
 from docassist.retrieval.index import K1, B
 from docassist.retrieval.library import open_library
-from docassist.settings import DEFAULT_EMBEDDING_MODEL
+from docassist.retrieval.reranked import reranked
+from docassist.settings import DEFAULT_EMBEDDING_MODEL, DEFAULT_RERANKER_MODEL
 
 TOP_K = 3
 
@@ -42,7 +43,7 @@ def docassist_search(rows: list[Row], *, semantic: bool = False) -> Search:
             Path(folder, f"{number}.md").write_text(front_matter + row["text"], encoding="utf-8")
         library = open_library(Path(folder))
         if semantic:
-            library = with_meaning(library, DEFAULT_EMBEDDING_MODEL)
+            library = reranked(with_meaning(library, DEFAULT_EMBEDDING_MODEL), DEFAULT_RERANKER_MODEL)
     numbers = {key: int(Path(document.file_name).stem) for key, document in library.documents.items()}
     return lambda question: [numbers[hit.chunk.document_id] for hit in library.search(question, TOP_K)]
 

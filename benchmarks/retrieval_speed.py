@@ -23,7 +23,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "kod"))
 
 from docassist.retrieval.hybrid import with_meaning
 from docassist.retrieval.library import open_library
-from docassist.settings import DEFAULT_EMBEDDING_MODEL
+from docassist.retrieval.reranked import reranked
+from docassist.settings import DEFAULT_EMBEDDING_MODEL, DEFAULT_RERANKER_MODEL
 
 SEMANTIC = ["--semantyka"] if "--semantyka" in sys.argv else []
 SIZES = (1_000, 10_000)
@@ -73,7 +74,7 @@ def probe(folder: Path) -> None:
     """Runs in the new process."""
     library = open_library(folder)
     if SEMANTIC:
-        library = with_meaning(library, DEFAULT_EMBEDDING_MODEL)
+        library = reranked(with_meaning(library, DEFAULT_EMBEDDING_MODEL), DEFAULT_RERANKER_MODEL)
     library.search("pierwsze pytanie", 3)
     ready = time.time()
     times = []

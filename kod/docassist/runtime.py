@@ -40,6 +40,7 @@ class Runtime:
             from docassist.semantic.weights import locate
 
             locate(settings.embedding_model)
+            locate(settings.reranker_model)
             if settings.validate:
                 locate(settings.verifier_model)
         self.environment = Environment(settings)
@@ -82,8 +83,10 @@ class Runtime:
         if not self.settings.semantic:
             return library
         from docassist.retrieval.hybrid import with_meaning
+        from docassist.retrieval.reranked import reranked
 
-        return with_meaning(library, self.settings.embedding_model, on_progress)
+        hybrid = with_meaning(library, self.settings.embedding_model, on_progress)
+        return reranked(hybrid, self.settings.reranker_model)
 
     def write_row(self, file_name: str, row: Json) -> None:
         if self.environment.write_row:

@@ -16,6 +16,7 @@ MODES = ("checkpoint", "offline", "ollama", "openai")
 LIVE_MODES = ("ollama", "openai")
 DEFAULT_MODELS = {"ollama": "SpeakLeash/bielik-4.5b-v3.0-instruct:Q8_0", "openai": "gpt-6-luna"}
 DEFAULT_EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+DEFAULT_RERANKER_MODEL = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 DEFAULT_VERIFIER_MODEL = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 
 _ACCEPTED: dict[type, tuple[tuple[type, ...], str]] = {
@@ -57,6 +58,7 @@ class Settings:
     semantic: bool = False  # search, and check claims, by meaning too
     embedding_model: str = DEFAULT_EMBEDDING_MODEL  # a name on the Hugging Face Hub, or a folder
     verifier_model: str = DEFAULT_VERIFIER_MODEL
+    reranker_model: str = DEFAULT_RERANKER_MODEL
 
     def __post_init__(self) -> None:
         if not isinstance(self.student, str):
@@ -64,7 +66,7 @@ class Settings:
         object.__setattr__(self, "mode", _known_mode("mode", self.mode))
         if self.judge_mode is not None:
             object.__setattr__(self, "judge_mode", _known_mode("judge_mode", self.judge_mode))
-        for name in ("embedding_model", "verifier_model"):
+        for name in ("embedding_model", "verifier_model", "reranker_model"):
             if isinstance(folder := getattr(self, name), os.PathLike):
                 object.__setattr__(self, name, os.fspath(folder))
         for name in _TYPES:

@@ -33,7 +33,7 @@ def locate(name: str) -> Path:
     if not isinstance(weights, str):
         raise NoModelError(
             f"Model „{name}” nie jest pobrany. Pobierz go poleceniem: {_HOW} "
-            "(model inny niż domyślny wskaż opcją --model-wektorow albo --model-weryfikatora)."
+            "(model inny niż domyślny wskaż opcją --model-wektorow, --model-rankingu albo --model-weryfikatora)."
         )
     return Path(weights).parent
 

@@ -43,6 +43,7 @@ def model_options(options: Namespace) -> Json:
         "judge_model": getattr(options, "model_sedziego", None),
         "semantic": options.semantyka,
         "embedding_model": options.model_wektorow,
+        "reranker_model": options.model_rankingu,
         "verifier_model": options.model_weryfikatora,
     }
 

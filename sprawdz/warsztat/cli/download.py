@@ -1,4 +1,4 @@
-"""`m5 modele`: the packages and the two models that `--semantyka` needs."""
+"""`m5 modele`: the packages and the models that `--semantyka` needs."""
 
 import importlib
 import shutil
@@ -11,11 +11,11 @@ from pathlib import Path
 from docassist import paths
 from docassist.errors import DocAssistError
 from docassist.semantic import weights
-from docassist.settings import DEFAULT_EMBEDDING_MODEL, DEFAULT_VERIFIER_MODEL, Settings
+from docassist.settings import Settings
 from warsztat.cli.common import Answer
 
 PACKAGES = ("torch==2.13.0", "transformers>=5.27,<6")
-_MEGABYTES = {DEFAULT_EMBEDDING_MODEL: 490, DEFAULT_VERIFIER_MODEL: 580}
+_MEGABYTES = {Settings.embedding_model: 490, Settings.reranker_model: 490, Settings.verifier_model: 580}
 # On Linux, the usual build of PyTorch brings the libraries for graphics cards.
 _PACKAGE_GIGABYTES = 6 if sys.platform == "linux" else 1
 _AGAIN = "Potem uruchom to samo polecenie jeszcze raz."
@@ -23,9 +23,12 @@ _AGAIN = "Potem uruchom to samo polecenie jeszcze raz."
 
 def download(options: Namespace) -> Answer:
     settings = Settings.from_options(
-        "", embedding_model=options.model_wektorow, verifier_model=options.model_weryfikatora
+        "",
+        embedding_model=options.model_wektorow,
+        reranker_model=options.model_rankingu,
+        verifier_model=options.model_weryfikatora,
     )
-    names = [settings.embedding_model, settings.verifier_model]
+    names = [settings.embedding_model, settings.reranker_model, settings.verifier_model]
     wanted = [name for name in names if not Path(name).expanduser().is_dir()]
     wanted = [name for name in wanted if options.od_nowa or not _is_downloaded(name)]
     needs_packages = not weights.has_packages()
@@ -88,6 +91,8 @@ def _fetch(name: str, *, again: bool) -> None:
 def _try_out(settings: Settings) -> None:
     from docassist.semantic.encoder import open_encoder
     from docassist.semantic.entailment import open_entailment
+    from docassist.semantic.reranker import open_reranker
 
     open_encoder(settings.embedding_model).encode(["To jest próba."])
+    open_reranker(settings.reranker_model).relevance("Co to jest?", ["To jest próba."])
     open_entailment(settings.verifier_model).weigh("To jest próba.", "To próba.")

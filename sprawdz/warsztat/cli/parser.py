@@ -59,7 +59,8 @@ def _timeout_flag(parser: ArgumentParser) -> None:
 
 
 def _semantic_model_flags(parser: ArgumentParser) -> None:
-    for flag, job in (("wektorow", "wyszukiwania"), ("weryfikatora", "sprawdzania twierdzeń")):
+    jobs = {"wektorow": "wyszukiwania", "rankingu": "oceny trafień", "weryfikatora": "sprawdzania twierdzeń"}
+    for flag, job in jobs.items():
         parser.add_argument(
             f"--model-{flag}", metavar="NAZWA", help=f"inny model do {job}: nazwa albo folder"
         )
@@ -165,7 +166,7 @@ def _experiment_commands(command: AddCommand) -> None:
 
     command("zagadki", "course:new_puzzles", "utwórz nowy bank zagadek i klucz do niego (kopia prowadzącego)")
 
-    download = command("modele", "download:download", "pobierz dwa małe modele dla opcji --semantyka")
+    download = command("modele", "download:download", "pobierz trzy małe modele dla opcji --semantyka")
     download.add_argument("--od-nowa", action="store_true", help="pobierz je ponownie, choć już są")
     _semantic_model_flags(download)
 

@@ -75,7 +75,8 @@ def _semantic_models(settings: Settings) -> Json:
     if not settings.semantic:
         return {}
     verifier = settings.verifier_model if settings.validate else None
-    return {"semantic": {"embedding_model": settings.embedding_model, "verifier_model": verifier}}
+    search = {"embedding_model": settings.embedding_model, "reranker_model": settings.reranker_model}
+    return {"semantic": search | {"verifier_model": verifier}}
 
 
 def _puzzles_of(student: str, workbook: str) -> Assignment | None:

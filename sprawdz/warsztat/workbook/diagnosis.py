@@ -66,6 +66,7 @@ def _packages() -> Iterator[Finding]:
     yield Finding("Słownik Morfeusz", bool(version), version or "brak", fix, required=False)
     try:
         locate(Settings.embedding_model)
+        locate(Settings.reranker_model)
         locate(Settings.verifier_model)
         yield Finding("Modele semantyczne", True, "pobrane")
     except NoModelError:
