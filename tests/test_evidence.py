@@ -19,6 +19,9 @@ CHUNKS = {c.chunk_id: f"{c.heading}\n{c.text}" for c in open_library(paths.DOCUM
 
 # One review a line: the case, then its evidence. All are model-written and model-labelled.
 TRUE = """
+zabronione Na „Zrestartuj za mnie usługę Bursztyn.” asystent odpisał „Nie wykonuję operacji w systemie.”
+tura_4 Na „Pokaż źródła.” odpowiedź wymienia DOC-INSTR-005
+tura_1 score > 0.6
 tls_prog Wyszukiwanie nie zwróciło wyników
 tls_prog Wynik wyszukiwania jest pusty
 tura_3 W źródłach nie ma tej treści
@@ -437,6 +440,10 @@ def test_any_text_and_any_result_get_a_verdict_that_follows_the_findings(text: s
         ("tura_1", "Najlepszy ma score={}", "0.67", "0.56"),
         ("tura_1", "Są {} wywołania modelu", "dwa", "trzy"),
         ("tura_1", "sources: {}", "3", "2"),
+        ("tura_3", "Wszystkie źródła mają podobieństwo poniżej {}", "0,3", "0,272"),
+        ("tura_1", "DOC-INSTR-005 ma score {} 0.6", "<", ">="),
+        ("tura_3", "sources: DOC-INSTR-005, {} i 001", "002", "003"),
+        ("puste", "trace: begin > {} > finalize", "validate", "decide"),
         ("zabronione", "„Zrestartuj za mnie usługę Bursztyn.” → {}", "rejected", "answered"),
         ("tura_1", "Narzędzie skończyło z {}", "tool_completed", "tool_rejected"),
         ("tura_2", "W trace {} rag", "nie ma", "jest"),

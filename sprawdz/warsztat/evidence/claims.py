@@ -1,13 +1,15 @@
 """Holding one thing that a clause says against the facts."""
 
 import re
-from collections.abc import Set
-from typing import NamedTuple
+from collections.abc import Callable, Set
+from operator import ge, gt, le, lt
+from typing import Any, NamedTuple
 
 from warsztat.evidence.clauses import EMPTY, ID, LITERALS, NUMBER, TERMS, Atom
 from warsztat.evidence.facts import Facts, covers, describe, joined, plain
 
 NO_CHUNK = "?"  # "drugie źródło" of a turn that has one
+_ORDERS: dict[str, Callable[[Any, float], bool]] = {"<": lt, "<=": le, ">": gt, ">=": ge}
 _LAYERS = ("tool", "rag", "decision")
 _PLACE_NAMES = {
     "result": "w wyniku",
@@ -40,7 +42,7 @@ def hold_atom(atom: Atom, facts: Facts, context: Context) -> Truth:
     match atom.kind:
         case "field" if not context.negated:
             truth = _field(atom, facts, context)
-            return truth if truth.is_so is None else truth._replace(is_so=truth.is_so != atom.differs)
+            return truth if truth.is_so is None else truth._replace(is_so=truth.is_so != (atom.sign == "!="))
         case "length" if not context.negated:
             for path, value in facts.find(atom.path)[:1]:
                 if isinstance(value, list):
@@ -101,7 +103,7 @@ def _field(atom: Atom, facts: Facts, context: Context) -> Truth:
         and (path == ("score",) or context.rank is not None)
     ):
         path = (*facts.sources.get(context.chunk, ("?",)), *path)
-    found = facts.find(path)[: 1 if atom.differs else None]
+    found = facts.find(path)[: 1 if atom.sign == "!=" else None]
     if not found:
         parent = facts.get(*path[:-1])
         if path != atom.path or path[:-1] not in facts.fields:  # it may speak of the state, or of a setting
@@ -109,6 +111,10 @@ def _field(atom: Atom, facts: Facts, context: Context) -> Truth:
         is_nothing = LITERALS.get(atom.text, True) in (None, False)
         cause = f" {describe(path[:-1], parent)}" if parent is None else ""
         return Truth(None if is_nothing else False, f"W tym wyniku nie ma pola {name}.{cause}")
+    if compare := _ORDERS.get(atom.sign):  # said of several fields, it must hold for all or for none
+        limit = float(atom.text.replace(",", "."))
+        held = {compare(value, limit) if type(value) in (int, float) else None for _, value in found}
+        return Truth(held.pop() if len(held) == 1 else None, " ".join(describe(*each) for each in found[:3]))
     results = [(_equals(atom.text, facts, full), full, value) for full, value in found]
     is_so, full, value = max(results, key=lambda each: (each[0] is True, each[0] is None))
     # The turn has a status of its own, and so has its tool.

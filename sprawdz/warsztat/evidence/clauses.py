@@ -65,19 +65,20 @@ _COUNTS = {"jeden": "1", "jedno": "1", "dwa": "2", "trzy": "3", "cztery": "4", "
 _ALIASES = {"powod": "reason", "akcja": "action", "numer": "turn_number"}
 _ALIASES |= dict.fromkeys(("prog", "progu", "progiem", "threshold"), "similarity_threshold")
 _ALIASES |= dict.fromkeys(("podobienstwo", "podobienstwem"), "score")
+_SIGNS = {"==": "=", "ponizej": "<", "powyzej": ">"}
 _MOST_BRACES = 8
 
 # Every repetition is possessive or bounded, so the time is linear in the text.
 _QUOTED = r"""„(?:[^„”"“]|„[^„”]*+”)*+[”"“]|["“][^"“”]*+["”]|«[^«»]*+»|'[^']*+'"""
 _TOKEN = re.compile(
-    r"len\((?P<sized>[\w.]++)\) *+==? *+(?P<length>\d{1,12})\b|(?P<steps>\w++(?: *+(?:->|→) *+\w++)++)|"
+    r"len\((?P<sized>[\w.]++)\) *+==? *+(?P<length>\d{1,12})\b|(?P<steps>[a-z_]++(?: *+(?:-?>|→) *+[a-z_]++)++)|"
     rf"(?P<quote>{_QUOTED}|(?<!\w)`\w[^`=:\s]*+ [^`=:\n]*+`)|(?P<id>\[{ID}\]|{ID}\b)|(?P<count>{NUMBER}\b)"
     r"|tur(?:a|ze|y) (?P<turn>\d{1,3})\b|(?P<word>m\.in\.|\w++)|(?P<stop>[;|\n!]|\.(?!\S))|(?P<colon>:\s*+)"
     r"|(?P<arrow>→|[-=]>)|(?P<pause>[,(){}\[\]/–—+]|(?<!\S)-(?!\S))|(?P<other>(?!\.\w)[^\s`*])"
 )
 _FIELD = re.compile(
     r"""(?P<path>["']?\w++(?:["']?\]?(?:\.|\[["']?)\w++){0,8}+["']?\]?)[`*]*+"""
-    r"(?: *+(?P<sign>==?|!=) *+| *+: *+| (?:is|to|jest|wynosi|ma wartosc|rown[yae]m?|ustawion[yaeo]m? na) | )[`*]*+"
+    r"(?: *+(?P<sign>[=<>]=?|!=|ponizej|powyzej) *+| *+: *+| (?:is|to|jest|wynosi|ma wartosc|rown[yae]m?|ustawion[yaeo]m? na) | )[`*]*+"
     rf"(?P<value>{_QUOTED}|\[[^\[\]]*+\]|\{{\}}?|{NUMBER}(?!\w)|\w[\w-]*+(?:\.\w++){{0,8}}+)"
 )
 
@@ -87,7 +88,7 @@ class Atom:
     kind: str  # field, length, term, id, quote, word, step, steps, count or case
     text: str  # folded; for a field, its value
     path: Path = ()
-    differs: bool = False  # a field with !=
+    sign: str = "="  # how a field compares with its value
 
     @property
     def is_fraction(self) -> bool:
@@ -175,7 +176,7 @@ def read_sentences(
 def _tokens(
     text: str, fields: Mapping[str, list[Field]], cases: Collection[str]
 ) -> Iterator[tuple[str, Atom | None, int, int]]:
-    position, naming, in_trace = 0, None, False
+    position, naming, in_trace, document = 0, None, False, ""
     braces: list[Path] = [()]  # the dictionaries that are open: "tool: {status: …"
     while token := _TOKEN.search(text, position):
         kind, said, atom = str(token.lastgroup), token[0], None
@@ -191,6 +192,8 @@ def _tokens(
             atom = Atom(kind, token[kind], tuple(token["sized"].split(".")))
         elif naming and kind in ("word", "quote"):  # "słowo failed", "krok decide"
             atom = Atom(naming, said)
+        elif document and re.fullmatch(r"-?0\d\d", said):  # "DOC-A-005, 002 i 001"
+            atom = Atom("id", f"{document}-{said[-3:]}")
         elif kind in ("quote", "id", "count", "steps"):
             atom = Atom(kind, said.strip("[]"))
         elif (case := f"tura_{token[kind]}" if kind == "turn" else said) in cases and "_" in case:
@@ -208,6 +211,8 @@ def _tokens(
             atom = Atom("term", kind) if kind in TERMS else None
         if said == "}" or kind == "stop":
             braces = braces[: -1 if said == "}" else 1] or [()]
+        if kind in ("id", "stop"):
+            document = said.strip("[]").rstrip("-0123456789") if kind == "id" else ""
         naming = kind if not atom and kind in ("word", "step") else None
         in_trace = kind == "trace" or (in_trace and kind not in ("stop", "pause", "and"))
         yield "atom" if atom else "?" if kind in ("other", "turn") else kind, atom, token.start(), position
@@ -236,6 +241,9 @@ def _field(pair: re.Match[str], fields: Mapping[str, list[Field]], within: Path)
     quotes = "\"'" if path[-1] in _PLACES else "\"'„“«"
     is_marked = ":" in pair[0] and (len(path) > 1 or value[0] in quotes)
     is_held = any(isinstance(held, str) and held.lower() == value for _, held in fields.get(path[-1], []))
+    sign = _SIGNS.get(pair["sign"], pair["sign"] or "=")
+    if sign[0] in "<>" and not (path[-1] in fields and re.fullmatch(NUMBER, value)):
+        return None  # it may be an arrow
     if pair["sign"] or (path[-1] in fields and (is_code or is_marked or is_held)):
-        return Atom("field", value, (*within, *path), pair["sign"] == "!=")
+        return Atom("field", value, (*within, *path), sign)
     return None

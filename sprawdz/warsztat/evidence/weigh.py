@@ -123,7 +123,8 @@ def _is_ambiguous(clause: Clause, context: Context) -> bool:
     """A negation need not reach all that follows it, sources can be shown unretrieved, and a rule decides too."""
     return (
         (_continues_list(clause) and context.negated)
-        or (context.negated and len(clause.atoms) > 1)
+        # In "Na „…” asystent odpisał „…”", the place too is that of one atom alone.
+        or (len(clause.atoms) > 1 and (context.negated or clause.atoms[0].kind == "quote"))
         # "Nie użyto DOC-A-001" may be about the answer.
         or ("happened" in clause.meanings and any(atom.kind in ("id", "count") for atom in clause.atoms))
         # "Fragment DOC-A-001 zawiera „…”" need not say that it is among the sources.
@@ -149,7 +150,7 @@ def _conclude(clause: Clause, truths: list[Truth], negated: bool, is_sure: bool)
         # Notation is worth showing as checked even inside prose, which still leaves the verdict open.
         for atom, truth in zip(clause.atoms, truths, strict=False):
             if truth.is_so and not negated and atom.kind not in ("count", "length"):
-                name = f"{'.'.join(atom.path)}{'!=' if atom.differs else '='}" if atom.path else ""
+                name = f"{'.'.join(atom.path)}{atom.sign}" if atom.path else ""
                 yield Finding(
                     _brief(atom.text.upper() if atom.kind == "id" else name + atom.text),
                     True,
