@@ -1,27 +1,30 @@
-"""Search and validation by meaning. Tests named "real" run the two downloaded models."""
+"""Search and validation by meaning. Tests named "real" run the downloaded models."""
 
 import json
 import os
 
+import numpy as np
 import pytest
 
 from docassist import paths
 from docassist.errors import DocAssistError, SettingsError
 from docassist.models.base import Reply
 from docassist.record import TurnRecord
-from docassist.retrieval import hybrid
+from docassist.retrieval import hybrid, reranked
 from docassist.retrieval.library import open_library
 from docassist.semantic import weights
 from docassist.semantic.encoder import Encoder
 from docassist.semantic.entailment import Odds, open_entailment
+from docassist.semantic.reranker import open_reranker
 from docassist.semantic.statements import statements_of
-from docassist.settings import DEFAULT_EMBEDDING_MODEL, DEFAULT_VERIFIER_MODEL
+from docassist.settings import DEFAULT_EMBEDDING_MODEL, DEFAULT_RERANKER_MODEL, DEFAULT_VERIFIER_MODEL
 from docassist.validation.judge import Judge
 from docassist.validation.local import NEARLY_SURE, LocalVerifier, premise_for
 from docassist.validation.validator import Validator
 from helpers import reference_run
 from warsztat.evaluation.calibration import calibrate
 
+MODELS = (DEFAULT_EMBEDDING_MODEL, DEFAULT_RERANKER_MODEL, DEFAULT_VERIFIER_MODEL)
 EVIDENCE = "Usunięty dokument trafia do kosza na 30 dni. W tym czasie archiwista może go odzyskać."
 PARAPHRASE = "Wyrzucone pismo leży w koszu przez trzydzieści dni."
 
@@ -29,7 +32,7 @@ PARAPHRASE = "Wyrzucone pismo leży w koszu przez trzydzieści dni."
 @pytest.fixture(scope="module")
 def downloaded():
     try:
-        return [weights.locate(name) for name in (DEFAULT_EMBEDDING_MODEL, DEFAULT_VERIFIER_MODEL)]
+        return [weights.locate(name) for name in MODELS]
     except weights.NoModelError as error:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
 
@@ -137,6 +140,44 @@ def small(tmp_path):
     return folder
 
 
+class Prefers:
+    """A reranker that likes one passage alone."""
+
+    def __init__(self, words):
+        self.words, self.read = words, []
+
+    def relevance(self, _question, passages):
+        self.read += passages
+        return np.array([float(self.words in passage) for passage in passages])
+
+
+def test_second_look_reorders_the_candidates_and_drops_weak_rivals(monkeypatch):
+    words, question = open_library(paths.DOCUMENTS), "Jak uruchomić usługę Bursztyn?"
+    hits = words.search(question, reranked.CANDIDATES + 1)
+
+    def search(liked, asked=question):
+        model = Prefers(f". {liked.chunk.heading}. ")
+        monkeypatch.setattr(reranked, "open_reranker", lambda _name: model)
+        return [hit.chunk for hit in reranked.reranked(words, "").search(asked, 3)], len(model.read)
+
+    assert search(hits[1]) == ([hits[1].chunk], reranked.CANDIDATES)
+    assert search(hits[-1]) == ([hit.chunk for hit in hits[:3]], reranked.CANDIDATES)
+    assert search(hits[0], "xqzv") == ([], 0)
+
+
+def test_real_second_look_tells_an_answer_from_the_questions_words(downloaded, tmp_path):
+    sections = {
+        "Zebranie": "O tym, gdzie zostawić rower, rozmawiano na zebraniu.",
+        "Parking": "Rowery zostawia się pod wiatą za budynkiem B, obok miejsc dla samochodów i motocykli.",
+    }
+    (tmp_path / "DOC-A.md").write_text("".join(f"## {k}\n\n{v}\n\n" for k, v in sections.items()), "utf-8")
+    words, question = open_library(tmp_path), "Gdzie mogę zostawić rower?"
+    library = reranked.reranked(words, DEFAULT_RERANKER_MODEL)
+    assert [each.search(question, 1)[0].chunk.heading for each in (words, library)] == ["Zebranie", "Parking"]
+    for text in ("", "rower \ud800", "rower " * 2000):
+        assert all(0 < hit.score < 1 for hit in library.search(text, 3))
+
+
 def test_real_search_finds_what_shares_no_word(downloaded, small):
     question, words = "Gdzie zjem lunch?", open_library(small)
     assert words.search(question, 3) == []
@@ -176,6 +217,7 @@ def test_real_run_records_its_models_and_keeps_the_eleven_endings(downloaded, m,
     run = reference_run(m, semantic=True, embedding_model=downloaded[0])
     assert run.manifest.settings["semantic"] == {
         "embedding_model": str(downloaded[0]),
+        "reranker_model": DEFAULT_RERANKER_MODEL,
         "verifier_model": None,
     }
     assert [(r["status"], r["reason"]) for r in run.results] == [
@@ -194,6 +236,8 @@ def test_real_folder_that_holds_no_model_is_named(downloaded, m, tmp_path):
         m.configure("", semantic=True, embedding_model=tmp_path / "brak")
     with pytest.raises(DocAssistError, match="typu NLI"):
         open_entailment(DEFAULT_EMBEDDING_MODEL)
+    with pytest.raises(DocAssistError, match="cross-encoder"):
+        open_reranker(DEFAULT_VERIFIER_MODEL)
 
 
 def test_real_commands(downloaded, workbook):

@@ -6,12 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from docassist.retrieval.library import Library
-from docassist.retrieval.model import Chunk
+from docassist.retrieval.model import Chunk, Hit
 from docassist.semantic.reranker import Reranker, open_reranker
 from docassist.semantic.statements import statements_of
 
 CANDIDATES = 8  # reading a passage with the question is slow, and the right one is seldom lower
-SECOND_LOOK_SHARE = 0.35
+SECOND_LOOK_SHARE = 0.5
+# A hit with less of the best one's score is hardly ever right, and a model would have to read it.
+RIVAL_SHARE = 2 / 3
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -27,6 +29,10 @@ class RerankedLibrary(Library):
         passages = [self._as_prose(self.chunks[row]) for row in rows]
         scores[rows] += SECOND_LOOK_SHARE * self.reranker.relevance(question, passages)
         return scores
+
+    def search(self, question: str, top_k: int) -> list[Hit]:
+        hits = super().search(question, top_k)
+        return [hit for hit in hits if hit.score >= RIVAL_SHARE * hits[0].score]
 
     def _as_prose(self, chunk: Chunk) -> str:
         title = self.documents[chunk.document_id].title

@@ -11,7 +11,7 @@ from docassist.text import printable
 
 _MAX_TOKENS = 384  # a question and a whole section
 # Left as it is, the model says nearly 0 or nearly 1, and many a right passage gets the former.
-_SOFTENING = 2
+_SOFTENING = 3
 
 
 class Reranker:

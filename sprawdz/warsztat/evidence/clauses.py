@@ -78,7 +78,8 @@ _TOKEN = re.compile(
 )
 _FIELD = re.compile(
     r"""(?P<path>["']?\w++(?:["']?\]?(?:\.|\[["']?)\w++){0,8}+["']?\]?)[`*]*+"""
-    r"(?: *+(?P<sign>[=<>]=?|!=|ponizej|powyzej) *+| *+: *+| (?:is|to|jest|wynosi|ma wartosc|rown[yae]m?|ustawion[yaeo]m? na) | )[`*]*+"
+    r"(?: *+(?P<sign>[=<>]=?|!=|ponizej|powyzej) *+| *+: *+"
+    r"| (?:is|to|jest|wynosi|ma wartosc|rown[yae]m?|ustawion[yaeo]m? na) | )[`*]*+"
     rf"(?P<value>{_QUOTED}|\[[^\[\]]*+\]|\{{\}}?|{NUMBER}(?!\w)|\w[\w-]*+(?:\.\w++){{0,8}}+)"
 )
 
