@@ -129,6 +129,14 @@ def test_a_heading_with_nothing_under_it_stays_where_it_stands(tmp_path: Path) -
     assert library.search("telefon", 1)[0].chunk.chunk_id == "DOC-A-002"
 
 
+def test_a_chapter_title_in_two_lines_stays_with_its_chapter(tmp_path: Path) -> None:
+    text = "# Wstęp\n## Cel\nOpis.\n# Rozdział 2\n# Instalacja\n## Pakiety\nLista.\n# Koniec"
+    assert [(c.heading, c.text) for c in library_of(tmp_path, text).chunks] == [
+        ("Wstęp › Cel", "Opis."),
+        ("Instalacja › Pakiety", "## Rozdział 2\n\nLista.\n\n## Koniec"),
+    ]
+
+
 def test_a_long_section_is_split_between_blocks(tmp_path: Path) -> None:
     lines = MAX_CHUNK_CHARS // 15
     blocks = [

@@ -43,17 +43,17 @@ def _demote_long_heading(section: Section) -> Section:
 def _keep_lone_headings(sections: list[Section]) -> list[Section]:
     """A heading with nothing under it joins the text beside it. As a chunk, it would outrank real answers."""
     kept = [replace(section, blocks=list(section.blocks)) for section in sections]
-    opening: list[str] = []
-    nearest = opening
+    before: Section | None = None  # the last section with text
+    waiting: list[str] = []  # for the next one
     for section, following in zip_longest(kept, kept[1:]):
         if any(map(str.strip, section.blocks)):
-            nearest = section.blocks
-            nearest[:0] = opening
-            opening.clear()
+            section.blocks[:0], waiting, before = waiting, [], section
         elif section.heading and section.level is not None and not _is_under(following, section.level):
-            if nearest:
-                nearest[-1] = nearest[-1].rstrip() + "\n\n"
-            nearest.append(f"## {section.heading}\n\n")
+            waiting.append(f"## {section.heading}\n\n")
+        # "Rozdział 2" above "Instalacja" is no part of the subsection that ends chapter 1.
+        if before and waiting and not (following and _is_under(before, section.level or 0)):
+            before.blocks[-1:] = [before.blocks[-1].rstrip() + "\n\n", *waiting]
+            waiting = []
     return kept
 
 
