@@ -31,7 +31,7 @@ SIZES = (1_000, 10_000)
 CHUNKS_PER_FILE = 10
 WORDS_PER_CHUNK = 150
 VOCABULARY = 200_000
-QUESTIONS = 200
+QUESTIONS = 20 if SEMANTIC else 200  # the reranker is slow
 # For the larger size, by words alone: label, then limit.
 TARGETS = {
     "indeks [s]": 20,
