@@ -22,11 +22,9 @@ from statistics import mean
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "kod"))
 
 from docassist.polish.letters import fold
-from docassist.retrieval.hybrid import with_meaning
 from docassist.retrieval.index import K1, B
-from docassist.retrieval.library import open_library
-from docassist.retrieval.reranked import reranked
-from docassist.settings import DEFAULT_EMBEDDING_MODEL, DEFAULT_RERANKER_MODEL
+from docassist.retrieval.search import library_for
+from docassist.settings import Settings
 
 TOP_K = 3
 
@@ -41,9 +39,7 @@ def docassist_search(rows: list[Row], *, semantic: bool = False) -> Search:
         for number, row in enumerate(rows):
             front_matter = f"---\ntytul: {json.dumps(row['title'], ensure_ascii=False)}\n---\n"
             Path(folder, f"{number}.md").write_text(front_matter + row["text"], encoding="utf-8")
-        library = open_library(Path(folder))
-        if semantic:
-            library = reranked(with_meaning(library, DEFAULT_EMBEDDING_MODEL), DEFAULT_RERANKER_MODEL)
+        library = library_for(Settings(documents_dir=Path(folder), semantic=semantic))
     numbers = {key: int(Path(document.file_name).stem) for key, document in library.documents.items()}
     return lambda question: [numbers[hit.chunk.document_id] for hit in library.search(question, TOP_K)]
 

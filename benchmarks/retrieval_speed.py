@@ -21,10 +21,8 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "kod"))
 
-from docassist.retrieval.hybrid import with_meaning
-from docassist.retrieval.library import open_library
-from docassist.retrieval.reranked import reranked
-from docassist.settings import DEFAULT_EMBEDDING_MODEL, DEFAULT_RERANKER_MODEL
+from docassist.retrieval.search import library_for
+from docassist.settings import Settings
 
 SEMANTIC = ["--semantyka"] if "--semantyka" in sys.argv else []
 SIZES = (1_000, 10_000)
@@ -72,9 +70,7 @@ def peak_megabytes() -> float:
 
 def probe(folder: Path) -> None:
     """Runs in the new process."""
-    library = open_library(folder)
-    if SEMANTIC:
-        library = reranked(with_meaning(library, DEFAULT_EMBEDDING_MODEL), DEFAULT_RERANKER_MODEL)
+    library = library_for(Settings(documents_dir=folder, semantic=bool(SEMANTIC)))
     library.search("pierwsze pytanie", 3)
     ready = time.time()
     times = []

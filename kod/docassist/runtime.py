@@ -39,10 +39,8 @@ class Runtime:
         if settings.semantic:  # a missing download is said now, not in the middle of a turn
             from docassist.semantic.weights import locate
 
-            locate(settings.embedding_model)
-            locate(settings.reranker_model)
-            if settings.validate:
-                locate(settings.verifier_model)
+            for model in settings.semantic_models.values():
+                locate(model)
         self.environment = Environment(settings)
         if folder := self.settings.output_dir:
             with suppress(OSError):  # the first write will name the cause
@@ -77,16 +75,9 @@ class Runtime:
     def library(self, on_progress: Callable[[int, int], None] | None = None) -> Retriever:
         if self.environment.library is not None:
             return self.environment.library
-        from docassist.retrieval.library import open_library  # numpy is slow to import
+        from docassist.retrieval.search import library_for  # numpy is slow to import
 
-        library = open_library(self.settings.documents_dir)
-        if not self.settings.semantic:
-            return library
-        from docassist.retrieval.hybrid import with_meaning
-        from docassist.retrieval.reranked import reranked
-
-        hybrid = with_meaning(library, self.settings.embedding_model, on_progress)
-        return reranked(hybrid, self.settings.reranker_model)
+        return library_for(self.settings, on_progress)
 
     def write_row(self, file_name: str, row: Json) -> None:
         if self.environment.write_row:

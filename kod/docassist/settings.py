@@ -18,6 +18,7 @@ DEFAULT_MODELS = {"ollama": "SpeakLeash/bielik-4.5b-v3.0-instruct:Q8_0", "openai
 DEFAULT_EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DEFAULT_RERANKER_MODEL = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 DEFAULT_VERIFIER_MODEL = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
+_SEMANTIC_MODELS = ("embedding_model", "reranker_model", "verifier_model")
 
 _ACCEPTED: dict[type, tuple[tuple[type, ...], str]] = {
     str: ((str,), "tekstem w cudzysłowie"),
@@ -66,7 +67,7 @@ class Settings:
         object.__setattr__(self, "mode", _known_mode("mode", self.mode))
         if self.judge_mode is not None:
             object.__setattr__(self, "judge_mode", _known_mode("judge_mode", self.judge_mode))
-        for name in ("embedding_model", "verifier_model", "reranker_model"):
+        for name in _SEMANTIC_MODELS:
             if isinstance(folder := getattr(self, name), os.PathLike):
                 object.__setattr__(self, name, os.fspath(folder))
         for name in _TYPES:
@@ -91,6 +92,12 @@ class Settings:
         mode = self.judge_mode or self.mode
         model, host = (self.model, self.host) if mode == self.mode else (None, None)
         return replace(self, mode=mode, model=self.judge_model or model, host=self.judge_host or host)
+
+    @property
+    def semantic_models(self) -> dict[str, str]:
+        """Those that a turn will load, by the setting that names each."""
+        used = [name for name in _SEMANTIC_MODELS if self.validate or name != "verifier_model"]
+        return {name: getattr(self, name) for name in used if self.semantic}
 
     @property
     def is_live(self) -> bool:

@@ -24,11 +24,13 @@ _AGAIN = "Potem uruchom to samo polecenie jeszcze raz."
 def download(options: Namespace) -> Answer:
     settings = Settings.from_options(
         "",
+        semantic=True,
+        validate=True,
         embedding_model=options.model_wektorow,
         reranker_model=options.model_rankingu,
         verifier_model=options.model_weryfikatora,
     )
-    names = [settings.embedding_model, settings.reranker_model, settings.verifier_model]
+    names = list(settings.semantic_models.values())
     wanted = [name for name in names if not Path(name).expanduser().is_dir()]
     wanted = [name for name in wanted if options.od_nowa or not _is_downloaded(name)]
     needs_packages = not weights.has_packages()

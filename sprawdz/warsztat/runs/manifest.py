@@ -72,11 +72,7 @@ def new_manifest(module: ModuleType, stage: Stage, runtime: Runtime) -> store.Ma
 
 
 def _semantic_models(settings: Settings) -> Json:
-    if not settings.semantic:
-        return {}
-    verifier = settings.verifier_model if settings.validate else None
-    search = {"embedding_model": settings.embedding_model, "reranker_model": settings.reranker_model}
-    return {"semantic": search | {"verifier_model": verifier}}
+    return {"semantic": {"verifier_model": None, **settings.semantic_models}} if settings.semantic else {}
 
 
 def _puzzles_of(student: str, workbook: str) -> Assignment | None:

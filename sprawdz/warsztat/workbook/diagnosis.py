@@ -65,9 +65,8 @@ def _packages() -> Iterator[Finding]:
     version = _installed("morfeusz2")
     yield Finding("Słownik Morfeusz", bool(version), version or "brak", fix, required=False)
     try:
-        locate(Settings.embedding_model)
-        locate(Settings.reranker_model)
-        locate(Settings.verifier_model)
+        for model in Settings(semantic=True, validate=True).semantic_models.values():
+            locate(model)
         yield Finding("Modele semantyczne", True, "pobrane")
     except NoModelError:
         fix = "Potrzebne tylko z opcją --semantyka. Pobierzesz je poleceniem: python start.py modele"
