@@ -56,6 +56,11 @@ def hold_atom(atom: Atom, facts: Facts, context: Context) -> Truth:
             return _quote(atom, facts, context)
         case "id" if place in (None, "sources", "answer", "documents"):
             return _id(atom.text.upper(), facts, context)
+        case "asked" if not context.negated:
+            path = ("conversation", "user_message")
+            return Truth(
+                _is_quoted(atom.text, joined([facts.get(*path)])) or None, describe(path, facts.get(*path))
+            )
         case "quote" | "word" if place in (None, "sources", "answer", "documents"):
             return _quote(atom, facts, context)
         case "count" if atom.is_fraction:
@@ -111,9 +116,8 @@ def _field(atom: Atom, facts: Facts, context: Context) -> Truth:
         is_nothing = LITERALS.get(atom.text, True) in (None, False)
         cause = f" {describe(path[:-1], parent)}" if parent is None else ""
         return Truth(None if is_nothing else False, f"W tym wyniku nie ma pola {name}.{cause}")
-    if compare := _ORDERS.get(atom.sign):  # said of several fields, it must hold for all or for none
-        limit = float(atom.text.replace(",", "."))
-        held = {compare(value, limit) if type(value) in (int, float) else None for _, value in found}
+    if atom.sign in _ORDERS:  # said of several fields, it must hold for all or for none
+        held = {_compares(atom, facts, full) for full, _ in found}
         return Truth(held.pop() if len(held) == 1 else None, " ".join(describe(*each) for each in found[:3]))
     results = [(_equals(atom.text, facts, full), full, value) for full, value in found]
     is_so, full, value = max(results, key=lambda each: (each[0] is True, each[0] is None))
@@ -121,6 +125,14 @@ def _field(atom: Atom, facts: Facts, context: Context) -> Truth:
     if is_so and full != path and path in facts.fields:
         return Truth(None, describe(path, facts.get(*path)))
     return Truth(is_so, facts.listed_sources if full == ("sources",) else describe(full, value))
+
+
+def _compares(atom: Atom, facts: Facts, path: tuple[str, ...]) -> bool | None:
+    if type(actual := facts.get(*path)) not in (int, float):
+        return None
+    # The student may have seen the score rounded to the limit.
+    is_at_limit = atom.sign.endswith("=") and _equals(atom.text, facts, path)
+    return _ORDERS[atom.sign](actual, float(atom.text.replace(",", "."))) or (None if is_at_limit else False)
 
 
 def _equals(typed: str, facts: Facts, path: tuple[str, ...]) -> bool | None:

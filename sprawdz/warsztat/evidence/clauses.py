@@ -72,6 +72,7 @@ _MOST_BRACES = 8
 _QUOTED = r"""„(?:[^„”"“]|„[^„”]*+”)*+[”"“]|["“][^"“”]*+["”]|«[^«»]*+»|'[^']*+'"""
 _TOKEN = re.compile(
     r"len\((?P<sized>[\w.]++)\) *+==? *+(?P<length>\d{1,12})\b|(?P<steps>[a-z_]++(?: *+(?:-?>|→) *+[a-z_]++)++)|"
+    rf"(?<!\w )na (?P<asked>{_QUOTED})|"  # "Na „…” asystent odpisał „…”"
     rf"(?P<quote>{_QUOTED}|(?<!\w)`\w[^`=:\s]*+ [^`=:\n]*+`)|(?P<id>\[{ID}\]|{ID}\b)|(?P<count>{NUMBER}\b)"
     r"|tur(?:a|ze|y) (?P<turn>\d{1,3})\b|(?P<word>m\.in\.|\w++)|(?P<stop>[;|\n!]|\.(?!\S))|(?P<colon>:\s*+)"
     r"|(?P<arrow>→|[-=]>)|(?P<pause>[,(){}\[\]/–—+]|(?<!\S)-(?!\S))|(?P<other>(?!\.\w)[^\s`*])"
@@ -86,7 +87,7 @@ _FIELD = re.compile(
 
 @dataclass(frozen=True)
 class Atom:
-    kind: str  # field, length, term, id, quote, word, step, steps, count or case
+    kind: str  # field, length, term, id, quote, asked, word, step, steps, count or case
     text: str  # folded; for a field, its value
     path: Path = ()
     sign: str = "="  # how a field compares with its value
@@ -189,6 +190,8 @@ def _tokens(
             if atom.text == "{" and len(braces) < _MOST_BRACES:
                 braces.append(atom.path)
                 kind, atom = "pause", None
+        elif kind == "asked":
+            atom = Atom(kind, token[kind])
         elif kind == "length":
             atom = Atom(kind, token[kind], tuple(token["sized"].split(".")))
         elif naming and kind in ("word", "quote"):  # "słowo failed", "krok decide"
