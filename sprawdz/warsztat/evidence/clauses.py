@@ -60,7 +60,8 @@ _VOCABULARY = {
     "rejected": "odrzucon* odpadl*",
 }
 _MEANINGS = {word: meaning for meaning, words in _VOCABULARY.items() for word in words.split()}
-_PLACES = set("sources answer documents tool rag decision validation trace history refusal".split())
+_PARTS = set("sources tool rag decision history refusal model".split())  # a turn may lack these
+_PLACES = _PARTS - {"model"} | {"answer", "documents", "validation", "trace"}
 _COUNTS = {"jeden": "1", "jedno": "1", "dwa": "2", "trzy": "3", "cztery": "4", "piec": "5"}
 _ALIASES = {"powod": "reason", "akcja": "action", "numer": "turn_number"}
 _ALIASES |= dict.fromkeys(("prog", "progu", "progiem", "threshold"), "similarity_threshold")
@@ -138,6 +139,14 @@ class Clause:
         return bool(self.negated or self.rank is not None or self.meanings & {"happened", "refusal"})
 
     @property
+    def implied_parts(self) -> list[str]:
+        """What must have taken place if its words are true, whatever the value or quotation beside them."""
+        if self.negated or not self.atoms or any(atom.kind == "count" for atom in self.atoms):
+            return []
+        used = {"rag"} if self.meanings >= {"documents", "happened"} else set()
+        return sorted(self.meanings & _PARTS | used)
+
+    @property
     def is_whole(self) -> bool:
         """Whether a colon after it starts a new clause, unlike in "w sources brak: DOC-A"."""
         return bool(self.atoms) or "refusal" in self.meanings
@@ -190,8 +199,10 @@ def _tokens(
             if atom.text == "{" and len(braces) < _MOST_BRACES:
                 braces.append(atom.path)
                 kind, atom = "pause", None
-        elif kind == "asked":
-            atom = Atom(kind, token[kind])
+        elif kind == "asked":  # a clause of its own, so that what follows is checked too
+            yield "atom", Atom(kind, token[kind]), token.start(), position
+            yield "pause", None, position, position
+            continue
         elif kind == "length":
             atom = Atom(kind, token[kind], tuple(token["sized"].split(".")))
         elif naming and kind in ("word", "quote"):  # "słowo failed", "krok decide"

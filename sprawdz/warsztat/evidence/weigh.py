@@ -79,6 +79,8 @@ def _weigh_sentence(
                 context = context._replace(chunk=atom.text.strip("\"'").upper(), rank=None)
         if context.place and clause.claims_a_part and not clause.atoms:
             truths.append(hold_part(about, context))
+        implied = (hold_part(about, context._replace(place=part)) for part in clause.implied_parts)
+        truths += [Truth(None, part.explanation) for part in implied if not part.is_so]
         is_models = "model" in clause.meanings and context.place == "decision" and clause.atoms
         if is_models and about.get("decision", "origin") != "model":
             truths.append(Truth(None))  # a rule decided
@@ -123,7 +125,7 @@ def _is_ambiguous(clause: Clause, context: Context) -> bool:
     """A negation need not reach all that follows it, sources can be shown unretrieved, and a rule decides too."""
     return (
         (_continues_list(clause) and context.negated)
-        # In "Na „…” asystent odpisał „…”", the place too is that of one atom alone.
+        # In "Po „…” asystent odpisał „…”", the place too is that of one atom alone.
         or (len(clause.atoms) > 1 and (context.negated or clause.atoms[0].kind == "quote"))
         # "Nie użyto DOC-A-001" may be about the answer.
         or ("happened" in clause.meanings and any(atom.kind in ("id", "count") for atom in clause.atoms))
