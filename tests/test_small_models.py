@@ -1,13 +1,15 @@
 """The prompts, replies and scores that a small local model needs."""
 
 import json
+import re
 
 import pytest
 
 from docassist import paths
 from docassist.errors import SettingsError
-from docassist.generator import NO_GROUNDS, REFUSAL, read_answer
+from docassist.generator import NO_GROUNDS, REFUSAL, answer_request, read_answer
 from docassist.policy import is_forbidden
+from docassist.record import TurnRecord
 from docassist.runtime import Environment
 from docassist.settings import Settings
 from helpers import STUDENT, TEMPLATE, reference_run
@@ -57,6 +59,25 @@ def test_model_that_contradicts_itself_on_a_weak_chunk_has_refused():
     assert read_answer(
         reply, [{"chunk_id": "DOC-A-001", "heading": "", "text": QUOTE, "score": 0.16}]
     ).refused
+
+
+@pytest.mark.parametrize(
+    ("scores", "order"),
+    [
+        ([0.4, 0.3, 0.2], "BCA"),
+        ([0.4, 0.39, 0.2], "ABC"),
+        ([0.2, 0.15], "AB"),
+        ([0.4], "A"),
+    ],
+)
+def test_generator_reads_every_source_once_and_a_clear_leader_last(scores, order):
+    sources = [
+        {"chunk_id": f"DOC-{name}-001", "heading": "", "text": QUOTE, "score": score}
+        for name, score in zip("ABC", scores, strict=False)
+    ]
+    request = answer_request("", TurnRecord(START), START, sources)
+    assert re.findall(r"DOC-(\w)-001", request.messages[-1]["content"]) == list(order)
+    assert request.sources == sources
 
 
 @pytest.mark.parametrize(

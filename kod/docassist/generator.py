@@ -23,6 +23,7 @@ _SHARE_OF_QUOTE = 0.5  # small models reword as they copy; with less than this, 
 _SENTENCE_WORDS = 3
 _SENTENCE_WORDS_WITHOUT_STOP = 6
 _CONVINCING_SCORE = 0.22
+_CLOSE_RIVAL = 0.9  # of the best score
 
 
 @dataclass(frozen=True)
@@ -37,15 +38,27 @@ def answer_request(prompt: str, record: TurnRecord, question: str, sources: list
     A local server remembers the start of its last prompt. Two unrelated prompts would push each other
     out, and the selector's examples would be read again in every turn.
     """
-    chunks = "\n\n".join(f"[{each['chunk_id']}] {each['heading']}\n{each['text']}" for each in sources)
-    chunks, rules = f"Fragmenty dokumentacji:\n\n{chunks}", f"{prompt} {ANSWER_FORMAT}"
+    chunks, rules = _listed("Fragmenty dokumentacji:\n\n", sources), f"{prompt} {ANSWER_FORMAT}"
     asked = _question_lines(squeeze(record.message), squeeze(question))
+    if _has_clear_leader(sources):  # it goes beside the question, or a small model often quotes another
+        chunks = _listed("Fragmenty dokumentacji:\n\n", sources[1:])
+        asked = _listed("Najlepiej pasujący fragment:\n", sources[:1]) + f"\n\n{asked}"
     messages: list[Message] = (
         [*record.dialogue, {"role": "user", "content": f"{chunks}\n\n{rules}\n\n{asked}"}]
         if record.dialogue
         else [{"role": "system", "content": rules}, {"role": "user", "content": f"{chunks}\n\n{asked}"}]
     )
     return Request("answer", record.message, messages, ANSWER_SCHEMA, question, sources)
+
+
+def _listed(label: str, sources: list[Source]) -> str:
+    return label + "\n\n".join(f"[{each['chunk_id']}] {each['heading']}\n{each['text']}" for each in sources)
+
+
+def _has_clear_leader(sources: list[Source]) -> bool:
+    """Retrieval is seldom wrong about such a chunk. Between close rivals, the model chooses better."""
+    best, *rivals = (each["score"] for each in sources)
+    return bool(rivals) and best >= _CONVINCING_SCORE and max(rivals) < _CLOSE_RIVAL * best
 
 
 def _question_lines(typed: str, question: str) -> str:
