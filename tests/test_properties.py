@@ -2,6 +2,7 @@
 
 import gc
 import json
+import sys
 import tracemalloc
 
 from hypothesis import given, settings
@@ -110,7 +111,8 @@ def test_long_conversation_does_not_grow(m):
         m.assistant_step(openings[number % 3], state)
         if number in (249, 999):
             gc.collect()
+            sys._clear_type_cache()  # Python keeps up to 4,096 looked-up names alive, by chance
             sizes.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
     assert state["turn_number"] == 1000
-    assert sizes[1] - sizes[0] < 50_000
+    assert sizes[1] - sizes[0] < 10_000
