@@ -95,6 +95,15 @@ def test_selector_cannot_take_a_plain_question_for_an_order(m, message, is_offer
     assert ("reject" in request.schema["properties"]["action"]["enum"]) == is_offered
 
 
+@pytest.mark.parametrize(
+    ("message", "is_offered"),
+    [("Nie działa.", False), ("Nic mi nie działa, ratunku.", False), ("Nic nie działa, ogarnij coś.", True)],
+)
+def test_selector_cannot_take_a_bare_complaint_for_an_order(m, message, is_offered):
+    schema = talk(m, message, answer="Tak.", refused=False)[1].requests[0].schema
+    assert ("reject" in schema["properties"]["action"]["enum"]) == is_offered
+
+
 @pytest.mark.parametrize(("action", "advice"), [("clarify", "dokładniej"), ("reject", "jak to zrobić")])
 def test_selector_that_declines_without_a_word_leaves_the_user_a_next_step(m, action, advice):
     model = ScriptedModel({"selector": json.dumps({"action": action, "arguments": {}})})
@@ -191,6 +200,7 @@ def test_long_message_with_a_pronoun_stands_alone(m):
     [
         ("Coś nie działa", {"clarify"}),
         ("Kto napisał DOC-API i kiedy go zmieniono?", {"get_document_metadata", "document_id"}),
+        ("Cześć, mam znowu ten sam problem co wczoraj, możesz mi pomóc?", {"clarify"}),
         ("Jak ręcznie wykonać kopię zapasową?", set()),
     ],
 )

@@ -44,10 +44,14 @@ def _schema(actions: tuple[str, ...]) -> Json:
     )
 
 
-def _schema_for(message: str) -> Json:
+def _schema_for(message: str, question: str) -> Json:
     """What the message rules out is not on offer: a small model would pick it now and then."""
+    from docassist.models.offline_selector import is_vague
+
     ruled_out = {name for name, tool in TOOLS.items() if not re.search(tool.needs, message)}
-    if len(content_words(words(message))) > _MOST_WORDS_IF_VAGUE:
+    if is_vague(question):  # "Nie działa." is a complaint, not an order
+        ruled_out.add("reject")
+    elif len(content_words(words(message))) > _MOST_WORDS_IF_VAGUE:
         ruled_out.add("clarify")
     if only_asks(squeeze(fold(message))):
         ruled_out.add("reject")
@@ -84,8 +88,9 @@ def propose_action(
 ) -> Selection:
     """Ask once. The cause of a failure goes in the turn's record, because callers drop the exception."""
     record = runtime.current_record(message)
+    question = question or message
     try:
-        request = Request("selector", message, build_messages(), _schema_for(message), question or message)
+        request = Request("selector", message, build_messages(), _schema_for(message, question), question)
         raw = ask(runtime.model(), request, record)
     except Exception as error:
         record.fail(error)

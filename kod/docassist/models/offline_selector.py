@@ -19,6 +19,11 @@ def topic_terms(text: str) -> set[str]:
     return set(search_terms(text)) - _SMALL_TALK
 
 
+def is_vague(question: str) -> bool:
+    """It names nothing to look for, and nothing to do."""
+    return set(question_terms(question)) <= _SMALL_TALK | _NO_TOPIC and not is_order(question)
+
+
 def select(message: str, question: str) -> Json:
     named = re.findall(rf"\b{DOCUMENT_ID}\b", message)
     said = set(question_terms(message)) - _SMALL_TALK
@@ -30,7 +35,7 @@ def select(message: str, question: str) -> Json:
         return _proposal("get_document_metadata", document_id=named[0])
     if is_order(message):
         return _proposal("reject")
-    if set(question_terms(question)) <= _SMALL_TALK | _NO_TOPIC:
+    if is_vague(question):
         return _proposal("clarify") | {"message": "O co z dokumentacji chcesz zapytać?"}
     return _proposal("answer_from_documents", question=question)
 
