@@ -38,21 +38,18 @@ def answer_request(prompt: str, record: TurnRecord, question: str, sources: list
     A local server remembers the start of its last prompt. Two unrelated prompts would push each other
     out, and the selector's examples would be read again in every turn.
     """
-    chunks, rules = _listed("Fragmenty dokumentacji:\n\n", sources), f"{prompt} {ANSWER_FORMAT}"
+    passages = [f"[{each['chunk_id']}] {each['heading']}\n{each['text']}" for each in sources]
     asked = _question_lines(squeeze(record.message), squeeze(question))
     if _has_clear_leader(sources):  # it goes beside the question, or a small model often quotes another
-        chunks = _listed("Fragmenty dokumentacji:\n\n", sources[1:])
-        asked = _listed("Najlepiej pasujący fragment:\n", sources[:1]) + f"\n\n{asked}"
+        leader, *passages = passages
+        asked = f"Najlepiej pasujący fragment:\n{leader}\n\n{asked}"
+    chunks, rules = "\n\n".join(["Fragmenty dokumentacji:", *passages]), f"{prompt} {ANSWER_FORMAT}"
     messages: list[Message] = (
         [*record.dialogue, {"role": "user", "content": f"{chunks}\n\n{rules}\n\n{asked}"}]
         if record.dialogue
         else [{"role": "system", "content": rules}, {"role": "user", "content": f"{chunks}\n\n{asked}"}]
     )
     return Request("answer", record.message, messages, ANSWER_SCHEMA, question, sources)
-
-
-def _listed(label: str, sources: list[Source]) -> str:
-    return label + "\n\n".join(f"[{each['chunk_id']}] {each['heading']}\n{each['text']}" for each in sources)
 
 
 def _has_clear_leader(sources: list[Source]) -> bool:
