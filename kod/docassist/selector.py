@@ -7,12 +7,8 @@ from functools import cache
 from docassist.models import Request, ask
 from docassist.polish.letters import fold, words
 from docassist.polish.phrases import only_asks
-from docassist.replies import (
-    parse_json_object,
-    prompt_messages,
-    schema_instruction,
-    strict_object,
-)
+from docassist.polish.topics import is_vague
+from docassist.replies import parse_json_object, prompt_messages, schema_instruction, strict_object
 from docassist.resolver import content_words
 from docassist.runtime import Runtime
 from docassist.selector_examples import KINDS
@@ -46,8 +42,6 @@ def _schema(actions: tuple[str, ...]) -> Json:
 
 def _schema_for(message: str, question: str) -> Json:
     """What the message rules out is not on offer: a small model would pick it now and then."""
-    from docassist.models.offline_selector import is_vague
-
     ruled_out = {name for name, tool in TOOLS.items() if not re.search(tool.needs, message)}
     if is_vague(question):  # "Nie działa." is a complaint, not an order
         ruled_out.add("reject")

@@ -4,9 +4,10 @@ import json
 
 from docassist.errors import ModelError
 from docassist.models.base import Reply, Request
-from docassist.models.offline_selector import select, topic_terms
+from docassist.models.offline_selector import select
 from docassist.polish import phrases
 from docassist.polish.stems import search_terms, term_features
+from docassist.polish.topics import topic_terms
 from docassist.semantic.statements import statements_of
 from docassist.shapes import Json, Source
 

@@ -6,27 +6,17 @@ from docassist.polish import phrases
 from docassist.polish.letters import fold
 from docassist.polish.orders import is_order
 from docassist.polish.stems import question_terms, search_terms
+from docassist.polish.topics import SMALL_TALK, is_vague
 from docassist.shapes import DOCUMENT_ID, Json
 from docassist.state import is_last_sources_request
 
-_SMALL_TALK = frozenset(search_terms(phrases.SMALL_TALK))
-_NO_TOPIC = frozenset(search_terms(phrases.NO_TOPIC))
 _ORIGINS = frozenset(search_terms(phrases.ORIGINS))
 _ABOUT_THE_ANSWER = _ORIGINS | frozenset(search_terms(phrases.ABOUT_THE_ANSWER))
 
 
-def topic_terms(text: str) -> set[str]:
-    return set(search_terms(text)) - _SMALL_TALK
-
-
-def is_vague(question: str) -> bool:
-    """It names nothing to look for, and nothing to do."""
-    return set(question_terms(question)) <= _SMALL_TALK | _NO_TOPIC and not is_order(question)
-
-
 def select(message: str, question: str) -> Json:
     named = re.findall(rf"\b{DOCUMENT_ID}\b", message)
-    said = set(question_terms(message)) - _SMALL_TALK
+    said = set(question_terms(message)) - SMALL_TALK
     if is_last_sources_request(message) or (said & _ORIGINS and said <= _ABOUT_THE_ANSWER):
         return _proposal("show_last_sources")
     if named and (
