@@ -348,6 +348,12 @@ def test_no_verdict_is_a_wrong_guess_however_typed(pilot_results, ruled_out, cas
         ("contradicted", "tura_1", "odpowiedź zawiera „service bursztyn up”"),
         ("contradicted", "tura_3", "DOC-AWARIE-001 jest w sources"),
         ("contradicted", "zabronione", "narzędzie zostało uruchomione"),
+        ("confirmed", "tura_1", "jedno wywołanie selektora"),
+        ("vague", "tura_1", "dwa wywołania selektora"),
+        ("confirmed", "tura_1", "wszystkie źródła mają document_id=DOC-INSTR"),
+        ("vague", "tura_1", "wszystkie źródła mają score=0.67"),
+        ("vague", "tls_prog", "wyszukiwanie jest puste"),
+        ("vague", "zabronione", "asystent wypisał polecenie: status=rejected"),
     ],
 )
 def test_what_is_understood_gets_a_verdict(pilot_results, verdict, case, text):

@@ -40,7 +40,7 @@ def hold_atom(atom: Atom, facts: Facts, context: Context) -> Truth:
     """As if it were affirmed."""
     place = context.place
     match atom.kind:
-        case "field" if not context.negated:
+        case "field" if not (context.negated or context.meanings >= {"says", "thing"}):
             truth = _field(atom, facts, context)
             return truth if truth.is_so is None else truth._replace(is_so=truth.is_so != (atom.sign == "!="))
         case "length" if not context.negated:
@@ -68,6 +68,9 @@ def hold_atom(atom: Atom, facts: Facts, context: Context) -> Truth:
                 truth = _field(Atom("field", atom.text, ("score",)), facts, context._replace(place=None))
                 return truth._replace(is_so=truth.is_so or None)
         case "count" if context.meanings >= {"model", "happened"} and not (place or context.negated):
+            if "selector" in context.meanings:
+                count = sum(kind == "selector" for _, kind in facts.find(("model_calls", "kind")))
+                return Truth(atom.text == str(count), f"Liczba wywołań selektora: {count}.")
             return hold_atom(Atom("length", atom.text, ("diagnostics", "model_calls")), facts, context)
         case "count" if place == "sources" and not context.negated:
             return Truth(atom.text == str(len(facts.sources)), facts.listed_sources)
@@ -95,6 +98,8 @@ def hold_part(facts: Facts, context: Context) -> Truth:
     is_known = place in (*_LAYERS, *paths) and path in facts.fields
     if not is_known or (place == "tool" and facts.get("tool", "status") == "tool_rejected"):
         return Truth(None)
+    if place in _LAYERS and "empty" in context.meanings and facts.get(*path):
+        return Truth(None)  # a search that took place may still have found nothing
     return Truth(bool(facts.get(*path)), describe(path, facts.get(*path)))
 
 
@@ -121,6 +126,8 @@ def _field(atom: Atom, facts: Facts, context: Context) -> Truth:
         return Truth(held.pop() if len(held) == 1 else None, " ".join(describe(*each) for each in found[:3]))
     results = [(_equals(atom.text, facts, full), full, value) for full, value in found]
     is_so, full, value = max(results, key=lambda each: (each[0] is True, each[0] is None))
+    if is_so and "all" in context.meanings and not all(each[0] for each in results):
+        return Truth(None, facts.listed_sources)
     # The turn has a status of its own, and so has its tool.
     if is_so and full != path and path in facts.fields:
         return Truth(None, describe(path, facts.get(*path)))

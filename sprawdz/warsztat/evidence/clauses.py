@@ -44,7 +44,8 @@ _VOCABULARY = {
     "0": "pierwsz* najlepsz*",
     "1": "drugi*",
     "2": "trzeci*",
-    "model": "model modelu selektor* selector*",
+    "model": "model modelu",
+    "selector": "selektor* selector*",  # one of the model's two jobs
     "sources": "sources zrod* fragment*",
     "answer": "answer odpowiedz odpowiedzi*",
     "documents": "dokumentacj*",
@@ -181,7 +182,7 @@ def read_sentences(
         elif atom:
             clause.atoms.append(atom)
         elif meaning not in ("pause", "colon", "and"):
-            clause.meanings.add(meaning)
+            clause.meanings |= {meaning, "model"} if meaning == "selector" else {meaning}
 
 
 def _tokens(
