@@ -13,25 +13,19 @@ from warsztat.runs.texts import DIAGNOSIS, POINTER, Fields, is_blank, read_field
 
 
 def keep_reviews(folder: Path, typed: object) -> None:
-    run = store.open_run(folder) if (folder / store.MANIFEST).exists() else None
-    _keep(folder, reviews.read_reviews(typed, run))
+    _keep(folder, reviews.read_reviews(typed, store.open_if_played(folder)))
 
 
 def keep_puzzles(folder: Path, typed: object) -> None:
     """`typed` is {number: {"diagnoza": ..., "wskazanie": ...}}, numbered from 1 as the puzzles are shown."""
-    names = reviews.puzzle_names(store.open_run(folder)) if (folder / store.MANIFEST).exists() else []
+    names = reviews.puzzle_names(run) if (run := store.open_if_played(folder)) else []
     if not isinstance(typed, dict) or (names and typed.keys() - range(1, len(names) + 1)):
         raise SettingsError(
             f"Odpowiedzi mają być słownikiem, którego klucze to numery zagadek: od 1 do {len(names)}."
         )
     if names:
-        _keep(
-            folder,
-            {
-                names[number - 1]: read_fields(answer, (DIAGNOSIS, POINTER))
-                for number, answer in typed.items()
-            },
-        )
+        fields = (DIAGNOSIS, POINTER)
+        _keep(folder, {names[number - 1]: read_fields(answer, fields) for number, answer in typed.items()})
 
 
 def _keep(folder: Path, texts: dict[str, Fields]) -> None:

@@ -68,21 +68,19 @@ def experiment(
 def compare_checkpoints(module: ModuleType, student: str, first: str, second: str) -> Comparison:
     """The main stage on two checkpoints. It takes no time, so it is played afresh and kept nowhere."""
     with tempfile.TemporaryDirectory() as scratch:
-        folders = [
-            Path(scratch, side, Path(name).stem) for side, name in zip("AB", (first, second), strict=True)
-        ]
-        for folder, name in zip(folders, (first, second), strict=True):
+        folders = []
+        for side, name in (("A", first), ("B", second)):
             module.configure(student, checkpoint=name)
-            run = run_scenarios(module, STAGES[MAIN_STAGE], folder)
-            print_notes(f"{folder.parent.name}: {provenance(run.manifest.model)}")
+            run = run_scenarios(module, STAGES[MAIN_STAGE], Path(scratch, side, Path(name).stem))
+            print_notes(f"{side}: {provenance(run.manifest.model)}")
+            folders.append(run.folder)
         return compare(*folders)
 
 
 def saved_results(folder: Path) -> list[StoredResult]:
     """The results of a run that has already been played; empty if it has not."""
-    if not (folder / store.MANIFEST).exists():
+    if not (run := store.open_if_played(folder)):
         return []
-    run = store.open_run(folder)
     print_notes("Otwarto zapisane wyniki; model nie był wywoływany.", *run_notes(run))
     if code_changed_since(run):
         print("Uwaga: plik kod/moj_m5.py zmienił się po tej próbie, więc to wyniki wcześniejszego kodu.")

@@ -1,11 +1,9 @@
 """Describes the set-up of a run, so that two runs can be compared."""
 
-from contextlib import suppress
 from functools import cache
 from types import ModuleType
 
 from docassist import paths
-from docassist.errors import DocAssistError
 from docassist.files import digest, now, text_digest
 from docassist.runtime import Runtime
 from docassist.settings import Settings
@@ -38,22 +36,16 @@ def fingerprints(runtime: Runtime) -> dict[str, str | None]:
 @cache
 def _docassist_digest() -> str:
     package = paths.WORKBOOK / "kod" / "docassist"
-    return digest(
-        "".join(
-            sorted(
-                text_digest(path.read_bytes())
-                for path in package.rglob("*.py")
-                if ".ipynb" not in path.parent.name
-            )
-        )
-    )
+    files = [path for path in package.rglob("*.py") if ".ipynb" not in path.parent.name]
+    return digest("".join(sorted(text_digest(path.read_bytes()) for path in files)))
 
 
 def new_manifest(module: ModuleType, stage: Stage, runtime: Runtime) -> store.Manifest:
     settings = runtime.settings
     judge = runtime.judge() if settings.validate else None
     validation = {"judge": judge and judge.describe()} if settings.validate else None
-    workbook, is_handed_in = store.workbook_id(), stage.number == MAIN_STAGE
+    workbook = next((earlier.workbook_id for earlier in store.manifests()), new_id("warsztat"))
+    is_handed_in = stage.number == MAIN_STAGE
     return store.Manifest(
         run_id=new_id("proba"),
         workbook_id=workbook,
@@ -79,15 +71,9 @@ def _puzzles_of(student: str, workbook: str) -> Assignment | None:
     """A student keeps theirs from run to run, also after correcting their name."""
     if not (bank := read_bank(GRADED)):
         return None
-    for folder in store.run_folders():
-        with suppress(DocAssistError):
-            earlier = store.read_manifest(folder)
-            if (
-                earlier.puzzles
-                and earlier.puzzles.bank == bank.id
-                and is_same_person(earlier.student, student)
-            ):
-                return earlier.puzzles
+    for earlier in store.manifests():
+        if earlier.puzzles and earlier.puzzles.bank == bank.id and is_same_person(earlier.student, student):
+            return earlier.puzzles
     return draw(bank, f"{workbook} {student}")
 
 

@@ -1,8 +1,9 @@
 """A run's folder: the manifest, the results and the seal that shows they are whole."""
 
 import json
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -12,7 +13,6 @@ from docassist import paths
 from docassist.errors import DocAssistError, StorageError
 from docassist.files import read_json, text_digest, write_json
 from docassist.shapes import Json
-from docassist.state import new_id
 from docassist.text import slug
 from docassist.traces import RAW_RESULTS, TOOL_TRACES, TURN_TRACES
 from warsztat.course.puzzles import Assignment
@@ -24,6 +24,7 @@ EXTRAS_CODE = "moje_dodatki.py"  # only in a hand-in
 CHUNKS = "fragmenty.json"  # only in a run on other documents than the course's
 MAX_RUN_FILE = 5_000_000  # bytes; grading takes no larger, so packing gives none
 _GROWING_FILES = (TURN_TRACES, TOOL_TRACES, RAW_RESULTS)  # later turns may add rows after the seal
+_SEALED_FILES = (RESULTS, CODE, CHUNKS, *_GROWING_FILES)
 
 # A `shapes.Result` with its `case_id`, as a student's code returned it: any value may have any type.
 StoredResult = Json
@@ -73,7 +74,7 @@ class Run:
     folder: Path
     manifest: Manifest
     results: list[StoredResult]
-    problems: list[str] = field(default_factory=list)  # empty when the run is finished and whole
+    problems: list[str]  # empty when the run is finished and whole
 
     @cached_property
     def by_case(self) -> dict[str, StoredResult]:
@@ -120,8 +121,13 @@ def open_run(folder: Path | str) -> Run:
     )
 
 
+def open_if_played(folder: Path | str) -> Run | None:
+    """None until scenarios have started in this folder."""
+    return open_run(folder) if Path(folder, MANIFEST).exists() else None
+
+
 def seal_files(folder: Path) -> dict[str, SealedFile]:
-    found = {name: _lines(folder / name) for name in (RESULTS, CODE, CHUNKS, *_GROWING_FILES)}
+    found = {name: _lines(folder / name) for name in _SEALED_FILES}
     return {name: _sealed(lines) for name, lines in found.items() if lines}
 
 
@@ -132,7 +138,7 @@ def sealed_content(run: Run) -> dict[str, bytes]:
         if name in _GROWING_FILES
         else (run.folder / name).read_bytes()
         for name, sealed in (run.manifest.seal.files if run.manifest.seal else {}).items()
-        if name in (RESULTS, CODE, CHUNKS, *_GROWING_FILES)
+        if name in _SEALED_FILES
     }
 
 
@@ -175,11 +181,11 @@ def run_folders(label: str | None = None) -> list[Path]:
     return sorted((path for path in paths.RESULTS.glob(pattern) if path.is_dir()), reverse=True)
 
 
-def workbook_id() -> str:
+def manifests() -> Iterator[Manifest]:
+    """Those of this workbook's runs that can be read, the newest first."""
     for folder in run_folders():
         with suppress(DocAssistError):
-            return read_manifest(folder).workbook_id
-    return new_id("warsztat")
+            yield read_manifest(folder)
 
 
 def find_run(name: str | Path) -> Path:

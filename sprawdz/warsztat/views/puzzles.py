@@ -46,7 +46,7 @@ def assigned(run: store.Run) -> dict[str, Puzzle]:
 
 def show_puzzles(folder: Path) -> Html | None:
     """The graded ones, for a student who writes in cells."""
-    puzzles = assigned(store.open_run(folder)) if (Path(folder) / store.MANIFEST).exists() else {}
+    puzzles = assigned(run) if (run := store.open_if_played(folder)) else {}
     pictures = [_picture(puzzle, f"Zagadka {number}") for number, puzzle in enumerate(puzzles.values(), 1)]
     return render("folded.html", title="Twoje zagadki", content=Html("".join(pictures))) if pictures else None
 

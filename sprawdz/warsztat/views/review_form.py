@@ -38,7 +38,7 @@ _MOST_LISTED_CHUNKS = 500
 
 
 def review_form(folder: Path, student: str | None = None) -> None:
-    if (Path(folder) / store.MANIFEST).exists() and (run := store.open_run(folder)).results:
+    if (run := store.open_if_played(folder)) and run.results:
         ReviewForm(run, student).show()
     else:
         print("Formularz pojawi się tutaj, gdy scenariusze będą miały wyniki.")
