@@ -3,8 +3,8 @@
 `parser` declares every command; a command's module is imported only when it runs, so `m5` starts quickly.
 """
 
-import importlib
 import json
+import pkgutil
 import sys
 from contextlib import nullcontext, redirect_stdout
 
@@ -14,17 +14,16 @@ from warsztat.cli.common import Answer
 from warsztat.cli.parser import build_parser
 
 
-def main(argv: list[str] | None = None) -> None:
+def main() -> None:
     parser = build_parser()
-    options = parser.parse_args(argv)
+    options = parser.parse_args()
     if options.command is None:
         parser.print_help()
         sys.exit(0)
-    module, function = options.handler.split(":")
     # With --json, whatever else is printed must stay out of standard output.
     with redirect_stdout(sys.stderr) if options.json else nullcontext():
         try:
-            answer = getattr(importlib.import_module(f"warsztat.cli.{module}"), function)(options)
+            answer = pkgutil.resolve_name(f"warsztat.cli.{options.handler}")(options)
         except DocAssistError as error:
             print(without_controls(str(error)), file=sys.stderr)
             answer = Answer("", {"error": str(error)}, 2)

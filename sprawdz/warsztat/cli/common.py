@@ -30,6 +30,15 @@ def chosen_module(options: Namespace) -> ModuleType:
     return module
 
 
+def configured_module(options: Namespace, student: str = "", **settings: object) -> ModuleType:
+    """The chosen module, set up by the command's model flags and then by `settings`."""
+    from warsztat.student.loader import runtime_of
+
+    module = chosen_module(options)
+    runtime_of(module).configure(student, **model_options(options) | settings)
+    return module
+
+
 def model_options(options: Namespace) -> Json:
     """The model flags of a command, as keywords of `configure`."""
     return {

@@ -8,7 +8,7 @@ from docassist.errors import SettingsError
 from docassist.files import now
 from docassist.settings import Settings
 from docassist.text import slug
-from warsztat.cli.common import Answer, chosen_module, model_options
+from warsztat.cli.common import Answer, configured_module
 
 
 def record(options: Namespace) -> Answer:
@@ -16,8 +16,7 @@ def record(options: Namespace) -> Answer:
     from warsztat.runs.recording import record_checkpoint
     from warsztat.student.loader import runtime_of
 
-    module = chosen_module(options)
-    runtime_of(module).configure("", **model_options(options))
+    module = configured_module(options)
     name = f"{slug(runtime_of(module).settings.model_name or options.tryb, 60)}_{slug(now()[:19])}.json"
     path = options.wynik or paths.PILOT_CHECKPOINT.with_name(name)
     if path.exists() and not options.zastap:
@@ -42,7 +41,7 @@ def compare(options: Namespace) -> Answer:
 
     a, b = (comparison.with_repeats(side) for side in (options.a, options.b))
     found = comparison.compare(a, b)
-    return Answer(str(found), found.as_json())
+    return Answer(str(found), asdict(found))
 
 
 def diagnose(options: Namespace) -> Answer:

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from docassist.errors import SettingsError
-from warsztat.cli.common import Answer, chosen_module, model_options, table
+from warsztat.cli.common import Answer, configured_module, table
 from warsztat.course.description import MAIN_STAGE, find_stage
 from warsztat.handin.packing import NotPackedError, pack
 from warsztat.handin.submission import check_run
@@ -11,7 +11,7 @@ from warsztat.runs import store
 from warsztat.runs.playing import NotWrittenError
 from warsztat.runs.scenarios import run_series
 from warsztat.runs.summary import run_notes, summary_row
-from warsztat.student.loader import StudentCodeError, runtime_of
+from warsztat.student.loader import StudentCodeError
 
 _COLUMNS = ("case_id", "status", "reason", "akcja", "źródła")
 
@@ -23,8 +23,7 @@ def scenarios(options: Namespace) -> Answer:
     # The notebook reopens runs with its own label, so a student can review this one there.
     kind = "wzorzec" if options.wzorzec else "eksperyment" if options.powtorzenia > 1 else "ksiazka"
     try:
-        module = chosen_module(options)
-        runtime_of(module).configure(student, save_raw=True, **model_options(options))
+        module = configured_module(options, student, save_raw=True)
         runs = run_series(module, stage, f"{stage.number}_{kind}", options.powtorzenia)
     except (NotWrittenError, StudentCodeError) as error:
         return Answer(str(error), {"error": str(error)}, 1)

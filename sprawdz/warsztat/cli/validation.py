@@ -1,12 +1,11 @@
 """`m5 analiza`, `m5 ewaluacja` and `m5 kalibracja`."""
 
 from argparse import Namespace
-from types import ModuleType
 
 from docassist.files import read_text, write_atomically
 from docassist.shapes import Json
 from docassist.validation import analyst
-from warsztat.cli.common import Answer, chosen_module, model_options
+from warsztat.cli.common import Answer, configured_module
 from warsztat.display.html import render
 from warsztat.display.progress import progress_bar
 from warsztat.evaluation import calibration, harness
@@ -15,14 +14,8 @@ from warsztat.runs.summary import provenance
 from warsztat.student.loader import runtime_of
 
 
-def _configured(options: Namespace) -> ModuleType:
-    module = chosen_module(options)
-    runtime_of(module).configure("", **model_options(options) | {"validate": True})
-    return module
-
-
 def analyse(options: Namespace) -> Answer:
-    module, evidence = _configured(options), read_text(options.dowody, 1_000_000)
+    module, evidence = configured_module(options, validate=True), read_text(options.dowody, 1_000_000)
     runtime = runtime_of(module)
     runtime.model().check()
     with progress_bar("Analiza") as progress:
@@ -49,7 +42,7 @@ def _describe(analysis: Json) -> list[str]:
 
 def evaluate(options: Namespace) -> Answer:
     report = harness.evaluate(
-        _configured(options),
+        configured_module(options, validate=True),
         options.przypadki,
         repeats=options.powtorzenia,
         database=options.baza,
@@ -61,5 +54,6 @@ def evaluate(options: Namespace) -> Answer:
 
 
 def calibrate(options: Namespace) -> Answer:
-    found = calibration.calibrate(_configured(options), options.plik, options.metoda, options.powtorzenia)
+    module = configured_module(options, validate=True)
+    found = calibration.calibrate(module, options.plik, options.metoda, options.powtorzenia)
     return Answer(str(found), vars(found))
