@@ -62,9 +62,6 @@ class Checklist(dict[str, Any]):
             lines.append("Trafność obserwacji i wniosków oceni prowadzący.")
         return "\n".join(lines)
 
-    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
-        printer.text(repr(self))
-
 
 def check_submission(folder: Path | str) -> Checklist:
     try:

@@ -44,6 +44,11 @@ def _entry(text: str | None, reply: Json, *, debug: bool = False) -> Json:
     }
 
 
+def _remark(text: str) -> Json:
+    """An entry that answers no message."""
+    return _entry(None, {"kind": "command", "answer": text})
+
+
 def _label(key: str) -> str:
     return _SPELLED.get(key, key).replace("_", " ").capitalize()
 
@@ -59,11 +64,7 @@ def talk(module: ModuleType, *messages: str, mode: str = "offline", **options: o
     step_options = {name: options.pop(name) for name in ("top_k", "similarity_threshold") if name in options}
     try:
         conversation = _own_conversation(module)
-        entries = [
-            _entry(
-                None, {"kind": "command", "answer": "\n".join(conversation.configure(mode=mode, **options))}
-            )
-        ]
+        entries = [_remark("\n".join(conversation.configure(mode=mode, **options)))]
     except DocAssistError as error:
         return notice(str(error), "warn")
     with progress_bar("Rozmowa", shown=conversation.settings.mode in LIVE_MODES) as progress:
@@ -147,7 +148,7 @@ class Chat(Panel):
             self._applied = wanted
 
     def _say(self, text: str) -> None:
-        self._entries.append(_entry(None, {"kind": "command", "answer": text}))
+        self._entries.append(_remark(text))
 
     def _render(self) -> Html:
         return render("transcript.html", entries=self._entries)

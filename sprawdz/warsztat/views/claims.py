@@ -17,7 +17,6 @@ def describe_attempts(answer_check: Json) -> list[Json]:
     return [
         {
             "number": attempt["attempt"],
-            "status": _STATUSES[attempt["status"]],
             "text": attempt["text"],
             "warning": attempt["warning"],
             "faults": [each["message"] for each in attempt["violations"] if each["rule"] == "format"],

@@ -9,6 +9,7 @@ from warsztat.checks.runner import check_stage
 from warsztat.course.description import EXERCISES, MAIN_STAGE, Exercise
 from warsztat.display.html import Html, render
 from warsztat.student.loader import StudentCodeError, refresh
+from warsztat.views.widgets import notice
 
 
 def progress(module: ModuleType) -> Html:
@@ -16,7 +17,7 @@ def progress(module: ModuleType) -> Html:
         refresh(module)
     except StudentCodeError as error:
         error.was_shown = True
-        return render("notice.html", text=str(error), tone="bad")
+        return notice(str(error), "bad")
     notebooks = [path.name for path in paths.NOTEBOOKS.glob("*.ipynb")]
     reports = [
         report

@@ -131,12 +131,8 @@ class ReviewForm(Panel):
                 reveal(draft, case_id)
             if action == "confirm" and (texts := draft.texts.get(case_id)):
                 name, text = next(iter(texts.items()))  # written again, so that later runs know of it
-                draft.write(
-                    case_id,
-                    name,
-                    text,
-                    max(time.time() * 1000, *draft.written_at.get(case_id, {}).values(), 0) + 1,
-                )
+                latest = max(draft.written_at.get(case_id, {}).values(), default=0)
+                draft.write(case_id, name, text, max(time.time() * 1000, latest) + 1)
         self._draft = draft
 
     def _texts(self, key: str) -> Fields:
