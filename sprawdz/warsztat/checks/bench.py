@@ -197,8 +197,14 @@ def _rounded(value: object) -> object:
     return round(value, 4) if isinstance(value, float) else value
 
 
+def expect_dict(value: object, expected: str = "słownik") -> Json:
+    if not isinstance(value, dict):
+        raise Mismatch(expected, show(value))
+    return value
+
+
 def fields(value: object, expected: Mapping[str, object]) -> None:
-    expect(isinstance(value, dict), "słownik", value)
+    expect_dict(value)
     for path, wanted in expected.items():
         same(path, dig(value, path), wanted)
 

@@ -7,13 +7,14 @@ from typing import Any
 from docassist.files import now
 from docassist.history import MAX_STORED_TURNS, history_entry
 from docassist.record import empty_diagnostics
-from docassist.shapes import RESULT_KEYS, STATUSES, Result, State, Turn
+from docassist.shapes import RESULT_KEYS, STATUSES, Json, Result, State
 from docassist.turn import MAX_MESSAGE_LENGTH
 from warsztat.checks.bench import (
     OLD_SOURCE,
     Bench,
     Mismatch,
     expect,
+    expect_dict,
     fields,
     has_text,
     new_state,
@@ -76,11 +77,9 @@ def error_explained(bench: Bench) -> None:
         expect(str(error).strip(), "wyjątek z opisem błędu", error)
 
 
-def _begin(bench: Bench, state: State) -> Turn:
+def _begin(bench: Bench, state: State) -> Json:
     context = f"turn_number w stanie: {state['turn_number']}"
-    turn: Turn = bench.call("begin_turn", state, context=context)
-    expect(isinstance(turn, dict), "słownik z opisem tury", turn)
-    return turn
+    return expect_dict(bench.call("begin_turn", state, context=context), "słownik z opisem tury")
 
 
 @checks("begin_turn")

@@ -5,7 +5,7 @@ from copy import deepcopy
 
 from docassist.history import MAX_RECENT_TURNS
 from docassist.shapes import Json
-from warsztat.checks.bench import TOPIC, Bench, expect, fields, has_text, same, talk
+from warsztat.checks.bench import TOPIC, Bench, expect, expect_dict, fields, has_text, same, talk
 from warsztat.checks.registry import checks
 
 STANDALONE = ("Gdzie zapisuje się raport roczny?", "Archiwum ma limit rozmiaru pliku?", "Opisz eksport.")
@@ -64,9 +64,7 @@ def entries_copied(bench: Bench) -> None:
 
 def _resolve(bench: Bench, message: str, history: Sequence[Mapping[str, object]]) -> Json:
     context = f"topic ostatniego wpisu: {history[-1]['topic']}" if history else "pusta historia"
-    resolved: Json = bench.call("resolve_followup_question", message, history, context=context)
-    expect(isinstance(resolved, dict), "słownik", resolved)
-    return resolved
+    return expect_dict(bench.call("resolve_followup_question", message, history, context=context))
 
 
 def _asks_back(bench: Bench, message: str, history: list[Json]) -> None:

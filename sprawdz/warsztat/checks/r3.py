@@ -4,7 +4,7 @@ from copy import deepcopy
 
 from docassist.polish.letters import fold
 from docassist.shapes import Json, State
-from warsztat.checks.bench import OLD_SOURCE, Bench, expect, fields, new_state, same, talk
+from warsztat.checks.bench import OLD_SOURCE, Bench, expect, expect_dict, fields, new_state, same, talk
 from warsztat.checks.registry import checks
 
 REQUESTS = ("Pokaż źródła.", "Podaj źródła", "Jakie były źródła?", "Skąd to wiesz?")
@@ -69,9 +69,7 @@ def _summary(bench: Bench, state: State) -> Json:
     context = (
         f"źródła: {chunks}; turn_number: {state['turn_number']}; wpisów w historii: {len(state['history'])}"
     )
-    summary: Json = bench.call("build_state_summary", state, context=context)
-    expect(isinstance(summary, dict), "słownik", summary)
-    return summary
+    return expect_dict(bench.call("build_state_summary", state, context=context))
 
 
 @checks("build_state_summary")

@@ -5,7 +5,7 @@ from copy import deepcopy
 from docassist.errors import ModelError
 from docassist.settings import MAX_TOP_K
 from docassist.shapes import Json, State
-from warsztat.checks.bench import Bench, expect, fields, has_text, new_state, same, show
+from warsztat.checks.bench import Bench, expect, expect_dict, fields, has_text, new_state, same, show
 from warsztat.checks.registry import checks
 
 OUTPUT = {"status": "no_usable_results", "answer": "Wynik narzędzia."}
@@ -126,8 +126,7 @@ def _execute(
     bench.replace("run_tool", run_tool)
     context = f"run_tool zgłasza {show(failure)}" if failure else ""
     outcome = bench.call("execute_tool_call", deepcopy(call), state or new_state(), context=context)
-    expect(isinstance(outcome, dict), "słownik", outcome)
-    return outcome, runs
+    return expect_dict(outcome), runs
 
 
 _ENDINGS = ((_question(), None), (_question(top_k=0), None), (_question(), OSError("brak pliku")))

@@ -4,7 +4,7 @@ import json
 
 from docassist.selector import PROPOSAL_FORMAT
 from docassist.shapes import Json, Message
-from warsztat.checks.bench import Bench, Mismatch, dig, expect, fields, in_prompt, same
+from warsztat.checks.bench import Bench, Mismatch, dig, expect, expect_dict, fields, in_prompt, same
 from warsztat.checks.registry import checks
 from warsztat.checks.stand_ins import proposal
 
@@ -39,8 +39,9 @@ def _contains(place: str, text: str, *parts: str) -> None:
             raise Mismatch(f"„{part}” {place}", "nie ma tam tego tekstu")
 
 
-def _data(messages: list[Message]) -> str:
-    return "\n".join(message["content"] for message in messages if message["role"] != "system")
+def _data_contains(messages: list[Message], *parts: str) -> None:
+    data = "\n".join(message["content"] for message in messages if message["role"] != "system")
+    _contains("poza wiadomością systemową", data, *parts)
 
 
 @checks("build_selector_messages")
@@ -76,25 +77,23 @@ def user_text_not_in_system(bench: Bench) -> None:
 
 @checks("build_selector_messages")
 def both_questions_passed(bench: Bench) -> None:
-    _contains("poza wiadomością systemową", _data(_prompt(bench)), MESSAGE, STANDALONE)
+    _data_contains(_prompt(bench), MESSAGE, STANDALONE)
 
 
 @checks("build_selector_messages")
 def context_passed(bench: Bench) -> None:
     said = [entry[key] for entry in HISTORY for key in ("user", "assistant")]
-    _contains("poza wiadomością systemową", _data(_prompt(bench)), *said, "DOC-RAPORTY")
+    _data_contains(_prompt(bench), *said, "DOC-RAPORTY")
 
 
 @checks("build_selector_messages")
 def first_turn_handled(bench: Bench) -> None:
-    _contains("poza wiadomością systemową", _data(_prompt(bench, first_turn=True)), MESSAGE)
+    _data_contains(_prompt(bench, first_turn=True), MESSAGE)
 
 
 def _decide(bench: Bench, reply: str | Json) -> Json:
     raw = reply if isinstance(reply, str) else json.dumps(reply, ensure_ascii=False)
-    decision: Json = bench.call("normalize_action_proposal", {"raw": raw})
-    expect(isinstance(decision, dict), "słownik z decyzją", decision)
-    return decision
+    return expect_dict(bench.call("normalize_action_proposal", {"raw": raw}), "słownik z decyzją")
 
 
 def _unreadable(bench: Bench, *replies: str | Json) -> None:

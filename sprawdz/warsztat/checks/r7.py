@@ -10,8 +10,9 @@ def _numbers(bench: Bench, claim: str, expected: list[float], evidence: str = EV
     same("wynik", bench.call("unsupported_numbers", claim, evidence), expected)
 
 
-def _quote(bench: Bench, quote: str, *, expected: bool) -> None:
-    same("wynik", bench.call("quote_is_in_evidence", quote, EVIDENCE), expected)
+def _quotes(bench: Bench, expected: bool, *quotes: str) -> None:
+    for quote in quotes:
+        same("wynik", bench.call("quote_is_in_evidence", quote, EVIDENCE), expected)
 
 
 @checks("unsupported_numbers")
@@ -50,35 +51,29 @@ def all_in_order_once(bench: Bench) -> None:
 
 @checks("quote_is_in_evidence")
 def real_quote_accepted(bench: Bench) -> None:
-    for quote in ("Eksport trwa najwyżej", "Raport ma 25 kolumn", "to 1 500 wierszy"):
-        _quote(bench, quote, expected=True)
+    _quotes(bench, True, "Eksport trwa najwyżej", "Raport ma 25 kolumn", "to 1 500 wierszy")
 
 
 @checks("quote_is_in_evidence")
 def invented_quote_rejected(bench: Bench) -> None:
-    for quote in ("Raport ma 26 kolumn", "Eksport trwa najwyżej 120 sekund i nigdy nie zawodzi"):
-        _quote(bench, quote, expected=False)
+    _quotes(bench, False, "Raport ma 26 kolumn", "Eksport trwa najwyżej 120 sekund i nigdy nie zawodzi")
 
 
 @checks("quote_is_in_evidence")
 def spelling_forgiven(bench: Bench) -> None:
-    for quote in ("EKSPORT TRWA NAJWYZEJ", "120 sekund. Raport  ma", "„kolumn a plik raport.csv”"):
-        _quote(bench, quote, expected=True)
+    _quotes(bench, True, "EKSPORT TRWA NAJWYZEJ", "120 sekund. Raport  ma", "„kolumn a plik raport.csv”")
 
 
 @checks("quote_is_in_evidence")
 def slight_quote_rejected(bench: Bench) -> None:
-    for quote in ("", " … ", "Eksport", "Eksport trwa", "Eksport – trwa"):
-        _quote(bench, quote, expected=False)
+    _quotes(bench, False, "", " … ", "Eksport", "Eksport trwa", "Eksport – trwa")
 
 
 @checks("quote_is_in_evidence")
 def words_adjacent_and_in_order(bench: Bench) -> None:
-    for quote in ("Eksport trwa 120 sekund", "kolumn 25 ma Raport"):
-        _quote(bench, quote, expected=False)
+    _quotes(bench, False, "Eksport trwa 120 sekund", "kolumn 25 ma Raport")
 
 
 @checks("quote_is_in_evidence")
 def whole_words_only(bench: Bench) -> None:
-    for quote in ("20 sekund. Raport", "trwa najwyżej 12"):
-        _quote(bench, quote, expected=False)
+    _quotes(bench, False, "20 sekund. Raport", "trwa najwyżej 12")

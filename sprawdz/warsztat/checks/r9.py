@@ -53,10 +53,10 @@ def _chunks() -> list[Json]:
     ]
 
 
-def _prompt(bench: Bench, budget: int, kept: int, chunks: list[Json] | None = None) -> None:
+def _prompt(bench: Bench, budget: int, kept: int) -> None:
     about = "fragmenty kosztują 10, 20 i 4 tokeny, wiadomość system 7, a instrukcja z pytaniem 5"
     asked = "Odpowiedz krótko.", "Jaki port?"
-    got = bench.value("build_answer_prompt", *asked, chunks or _chunks(), budget, count_words, context=about)
+    got = bench.value("build_answer_prompt", *asked, _chunks(), budget, count_words, context=about)
     expect(isinstance(got, list) and all(isinstance(each, dict) for each in got), "lista wiadomości", got)
     ids = [chunk["chunk_id"] for chunk in _chunks()]
     same("fragmenty w prompcie", [name for name in ids if name in str(got)], ids[:kept])

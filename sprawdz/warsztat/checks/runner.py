@@ -101,19 +101,16 @@ def _without_stray_advice(results: list[CheckResult]) -> list[CheckResult]:
 
 
 def why_not_runnable(module: ModuleType, name: str) -> str | None:
-    line = first_line(module, name)
-    if (earlier := shadowed_definitions(module, name)) and authorship(module, name) != "own":
+    line, author = first_line(module, name), authorship(module, name)
+    if (earlier := shadowed_definitions(module, name)) and author != "own":
         return (
             f"Twoja funkcja {name} z wiersza {earlier[-1]} jest przesłonięta przez pierwotną definicję z wiersza "
             f"{line}: Python używa ostatniej. Usuń definicję z wiersza {line}."
         )
-    match authorship(module, name):
-        case "missing":
-            return (
-                f"W pliku nie ma funkcji {name}. Sprawdź jej nazwę i to, czy `def` zaczyna się bez wcięcia."
-            )
-        case "unwritten":
-            return f"Funkcja {name} nie jest jeszcze napisana ({exercise_of(name).place}, wiersz {line})."
+    if author == "missing":
+        return f"W pliku nie ma funkcji {name}. Sprawdź jej nazwę i to, czy `def` zaczyna się bez wcięcia."
+    if author == "unwritten":
+        return f"Funkcja {name} nie jest jeszcze napisana ({exercise_of(name).place}, wiersz {line})."
     return None
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from docassist.errors import ModelError
 from docassist.shapes import Json, Result, State
-from warsztat.checks.bench import Bench, expect, new_state, show
+from warsztat.checks.bench import Bench, expect_dict, new_state, show
 from warsztat.checks.stand_ins import proposal
 
 QUESTION = "Gdzie zapisuje się raport roczny?"
@@ -58,7 +58,7 @@ def play(
         bench.model.script["selector"] = says
         context.append(f"selektor {'odpowiada' if isinstance(says, str) else 'zgłasza'} {show(says)}")
     result: Result = bench.call("assistant_step", message, state, context="; ".join(context), **options)
-    expect(isinstance(result, dict), "słownik z wynikiem tury", result)
+    expect_dict(result, "słownik z wynikiem tury")
     return result
 
 
