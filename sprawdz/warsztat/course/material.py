@@ -21,3 +21,10 @@ def rows_of(name: str) -> list[Json]:
 def manual() -> dict[str, Json]:
     """By id: `document_id`, `chunk_id`, `heading` and `text`."""
     return {row["chunk_id"]: dict(row) for row in rows_of("fragmenty")}
+
+
+def manual_by_document() -> dict[str, list[Json]]:
+    documents: dict[str, list[Json]] = {}
+    for chunk in manual().values():
+        documents.setdefault(chunk["document_id"], []).append(chunk)
+    return documents

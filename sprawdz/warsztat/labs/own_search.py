@@ -23,6 +23,7 @@ METHODS = {
 @dataclass
 class Search:
     code: ModuleType
+    method: str
     texts: list[str]
 
     @cached_property
@@ -33,10 +34,13 @@ class Search:
     def _vectors(self) -> list[list[float]]:
         return embed(self.texts)
 
-    def scored(self, question: str, method: str) -> dict[int, float]:
+    def best(self, question: str, k: int | None = None) -> list[tuple[int, float]]:
+        return list(self._scored(question, self.method).items())[:k]
+
+    def _scored(self, question: str, method: str) -> dict[int, float]:
         """Scores by the text's number, best first. A fusion keeps the cosines, since its own points mean nothing."""
         if method == "fuzja":
-            by_words, by_meaning = self.scored(question, "bm25"), self.scored(question, "cosinus")
+            by_words, by_meaning = self._scored(question, "bm25"), self._scored(question, "cosinus")
             return {int(row): by_meaning[row] for row in self.code.fuse_rankings([*by_words], [*by_meaning])}
         if method == "cosinus":
             pairs = self.code.cosine_ranking(embed([question])[0], self._vectors)
@@ -67,10 +71,10 @@ class OwnRetriever:
     version: str = "r8"
 
     def search(self, question: str, top_k: int) -> list[Hit]:
-        scored = Search(self.code, [*sections().values()]).scored(question, self.method)
+        best = Search(self.code, self.method, [*sections().values()]).best(question, top_k)
         # The assistant wants scores from 0 to 1, and sums of words have no upper bound.
         is_cosine = "cosine_ranking" in METHODS[self.method]
         return [
             Hit(self.chunks[row], round(min(max(score, 0), 0.9999) if is_cosine else score / (score + 10), 4))
-            for row, score in list(scored.items())[:top_k]
+            for row, score in best
         ]

@@ -15,7 +15,7 @@ from docassist.models import Reply, Request
 from docassist.models.offline import OfflineModel
 from docassist.replies import parse_json_object, without_thinking
 from docassist.shapes import Json
-from warsztat.course.material import MATERIAL, manual, rows_of
+from warsztat.course.material import MATERIAL, manual, manual_by_document, rows_of
 from warsztat.display.progress import progress_bar
 from warsztat.labs.lab import Lab, half_of, needs, pick
 from warsztat.labs.manual_search import find_chunks
@@ -35,6 +35,10 @@ def count_tokens(text: str) -> int:
     return math.ceil(len(text) / _CHARACTERS_A_TOKEN)
 
 
+def _cases(half: int) -> list[Json]:
+    return half_of(rows_of("r9_przypadki"), half)
+
+
 def selector_requests(name: str) -> list[Request]:
     """As the selector sent them, with each question in the place of its mark."""
     selector = pick(SELECTORS, name, "selektora")
@@ -46,7 +50,7 @@ def selector_requests(name: str) -> list[Request]:
             ],
             selector["schema"],
         )
-        for case in half_of(rows_of("r9_przypadki"), 1)
+        for case in _cases(1)
     ]
 
 
@@ -127,7 +131,7 @@ class PromptLab(Lab):
 
     @needs("build_answer_prompt")
     def budgets(self, name: str, budgets: Sequence[int]) -> pd.DataFrame | None:
-        cases, rows = [case for case in half_of(rows_of("r9_przypadki"), 1) if case["chunk_id"]], []
+        cases, rows = [case for case in _cases(1) if case["chunk_id"]], []
         for budget in budgets:
             given = [self._build(name, case, budget)[1] for case in cases]
             hits = sum(case["chunk_id"] in ids for case, ids in zip(cases, given, strict=True))
@@ -139,26 +143,24 @@ class PromptLab(Lab):
 
     @needs("build_answer_prompt")
     def show_prompt(self, name: str, number: int = 1) -> None:
-        cases = half_of(rows_of("r9_przypadki"), 1)
+        cases = _cases(1)
         if number not in range(1, len(cases) + 1):
             raise DocAssistError(f"Podaj numer pytania od 1 do {len(cases)}.")
         messages, _ = self._build(name, cases[number - 1])
         print(*(f"[{message['role']}] {message['content']}\n" for message in messages), sep="\n")
         replies = self._replies
-        reply, estimate = (
-            replies.ask(request_for(messages)),
-            sum(count_tokens(each["content"]) for each in messages),
-        )
+        reply = replies.ask(request_for(messages))
+        estimate = sum(count_tokens(each["content"]) for each in messages)
         print(f"[odpowiedź] {reply.text}\n\n{replies.origin}")
         print(f"Tokeny promptu: {estimate} według count_tokens, {reply.prompt_tokens} według serwera.")
 
     @needs(*_SCORING)
     def answers(self, name: str, half: int = 1) -> pd.DataFrame | None:
-        return table(self.score([name], half_of(rows_of("r9_przypadki"), half))[name])
+        return table(self.score([name], _cases(half))[name])
 
     @needs(*_SCORING)
     def causes(self, *names: str, half: int = 1) -> pd.DataFrame | None:
-        scored = self.score(names or [*self.prompts], half_of(rows_of("r9_przypadki"), half))
+        scored = self.score(names or [*self.prompts], _cases(half))
         counts = {name: Counter(row["wynik"] for row in rows) for name, rows in scored.items()}
         return table(
             [{"prompt": name} | {key: each[key] for key in (_GOOD, *CAUSES)} for name, each in counts.items()]
@@ -166,7 +168,7 @@ class PromptLab(Lab):
 
     @needs(*_SCORING, "compare_paired")
     def compare(self, old: str, new: str, half: int) -> None:
-        scored = self.score([old, new], cases := half_of(rows_of("r9_przypadki"), half))
+        scored = self.score([old, new], cases := _cases(half))
         before, after = ([row["wynik"] == _GOOD for row in scored[name]] for name in (old, new))
         print(
             f"Dobre odpowiedzi w połowie {half} (liczba pytań: {len(cases)}): „{old}” {sum(before)}, „{new}” {sum(after)}."
@@ -175,11 +177,8 @@ class PromptLab(Lab):
 
     @needs()
     def chunks(self, document_id: str) -> pd.DataFrame | None:
-        rows = list(manual().values())
-        own = pick({r["document_id"]: r["document_id"] for r in rows}, document_id, "dokumentu")
-        return table(
-            [{k: r[k] for k in ("chunk_id", "heading", "text")} for r in rows if r["document_id"] == own]
-        )
+        chunks = pick(manual_by_document(), document_id, "dokumentu")
+        return table([{key: chunk[key] for key in ("chunk_id", "heading", "text")} for chunk in chunks])
 
     @needs(*_SCORING, "my_cases")
     def own_cases(self, name: str) -> pd.DataFrame | None:

@@ -1,6 +1,5 @@
 """R8: measuring a student's retriever."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from itertools import islice
 from statistics import mean
@@ -15,7 +14,7 @@ from docassist.settings import Settings
 from docassist.shapes import Json
 from docassist.text import squeeze
 from warsztat.course.description import MAIN_STAGE, STAGES
-from warsztat.course.material import manual, rows_of
+from warsztat.course.material import manual, manual_by_document, rows_of
 from warsztat.labs.lab import Lab, half_of, needs, pick, require
 from warsztat.labs.own_search import METHODS, OwnRetriever, Search, sections
 from warsztat.runs.playing import play_cases, require_written
@@ -33,14 +32,9 @@ def windows(code: ModuleType, size: int) -> list[str]:
     """Each document is cut on its own, with an overlap of a quarter."""
     if not isinstance(size, int) or size < 5:
         raise DocAssistError(f"Rozmiar fragmentu to liczba całkowita, co najmniej 5, a nie {size!r}.")
-    documents, texts = defaultdict(list), sections()
-    for name, chunk in manual().items():
-        documents[chunk["document_id"]].append(texts[name])
-    return [
-        str(piece)
-        for parts in documents.values()
-        for piece in code.split_into_chunks("\n".join(parts), size, size // 4)
-    ]
+    texts = sections()
+    documents = ["\n".join(texts[each["chunk_id"]] for each in own) for own in manual_by_document().values()]
+    return [str(piece) for text in documents for piece in code.split_into_chunks(text, size, size // 4)]
 
 
 def _questions(half: int, *, covered: bool = True) -> list[Json]:
@@ -51,24 +45,24 @@ def _holds_answer(text: str, row: Json) -> bool:
     return row["quote"] in squeeze(text)
 
 
+def _rankings(search: Search, half: int) -> tuple[list[list[object]], list[list[object]]]:
+    """All the overlapping chunks that hold the answer go by one id."""
+    rankings: list[list[object]] = [
+        [_RIGHT if _holds_answer(search.texts[n], row) else n for n, _ in search.best(row["question"])]
+        for row in _questions(half)
+    ]
+    return rankings, [[_RIGHT] for _ in rankings]
+
+
 class SearchLab(Lab):
     def _search(self, method: str, size: int | None) -> Search:
         require(self, *pick(METHODS, method, "metody"), *(["split_into_chunks"] if size is not None else []))
-        return Search(self.code, [*sections().values()] if size is None else windows(self.code, size))
+        return Search(self.code, method, [*sections().values()] if size is None else windows(self.code, size))
 
-    def _rankings(
-        self, method: str, size: int | None, half: int
-    ) -> tuple[list[list[object]], list[list[object]]]:
-        """All the overlapping chunks that hold the answer go by one id."""
-        search = self._search(method, size)
-        rankings: list[list[object]] = [
-            [
-                _RIGHT if _holds_answer(search.texts[n], row) else n
-                for n in search.scored(row["question"], method)
-            ]
-            for row in _questions(half)
-        ]
-        return rankings, [[_RIGHT] for _ in rankings]
+    def _measures(self, search: Search, k: int, half: int) -> Json:
+        asked = _rankings(search, half)
+        recall, mrr = self.code.recall_at_k(*asked, k), self.code.mean_reciprocal_rank(*asked)
+        return {f"recall@{k}": round(recall, 2), "MRR": round(mrr, 2)}
 
     @needs()
     def questions(self, half: int = 1) -> pd.DataFrame | None:
@@ -81,7 +75,7 @@ class SearchLab(Lab):
     def search(self, question: str, method: str, size: int | None = None, k: int = 3) -> pd.DataFrame | None:
         """With no `size`, the chunks are DocAssist's own sections."""
         search = self._search(method, size)
-        if not (best := list(search.scored(question, method).items())[:k]):
+        if not (best := search.best(question, k)):
             print("Żaden fragment nie ma wspólnego słowa z tym pytaniem.")
         ids = [*manual()] if size is None else range(1, len(search.texts) + 1)
         return table(
@@ -104,18 +98,14 @@ class SearchLab(Lab):
     def measure(
         self, *methods: str, size: int | None = None, k: int = 3, half: int = 1
     ) -> pd.DataFrame | None:
-        rows = []
-        for method in methods:
-            asked = self._rankings(method, size, half)
-            recall, mrr = self.code.recall_at_k(*asked, k), self.code.mean_reciprocal_rank(*asked)
-            rows.append({"metoda": method, f"recall@{k}": round(recall, 2), "MRR": round(mrr, 2)})
+        rows = [{"metoda": each, **self._measures(self._search(each, size), k, half)} for each in methods]
         return table(rows)
 
     @needs(*_MEASURES)
     def recall_by_size(
         self, method: str, sizes: Sequence[int] = SIZES, ks: Sequence[int] = (1, 3, 5)
     ) -> pd.DataFrame:
-        asked = {size: self._rankings(method, size, 1) for size in sizes}
+        asked = {size: _rankings(self._search(method, size), 1) for size in sizes}
         columns = {f"k={k}": [self.code.recall_at_k(*each, k) for each in asked.values()] for k in ks}
         return pd.DataFrame(columns, pd.Index(list(asked), name="słowa we fragmencie"))
 
@@ -125,7 +115,7 @@ class SearchLab(Lab):
         search = self._search(method, size)
 
         def best_score(row: Json) -> float:
-            hits = list(search.scored(row["question"], method).items())[:k]
+            hits = search.best(row["question"], k)
             useful = [score for n, score in hits if not row["quote"] or _holds_answer(search.texts[n], row)]
             return max(useful, default=-np.inf)
 
@@ -160,13 +150,8 @@ class SearchLab(Lab):
         """On the half that no other cell shows."""
         rows = []
         for name, how in (("na początku", ("wspólne słowa", None)), ("Twój wybór", (method, size))):
-            asked, texts = self._rankings(*how, half=2), self._search(*how).texts
-            rows.append(
-                {
-                    "wyszukiwarka": name,
-                    f"recall@{k}": round(self.code.recall_at_k(*asked, k), 2),
-                    "MRR": round(self.code.mean_reciprocal_rank(*asked), 2),
-                    "słowa w prompcie": round(k * mean(len(text.split()) for text in texts)),
-                }
-            )
+            search = self._search(*how)
+            measures = self._measures(search, k, half=2)
+            words = round(k * mean(len(text.split()) for text in search.texts))
+            rows.append({"wyszukiwarka": name, **measures, "słowa w prompcie": words})
         return table(rows)
