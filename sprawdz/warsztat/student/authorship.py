@@ -89,11 +89,8 @@ def _definitions(source: bytes) -> list[ast.FunctionDef]:
 
 @cache
 def _template_definitions() -> dict[str, CodeType]:
-    return {
-        node.name: compile(ast.Module([node], []), str(TEMPLATE_FILE), "exec")
-        for node in ast.parse(read_text(TEMPLATE_FILE)).body
-        if isinstance(node, ast.FunctionDef)
-    }
+    nodes = _definitions(read_text(TEMPLATE_FILE).encode())
+    return {node.name: compile(ast.Module([node], []), str(TEMPLATE_FILE), "exec") for node in nodes}
 
 
 @contextmanager

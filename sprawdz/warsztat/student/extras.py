@@ -1,6 +1,5 @@
 """The second file of a student's, which holds the extra stages."""
 
-from pathlib import Path
 from types import ModuleType
 
 from docassist import paths
@@ -27,7 +26,7 @@ def extras_of(module: ModuleType) -> ModuleType:
     return module
 
 
-def edited_extras(path: Path = EXTRAS_FILE) -> bytes | None:
+def edited_extras() -> bytes | None:
     """The file's content, unless it is missing or as shipped."""
-    content = path.read_bytes() if path.is_file() else None
+    content = EXTRAS_FILE.read_bytes() if EXTRAS_FILE.is_file() else None
     return content if content and text_digest(content) != text_digest(EXTRAS_TEMPLATE.read_bytes()) else None
