@@ -153,3 +153,10 @@ def test_update_refuses_what_is_no_older_copy(workbook, tmp_path):
     for target, cause in ((workbook.root, "ten sam warsztat"), (tmp_path, "nie ma warsztatu")):
         done = workbook.m5("aktualizuj", target)
         assert (done.returncode, cause in done.stderr) == (2, True)
+
+
+def test_flood_of_output_names_the_second_file():
+    module = extras_with("def tool_message(call, result):\n    while True: print('x' * 9999)\n")
+    report = str(check_function(module, "tool_message"))
+    assert "Usuń print() z pętli. (kod/moje_dodatki.py, wiersz" in report
+    assert "moj_m5.py" not in report

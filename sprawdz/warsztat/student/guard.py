@@ -75,7 +75,7 @@ def guarded(call: Callable[[], T], student_file: str | Path, seconds: float = TI
         failure = TimedOut()
     crash = None if failure is None else describe_crash(failure, student_file)
     if isinstance(failure, TimedOut) and output.flood:
-        crash = replace(output.flood, place=place_of(student_file))
+        crash = output.flood
     return Outcome(None if crash else value, crash, output.kept)
 
 
@@ -150,7 +150,8 @@ class _BoundedOutput(io.RawIOBase):
         if self._total > _FLOOD and not self.flood:
             stack = traceback.walk_stack(sys._getframe())
             line = next((line for frame, line in stack if frame.f_code.co_filename == self._file), None)
-            self.flood = Crash("timeout", "Kod wypisuje ogromne ilości tekstu. Usuń print() z pętli.", line)
+            message = "Kod wypisuje ogromne ilości tekstu. Usuń print() z pętli."
+            self.flood = Crash("timeout", message, line, place=place_of(self._file))
             self.kept = f"{self.flood}\n{shorten(self.kept, 200)}"
         return len(data)
 
