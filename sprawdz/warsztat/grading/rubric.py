@@ -70,6 +70,44 @@ class Rubric:
         return GRADES[sum(round(100 * share, 6) >= threshold for threshold in self.thresholds)]
 
 
+@dataclass(frozen=True)
+class _Section:
+    path: Path
+    name: str
+    entries: Json  # those not yet taken
+
+    def error(self, cause: str, key: str = "") -> RubricError:
+        return RubricError(self.path, cause, self.name, key)
+
+    def take(self, name: str) -> object:
+        return next((self.entries.pop(key) for key in list(self.entries) if fold(key) == name), None)
+
+    def take_list(self, name: str) -> list[object]:
+        if not isinstance(value := self.take(name) or [], list):
+            raise self.error(f"{name} ma być listą w nawiasach [ ].", name)
+        return value
+
+    def moment(self, name: str, value: object) -> float:
+        if (found := read_moment(value)) is None:
+            cause = f'{name} w [{self.name}] nie ma poprawnej daty. Wpisz np. "2027-01-15 23:59".'
+            raise self.error(cause, name)
+        return found
+
+    def numbers(self, allowed: list[str], highest: int) -> dict[str, float]:
+        numbers = {}
+        for key, value in self.entries.items():
+            if fold(key) not in allowed or fold(key) in numbers:
+                cause = (
+                    f"nieznana lub powtórzona nazwa „{key}” w [{self.name}]. Dostępne: {', '.join(allowed)}."
+                )
+                raise self.error(cause, key)
+            number = parse_number(str(value))
+            if number is None or not 0 <= number <= highest:
+                raise self.error(f"{key} = {value}. Wpisz liczbę od 0 do {highest}.", key)
+            numbers[fold(key)] = number
+        return numbers
+
+
 def read_rubric(path: Path) -> Rubric:
     text = read_text(path, 1_000_000)
     try:
@@ -86,91 +124,50 @@ def read_rubric(path: Path) -> Rubric:
         known = ", ".join(f"[{name}]" for name in _SECTIONS)
         raise RubricError(path, f"nieznany wpis {min(unknown)}. Rubryka ma sekcje: {known}.", min(unknown))
     sections = {name: _section(path, content, name) for name in _SECTIONS}
-    points = _numbers(path, sections["punkty"], "punkty", list(CRITERIA), 1000)
+    points = sections["punkty"].numbers(list(CRITERIA), 1000)
     if not any(points.values()):
-        raise RubricError(path, "sekcja [punkty] nie daje żadnych punktów. Wpisz np. r6 = 10.", "punkty")
-    defaults = _DEFAULT_WEIGHTS[max(version, 1)]
-    weights = defaults | _numbers(path, sections["dowody"], "dowody", list(defaults), 1)
-    mandatory = _take_list(path, sections["obowiazkowe"], "obowiazkowe", "sprawdzenia", [])
-    if unknown := set(map(str, mandatory)) - {check.name for check in checks_of(MAIN_STAGE)}:
-        raise RubricError(
-            path,
-            f"nie ma sprawdzenia „{min(unknown)}”. Nazwy są w pliku dane/sprawdzenia/r{MAIN_STAGE}.toml.",
-            "obowiazkowe",
-            "sprawdzenia",
-        )
+        raise sections["punkty"].error("sekcja [punkty] nie daje żadnych punktów. Wpisz np. r6 = 10.")
+    version = max(version, 1)
+    defaults = _DEFAULT_WEIGHTS[version]
+    weights = defaults | sections["dowody"].numbers(list(defaults), 1)
+    mandatory = list(map(str, sections["obowiazkowe"].take_list("sprawdzenia")))
+    if unknown := set(mandatory) - {check.name for check in checks_of(MAIN_STAGE)}:
+        cause = f"nie ma sprawdzenia „{min(unknown)}”. Nazwy są w pliku dane/sprawdzenia/r{MAIN_STAGE}.toml."
+        raise sections["obowiazkowe"].error(cause, "sprawdzenia")
     return Rubric(
         {name: value for name, value in points.items() if value},
         {_EVIDENCE[name]: weight for name, weight in weights.items()},
-        max(version, 1),
-        list(map(str, mandatory)),
-        _numbers(path, sections["obowiazkowe"], "obowiazkowe", ["kara"], 1).get("kara", 0),
-        _thresholds(path, sections["skala"]),
-        _due_date(path, sections["termin"], sections["przedluzenia"]),
+        version,
+        mandatory,
+        sections["obowiazkowe"].numbers(["kara"], 1).get("kara", 0),
+        _thresholds(sections["skala"]),
+        _due_date(sections["termin"], sections["przedluzenia"]),
     )
 
 
-def _section(path: Path, content: Json, name: str) -> Json:
+def _section(path: Path, content: Json, name: str) -> _Section:
     if not isinstance(entries := content.get(name, {}), dict):
         raise RubricError(path, f"{name} ma być sekcją. Dodaj nad jej wpisami wiersz [{name}].", name)
-    return entries
+    return _Section(path, name, entries)
 
 
-def _take(entries: Json, name: str) -> object:
-    return next((entries.pop(key) for key in list(entries) if fold(key) == name), None)
-
-
-def _take_list(path: Path, entries: Json, section: str, name: str, default: list[object]) -> list[object]:
-    if not isinstance(value := _take(entries, name) or default, list):
-        raise RubricError(path, f"{name} ma być listą w nawiasach [ ].", section, name)
-    return value
-
-
-def _thresholds(path: Path, entries: Json) -> list[float]:
-    given = _take_list(path, entries, "skala", "progi", [*_THRESHOLDS])
-    numbers = [parse_number(str(each)) or 0 for each in given]
+def _thresholds(scale: _Section) -> list[float]:
+    numbers = [parse_number(str(each)) or 0 for each in scale.take_list("progi") or _THRESHOLDS]
     if (
-        entries
+        scale.entries
         or len(numbers) != len(_THRESHOLDS)
         or numbers != sorted(set(numbers))
         or not 1 < numbers[0] < numbers[-1] <= 100
     ):
-        raise RubricError(
-            path,
-            f"skala to pięć rosnących procentów, od oceny 3 do 5. Wpisz np. progi = {_THRESHOLDS}.",
-            "skala",
-            "progi",
-        )
+        cause = f"skala to pięć rosnących procentów, od oceny 3 do 5. Wpisz np. progi = {_THRESHOLDS}."
+        raise scale.error(cause, "progi")
     return numbers
 
 
-def _due_date(path: Path, entries: Json, extensions: Json) -> DueDate | None:
-    def moment(section: str, name: str, value: object) -> float:
-        if (found := read_moment(value)) is None:
-            cause = f'{name} w [{section}] nie ma poprawnej daty. Wpisz np. "2027-01-15 23:59".'
-            raise RubricError(path, cause, section, name)
-        return found
-
-    if not entries and not extensions:
+def _due_date(deadline: _Section, extensions: _Section) -> DueDate | None:
+    if not deadline.entries and not extensions.entries:
         return None
-    end = moment("termin", "koniec", _take(entries, "koniec"))
-    rates = _numbers(path, entries, "termin", ["kara_za_dzien", "najwieksza_kara"], 1)
-    extended = {name: moment("przedluzenia", name, value) for name, value in extensions.items()}
+    end = deadline.moment("koniec", deadline.take("koniec"))
+    rates = deadline.numbers(["kara_za_dzien", "najwieksza_kara"], 1)
+    extended = {name: extensions.moment(name, value) for name, value in extensions.entries.items()}
     return DueDate(end, rates.get("kara_za_dzien", 0), rates.get("najwieksza_kara", 1), extended)
-
-
-def _numbers(path: Path, entries: Json, section: str, allowed: list[str], highest: int) -> dict[str, float]:
-    numbers = {}
-    for key, value in entries.items():
-        if fold(key) not in allowed or fold(key) in numbers:
-            raise RubricError(
-                path,
-                f"nieznana lub powtórzona nazwa „{key}” w [{section}]. Dostępne: {', '.join(allowed)}.",
-                section,
-                key,
-            )
-        number = parse_number(str(value))
-        if number is None or not 0 <= number <= highest:
-            raise RubricError(path, f"{key} = {value}. Wpisz liczbę od 0 do {highest}.", section, key)
-        numbers[fold(key)] = number
-    return numbers
