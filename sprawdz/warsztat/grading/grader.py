@@ -116,19 +116,16 @@ def _check_output_folder(source: Path | None, folder: Path) -> None:
 
 def _remember(register: Register, given: Mapping[str, object]) -> list[str]:
     """Says which files from earlier gradings are used, and forgets a list that is gone."""
-    options, notes = register.state.options.model_copy(update=given), []
-    for name in ("rubric", "moodle", "usos", "class_list"):
-        if name not in given and (path := getattr(options, name)):
-            if Path(path).exists():
-                notes.append(f"Użyto wskazanego wcześniej pliku {path}.")
-            elif name == "rubric":
-                raise DocAssistError(
-                    f"Tę grupę oceniano według rubryki {path}, której już tam nie ma. Wskaż ją opcją --rubryka."
-                )
-            else:
-                setattr(options, name, None)
-    register.state.options = options
-    return notes
+    register.state.options.forget_missing_lists()
+    register.state.options = options = register.state.options.model_copy(update=given)
+    if "rubric" not in given and options.rubric and not Path(options.rubric).exists():
+        raise DocAssistError(
+            f"Tę grupę oceniano według rubryki {options.rubric}, której już tam nie ma. Wskaż ją opcją --rubryka."
+        )
+    earlier = [
+        getattr(options, name) for name in ("rubric", "moodle", "usos", "class_list") if name not in given
+    ]
+    return [f"Użyto wskazanego wcześniej pliku {path}." for path in earlier if path]
 
 
 def score_class(register: Register, inputs: Inputs) -> GradedClass:
@@ -142,10 +139,8 @@ def score_class(register: Register, inputs: Inputs) -> GradedClass:
         roll.match(grades)
         missing |= {name_key(name): name for name in roll.without_work}
     graded.missing = sorted(missing.values())
-    if inputs.rubric.due:
-        graded.warnings += _apply_due_date(
-            inputs.rubric.due, graded, inputs.worksheet.times if inputs.worksheet else {}
-        )
+    if due := inputs.rubric.due:
+        graded.warnings += _apply_due_date(due, graded, inputs.worksheet.times if inputs.worksheet else {})
     graded.warnings += corrections.apply(grades, lambda: _ungraded_before(register.folder))
     if 0 < len(older := [grade.identity.name for grade in grades if grade.scoring.waived]) < len(grades):
         graded.warnings.append(

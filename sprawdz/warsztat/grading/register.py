@@ -1,6 +1,6 @@
 """A class between gradings: each student's stored examination, and what the last grading was given and wrote."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
@@ -28,6 +28,11 @@ class Options(BaseModel):
     usos_columns: dict[str, str] | None = None
     usos_encoding: str | None = None
     class_list: str | None = None
+
+    def forget_missing_lists(self) -> None:
+        for name in ("moodle", "usos", "class_list"):
+            if (path := getattr(self, name)) and not Path(path).exists():
+                setattr(self, name, None)
 
 
 class State(BaseModel):
@@ -110,15 +115,12 @@ class Register:
         if old is None or not (old.work or old.released_scores):
             self._put(found)
         elif not found.origin.rank:
-            self._put(
-                replace(
-                    old,
-                    flags=old.flags | {"unreadable_attempt": f"Nie oceniono: {found.flags['not_graded']}"},
-                )
-            )
+            old.flags["unreadable_attempt"] = f"Nie oceniono: {found.flags['not_graded']}"
+            self._put(old)
         elif found.origin.rank[:-1] < old.origin.rank[:-1]:
             note = f"Oceniono {old.attempt}. Starsza albo mniej kompletna próba: {found.attempt}."
-            self._put(replace(old, flags=old.flags | {"several_attempts": note}))
+            old.flags["several_attempts"] = note
+            self._put(old)
         else:
             self._put(found)
 
@@ -133,15 +135,13 @@ class Register:
         self._unsaved.add(found.identity.key)
 
     def save(self) -> None:
-        with writing(self.folder / EXAMINATIONS):
-            (self.folder / EXAMINATIONS).mkdir(parents=True, exist_ok=True)
+        with writing(folder := self.folder / EXAMINATIONS):
+            folder.mkdir(parents=True, exist_ok=True)
             for key in self._files.keys() - self.students.keys():
                 self._files.pop(key).unlink()
         for key in self._unsaved & self.students.keys():
             found = self.students[key]
-            path = self._files.setdefault(
-                key, self.folder / EXAMINATIONS / f"{file_stem(found.identity)}.json"
-            )
+            path = self._files.setdefault(key, folder / f"{file_stem(found.identity)}.json")
             content = {"format_version": FORMAT_VERSION, **_FINDINGS.dump_python(found)}
             write_atomically(path, encode_json(content), durable=False)
         self._unsaved.clear()

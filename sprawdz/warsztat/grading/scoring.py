@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 
 from warsztat.checks.registry import checks_of
 from warsztat.course.cases import REPORT_KEY, cases_of
-from warsztat.course.description import ALL_REPORT_FIELDS, EXERCISES, EXTRAS, MAIN_STAGE, REVIEW_FIELDS
+from warsztat.course.description import ALL_REPORT_FIELDS, EXTRAS, MAIN_STAGE, REVIEW_FIELDS
 from warsztat.course.diagnoses import model_reviews
 from warsztat.grading.rubric import CRITERIA, Rubric
 from warsztat.grading.work import Score, Work
 from warsztat.handin.answers import REASONING, Answer
 from warsztat.runs.texts import unfinished
 
+REPORT_QUESTIONS = {f"{REPORT_KEY}.{name}": name for name in ALL_REPORT_FIELDS}
 _POINTER_SHARE = 1 / 3  # of a puzzle; the rest is for naming the part
 _EVIDENCE_NAMES = {
     "contradicted": "dowód sprzeczny z wynikiem",
@@ -42,7 +43,7 @@ class Scoring:
 
 
 def questions() -> list[str]:
-    return [*cases_of(MAIN_STAGE), *(f"{REPORT_KEY}.{name}" for name in ALL_REPORT_FIELDS)]
+    return [*cases_of(MAIN_STAGE), *REPORT_QUESTIONS]
 
 
 def score_work(work: Work, rubric: Rubric) -> Scoring:
@@ -85,16 +86,15 @@ def _parts(criterion: str, work: Work, rubric: Rubric, *, is_sound: bool) -> lis
         case "dowody":
             return [_evidence(case, answer, 1 / len(cases), rubric) for case, answer in cases.items()]
         case "raport":
-            keys = {f"{REPORT_KEY}.{name}": name for name in ALL_REPORT_FIELDS}
             return [
-                _written(key, work.answers.get(key, _UNWRITTEN), name, 1 / len(keys), rubric)
-                for key, name in keys.items()
+                _written(key, work.answers.get(key, _UNWRITTEN), name, 1 / len(REPORT_QUESTIONS), rubric)
+                for key, name in REPORT_QUESTIONS.items()
             ]
         case "diagnozy":
             return _diagnoses(work, cases, is_sound=is_sound)
         case "zagadki":
             return _puzzles(work)
-    number = next(number for number in EXERCISES if criterion == f"r{number}")
+    number = int(criterion.removeprefix("r"))
     return _stage(number, work, is_void=number == MAIN_STAGE and not is_sound)
 
 
@@ -160,14 +160,11 @@ def _puzzles(work: Work) -> list[Part]:
         return [] if work.puzzles is None else [Part("", 1, 0, "nie rozwiązano żadnej zagadki")]
     solved = {f"nr {number}": each for number, each in enumerate(work.puzzles, 1)}
     weights = _balanced({name: each.expected for name, each in solved.items()})
-    return [
-        Part(
-            name,
-            weights[name],
-            1 - _POINTER_SHARE * (not each.is_pointer_right),
-            "wskazanie nie dowodzi diagnozy",
-        )
-        if each.given == each.expected
-        else Part(name, weights[name], 0, "zła diagnoza" if each.given else "brak diagnozy")
-        for name, each in solved.items()
-    ]
+    parts = []
+    for name, each in solved.items():
+        if each.given == each.expected:
+            credit = 1 if each.is_pointer_right else 1 - _POINTER_SHARE
+            parts.append(Part(name, weights[name], credit, "wskazanie nie dowodzi diagnozy"))
+        else:
+            parts.append(Part(name, weights[name], 0, "zła diagnoza" if each.given else "brak diagnozy"))
+    return parts

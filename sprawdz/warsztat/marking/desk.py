@@ -6,7 +6,6 @@ from pathlib import Path
 from docassist.errors import DocAssistError
 from docassist.files import digest
 from docassist.shapes import Json
-from warsztat.course.cases import REPORT_KEY
 from warsztat.course.description import FIELDS, LABELS
 from warsztat.course.diagnoses import model_reviews
 from warsztat.display.html import render
@@ -16,7 +15,7 @@ from warsztat.grading.grader import Inputs, grade_class, score_class
 from warsztat.grading.marks import Marks, answer_key, read_marks, save_steps
 from warsztat.grading.outputs import GradedClass
 from warsztat.grading.register import STATE, Register
-from warsztat.grading.scoring import questions
+from warsztat.grading.scoring import REPORT_QUESTIONS, questions
 from warsztat.marking.groups import Member, group_answers
 from warsztat.views.verdicts import verdict_chip
 
@@ -39,10 +38,8 @@ class Desk:
     def _scored(self) -> GradedClass:
         self._version = (self.folder / STATE).stat().st_mtime_ns
         register = Register.open(self.folder)
-        options = register.state.options
-        for name in ("moodle", "usos", "class_list"):  # a list that is gone must not stop the marking
-            setattr(options, name, path if (path := getattr(options, name)) and Path(path).exists() else None)
-        return score_class(register, Inputs.read(options))
+        register.state.options.forget_missing_lists()  # a list that is gone must not stop the marking
+        return score_class(register, Inputs.read(register.state.options))
 
     def receive(self, message: Json) -> Json:
         steps, asked = message.get("steps", []), message.get("ask")
@@ -60,11 +57,8 @@ class Desk:
     def _answer(self, asked: Json) -> Json:
         if asked["what"] == "write":
             graded = grade_class(None, self.folder)
-            return {
-                "written": "\n".join(
-                    [f"Są w folderze {self.folder}.", *(f"Uwaga: {each}" for each in graded.warnings)]
-                )
-            }
+            lines = [f"Są w folderze {self.folder}.", *(f"Uwaga: {each}" for each in graded.warnings)]
+            return {"written": "\n".join(lines)}
         if asked["what"] == "table" or (self.folder / STATE).stat().st_mtime_ns != self._version:
             self._graded = self._scored()
         grades, marks = self._graded.grades, read_marks(self.folder)
@@ -73,12 +67,8 @@ class Desk:
             return {"table": list(map(_row, grades)), "mistakes": mistakes, "missing": self._graded.missing}
         if asked["what"] == "student":
             chosen = [grade for grade in grades if grade.identity.key == asked["key"]]
-            return {
-                "student": "".join(
-                    pages.student_page(each, grades, self._graded.register.state.suspicions)
-                    for each in chosen
-                )
-            }
+            suspicions = self._graded.register.state.suspicions
+            return {"student": "".join(pages.student_page(each, grades, suspicions) for each in chosen)}
         question, at = asked.get("question"), asked.get("at")
         if asked["what"] == "undone" and (step := marks.last_undone):
             question, at = step.question, next(iter([*step.marks, *step.splits]), at)
@@ -91,19 +81,13 @@ class Desk:
                 left[name] += answer_key(grade.identity.key, work, name) not in marks.marks
         if question is None or question not in left:
             question = next((name for name, count in left.items() if count), questions()[0])
-        field = (
-            FIELDS.get(question.removeprefix(f"{REPORT_KEY}."))
-            if question.startswith(f"{REPORT_KEY}.")
-            else None
-        )
+        prompt = FIELDS[REPORT_QUESTIONS[question]].prompt if question in REPORT_QUESTIONS else None
         return {
             "question": question,
             "questions": [
                 {"id": name, "title": question_title(name), "left": count} for name, count in left.items()
             ],
-            "model": render(
-                "grading/model.html", model=model_reviews().get(question), prompt=field and field.prompt
-            ),
+            "model": render("grading/model.html", model=model_reviews().get(question), prompt=prompt),
             "items": {name: item.model_dump() for name, item in marks.items.items()},
             "groups": [_describe(group, question, marks) for group in group_answers(grades, question, marks)],
         }
