@@ -132,9 +132,8 @@ class Discovery:
                 self._sort(archives.archive_entries(archive, entry.place, own), depth + 1, inner)
 
     def _copy_run(self, place: Place, files: dict[str, Entry]) -> None:
-        known = {name: entry for name, entry in files.items() if name in _RUN_FILES}
         try:
-            contents = {name: _read(entry) for name, entry in known.items()}
+            contents = {name: _read(entry) for name, entry in files.items() if name in _RUN_FILES}
         except RefusedError as error:
             self.skipped.append(Skipped(place, str(error)))
             return

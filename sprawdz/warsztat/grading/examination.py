@@ -65,11 +65,8 @@ class Examination:
         """Code that fails here where it worked for the student lacks something of their computer's."""
         crash = self.crash(LOAD) or self.crash(_ORDINARY_QUESTION)
         fails_same_cases = bool(self.crash(LOAD) or self._said(SCENARIOS, "crashes", dict))
-        if (
-            crash
-            and crash.kind in ("exception", "exit")
-            and (passed_at_home or (ran_at_home and fails_same_cases))
-        ):
+        worked_at_home = passed_at_home or (ran_at_home and fails_same_cases)
+        if crash and crash.kind in ("exception", "exit") and worked_at_home:
             return crash
         steps = [step_name(MAIN_STAGE, check) for check in checks_of(MAIN_STAGE) if passed_at_home]
         crashes = filter(None, [crash, *map(self.crash, steps)])
@@ -80,11 +77,9 @@ class Examination:
         """R6 and each stage with code of the student's own, without the functions left as shipped."""
         own, ready = self._said(LOAD, "own_stages", list), self._said(LOAD, "ready", list)
         stages = {}
-        for number in (
-            number
-            for number in (EXTRAS if self.is_extras else STAGES)
-            if number == MAIN_STAGE or number in own
-        ):
+        for number in EXTRAS if self.is_extras else STAGES:
+            if number != MAIN_STAGE and number not in own:
+                continue
             steps = {step_name(number, check): check for check in checks_of(number)}
             reports = [self.reports.get(step, Report({})) for step in steps]
             verdicts = replay_stage(number, [(report.process, report.events) for report in reports])

@@ -43,12 +43,12 @@ def examine_download(source: Path, register: Register, isolation: str | None, wo
         new = [person for person in people if known.get(key := person.identity.key) != digests[key]]
         if new:
             register.state.isolation = isolation or best_isolation()
-        for found in _examine_all(new, register.state.isolation, workers) if new else []:
-            key = found.identity.key
-            found.origin.source, found.origin.is_from_lms = source.name, key in from_platform
-            # A missing package may be installed since.
-            found.origin.digest = digests[key] if found.work else ""
-            register.add(found)
+            for found in _examine_all(new, register.state.isolation, workers):
+                key = found.identity.key
+                found.origin.source, found.origin.is_from_lms = source.name, key in from_platform
+                # A missing package may be installed since.
+                found.origin.digest = digests[key] if found.work else ""
+                register.add(found)
     register.forget_unreadable(source.name, set(digests))
     register.state.skipped[source.name] = discovery.skipped
     return [
@@ -60,23 +60,12 @@ def examine_download(source: Path, register: Register, isolation: str | None, wo
 
 def _grader_digest() -> str:
     """Of all that an examination depends on. A rubric is no part of it."""
-    code = [
-        path
-        for part in ("kod/docassist", "sprawdz")
-        for path in (paths.WORKBOOK / part).rglob("*")
-        if path.suffix in (".py", ".html")
-    ]
-    course = [paths.DATA / f"{name}.toml" for name in ("kurs", "scenariusze", "omowienia")]
-    data = [
-        path
-        for folder in (paths.DOCUMENTS, paths.CHECKPOINTS, paths.DATA / "sprawdzenia", MATERIAL, KEYS)
-        for path in folder.rglob("*")
-    ]
-    return digest(
-        b"".join(
-            path.read_bytes() for path in sorted([*code, *course, *data, TEMPLATE_FILE]) if path.is_file()
-        )
-    )
+    sources = [*(paths.WORKBOOK / "kod/docassist").rglob("*"), *(paths.WORKBOOK / "sprawdz").rglob("*")]
+    files = [TEMPLATE_FILE, *(path for path in sources if path.suffix in (".py", ".html"))]
+    files += [paths.DATA / f"{name}.toml" for name in ("kurs", "scenariusze", "omowienia")]
+    for folder in (paths.DOCUMENTS, paths.CHECKPOINTS, paths.DATA / "sprawdzenia", MATERIAL, KEYS):
+        files += folder.rglob("*")
+    return digest(b"".join(path.read_bytes() for path in sorted(files) if path.is_file()))
 
 
 def _digest(person: Person, grader: str) -> str:

@@ -100,7 +100,9 @@ def _lms_identity(place: Place, teams: dict[Place, Identity]) -> Identity | None
 
 
 def gather(discovery: Discovery) -> list[Person]:
-    attempts = [attempt for found in discovery.runs if (attempt := _read_attempt(found, discovery.skipped))]
+    read = [_read_attempt(found) for found in discovery.runs]
+    attempts = [each for each in read if isinstance(each, Attempt)]
+    discovery.skipped += [each for each in read if isinstance(each, Skipped)]
     signed_in = {attempt.manifest.workbook_id: attempt.signed for attempt in attempts if attempt.signed}
     teams = _teams_identities(
         [run.place for run in discovery.runs] + [each.place for each in discovery.skipped], attempts
@@ -117,9 +119,9 @@ def gather(discovery: Discovery) -> list[Person]:
     surroundings = {_unit(attempt.found.place, discovery) for attempt in attempts}
     for skipped in discovery.skipped:
         owner = _lms_identity(skipped.place, teams)
-        if owner is None and skipped.is_attempt and _unit(skipped.place, discovery) not in surroundings:
-            unit = _unit(skipped.place, discovery)
-            owner = Identity(f"plik-{'/'.join(unit[1:] or unit)}", "/".join(unit[1:] or unit))
+        if not owner and skipped.is_attempt and (unit := _unit(skipped.place, discovery)) not in surroundings:
+            name = "/".join(unit[1:] or unit)
+            owner = Identity(f"plik-{name}", name)
         if owner:
             people.setdefault(owner.key, Person(owner)).skipped.append(skipped)
 
@@ -131,20 +133,15 @@ def _unit(place: Place, discovery: Discovery) -> Place:
     return next((place[:end] for end in range(len(place)) if place[:end] in discovery.workbooks), place)
 
 
-def _read_attempt(found: FoundRun, skipped: list[Skipped]) -> Attempt | None:
+def _read_attempt(found: FoundRun) -> Attempt | Skipped:
     try:
         manifest = store.read_manifest(found.folder)
+    except store.NoRunError:
+        return Skipped(found.place, f"brakuje pliku {store.MANIFEST}")
     except DocAssistError as error:
-        missing = isinstance(error, store.NoRunError)
-        skipped.append(
-            Skipped(found.place, f"brakuje pliku {store.MANIFEST}" if missing else str(error).rstrip("."))
-        )
-        return None
+        return Skipped(found.place, str(error).rstrip("."))
     if manifest.stage != MAIN_STAGE:
-        skipped.append(
-            Skipped(found.place, f"to próba etapu R{manifest.stage}, a oceniana jest próba R{MAIN_STAGE}")
-        )
-        return None
+        return Skipped(found.place, f"to próba etapu R{manifest.stage}, a oceniana jest próba R{MAIN_STAGE}")
     packed = {}
     with suppress(DocAssistError):
         packed = read_json(found.folder / IDENTITY)
