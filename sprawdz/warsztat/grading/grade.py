@@ -101,11 +101,8 @@ class Grade:
 
     @property
     def failures(self) -> dict[str, list[CheckResult]]:
-        return (
-            {f"R{number}": each.failures for number, each in self.found.work.stages.items()}
-            if self.found.work
-            else {}
-        )
+        stages = self.found.work.stages if self.found.work else {}
+        return {f"R{number}": each.failures for number, each in stages.items()}
 
     @property
     def evidence(self) -> dict[str, str]:
@@ -139,9 +136,8 @@ class Grade:
             changes.append(Score("obowiazkowe", "Sprawdzenia obowiązkowe", -penalty, 0, failed))
             total -= penalty
         if self.lateness and self.scores:
-            changes.append(
-                Score("spoznienie", "Spóźnienie", -round(total * self.lateness[0], 2), 0, [self.lateness[1]])
-            )
+            share, why = self.lateness
+            changes.append(Score("spoznienie", "Spóźnienie", -round(total * share, 2), 0, [why]))
         return changes
 
     @property

@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from docassist.files import FORMAT_VERSION, check_version, digest, encode_json, writing
 from docassist.shapes import Json
+from docassist.text import squeeze
 from warsztat.grading.work import Work
 
 FILE_NAME = "oznaczenia.jsonl"
@@ -54,7 +55,7 @@ def ending(work: Work, question: str) -> tuple[str, ...]:
 def answer_key(student: str, work: Work, question: str) -> str:
     """A mark belongs to what was marked: another text, or another result under it, has another key."""
     answer = work.answers[question]
-    said = [" ".join(text.split()) for text in (*answer.texts.values(), answer.pieces, answer.diagnosis)]
+    said = [squeeze(text) for text in (*answer.texts.values(), answer.pieces, answer.diagnosis)]
     return f"{student}/{question}/{digest('|'.join([*said, *ending(work, question)]))}"
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from docassist.errors import DocAssistError
 from docassist.polish.letters import words
+from docassist.text import squeeze
 from warsztat.grading.cells import OUR_PART, Cells
 from warsztat.grading.grade import Grade, signed
 from warsztat.grading.lateness import read_moment
@@ -61,7 +62,7 @@ class Worksheet:
     def match(self, grades: list[Grade]) -> None:
         by: dict[tuple[str, str], list[int]] = defaultdict(list)
         for number, row in self.rows.items():
-            by["id", str(_participant(row))].append(number)
+            by["id", _participant(row)].append(number)
             for column in ("group", "name"):
                 by[column, name_key(row.get(column, ""))].append(number)
         for grade in sorted(grades, key=lambda each: not each.identity.moodle_id):  # Moodle's own word first
@@ -99,7 +100,7 @@ class Worksheet:
     def _give(self, number: int, grade: Grade) -> None:
         row = self.rows[number]
         self.owners[number] = grade
-        grade.members[str(_participant(row))] = row.get("name") or grade.identity.name
+        grade.members[_participant(row)] = row.get("name") or grade.identity.name
         if grade.found.origin.is_from_lms and (sent_at := read_moment(row.get("time"))):
             self.times[grade.identity.key] = sent_at
 
@@ -107,7 +108,7 @@ class Worksheet:
         """What the instructor has changed in Moodle stays, and so does an ungraded student's grade."""
         for number, grade in self.owners.items():
             row = self.rows[number]
-            place, name = f"moodle/{_participant(row)}", grade.members[str(_participant(row))]
+            place, name = f"moodle/{_participant(row)}", grade.members[_participant(row)]
             if grade.points is not None:
                 if (value := self._value(grade, row)) is None:
                     self.warnings.append(
@@ -157,20 +158,18 @@ def read_worksheet(path: Path, named: Mapping[str, str]) -> Worksheet:
     return Worksheet(sheet, rows)
 
 
-def _participant(row: Row) -> str | None:
-    return digits[1] if (digits := re.search(r"(?<!\d)(\d+)$", row["id"])) else None
+def _participant(row: Row) -> str:
+    return digits[1] if (digits := re.search(r"(?<!\d)(\d+)$", row["id"])) else ""
 
 
 def _on_scale(grade: float, listed: list[str]) -> str | None:
     """A scale's steps come from the lowest, as numbers or as words. One of two steps is pass or fail."""
     steps = [step.strip() for step in listed if step.strip()]
     for step in steps:
-        number = re.search(r"\d([.,]\d+)?\+?", step)
-        if (
-            parse_number(number[0].replace("+", ".5")) == grade
-            if number
-            else words(step) == words(_GRADE_NAMES[grade])
-        ):
+        if number := re.search(r"\d([.,]\d+)?\+?", step):
+            if parse_number(number[0].replace("+", ".5")) == grade:
+                return step
+        elif words(step) == words(_GRADE_NAMES[grade]):
             return step
     return steps[grade > GRADES[0]] if len(steps) == 2 else None
 
@@ -184,10 +183,7 @@ def comment_for(grade: Grade) -> str:
     parts += [f"{each.title} {signed(each.points)}" for each in grade.changes]
     if grade.extra_points is not None:
         parts.append(f"Korekta prowadzącego {signed(grade.extra_points)}")
-    total = (
-        ""
-        if grade.points is None
-        else f" Razem {polish_number(grade.points)}/{polish_number(grade.max_points)}."
-    )
-    text = f"{OUR_PART} {'; '.join(parts) or 'bez oceny automatycznej'}.{total} {grade.all_comments}"
-    return html.escape(" ".join(text.split()), quote=False)  # Moodle shows this cell as HTML
+    text = f"{OUR_PART} {'; '.join(parts) or 'bez oceny automatycznej'}."
+    if grade.points is not None:
+        text += f" Razem {polish_number(grade.points)}/{polish_number(grade.max_points)}."
+    return html.escape(squeeze(f"{text} {grade.all_comments}"), quote=False)  # Moodle shows this cell as HTML

@@ -37,6 +37,10 @@ class GradedClass:
         return self.register.state.isolation
 
     @property
+    def protection(self) -> str:
+        return PROTECTION.get(self.isolation, "")
+
+    @property
     def skipped(self) -> list[Skipped]:
         return [each for download in self.register.state.skipped.values() for each in download]
 
@@ -54,11 +58,7 @@ class GradedClass:
         ]
         if self.missing:
             lines.append(f"Brak pracy: {', '.join(self.missing)}.")
-        lines += [
-            PROTECTION.get(self.isolation, ""),
-            *(f"Uwaga: {warning}" for warning in self.warnings),
-            pages.PROPOSAL,
-        ]
+        lines += [self.protection, *(f"Uwaga: {warning}" for warning in self.warnings), pages.PROPOSAL]
         if waiting := sum(len(grade.to_review) for grade in self.grades):
             lines.append(f"Odpowiedzi, których automat nie umiał ocenić: {waiting}.")
         lines.append(f"Otwórz: {self.folder / PAGE}")
@@ -70,7 +70,7 @@ class GradedClass:
             "format_version": FORMAT_VERSION,
             "graded_at": now(),
             "sandboxed": self.isolation == "sandboxed",
-            "isolation": PROTECTION.get(self.isolation, ""),
+            "isolation": self.protection,
             "rubric": self.rubric.points,
             "students": [grade.as_json() | {"feedback": pages.feedback_path(grade)} for grade in self.grades],
             "missing": self.missing,
@@ -97,10 +97,8 @@ class GradedClass:
         for name, content in tables.items():
             write_atomically(self.folder / name, content)
         self.warnings += pages.write_feedback(self.folder, self.grades)
-        protection = PROTECTION.get(self.isolation)
-        page = pages.class_page(
-            self.grades, self.register.state.suspicions, graded=self, protection=protection
-        )
+        suspicions = self.register.state.suspicions
+        page = pages.class_page(self.grades, suspicions, graded=self, protection=self.protection)
         write_atomically(self.folder / PAGE, page.encode("utf-8"), durable=False)
         write_json(self.folder / SUMMARY, self.as_json())
 

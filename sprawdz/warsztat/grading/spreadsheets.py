@@ -21,16 +21,7 @@ def class_rows(grades: list[Grade], rubric: Rubric, missing: list[str]) -> list[
         points = {score.criterion: score.points for score in (*grade.scores, *grade.changes)}
         remarks = " | ".join(f"{FLAG_NAMES[code]}: {text}" for code, text in grade.flags.items())
         status = "nieoceniona" if grade.points is None else "oceniona"
-        own = [
-            grade.extra_points,
-            grade.all_comments,
-            remarks,
-            grade.identity.key,
-            grade.signed,
-            grade.attempt,
-        ]
         penalties = round(points.get("obowiazkowe", 0) + points.get("spoznienie", 0), 2) or None
-        later = [points.get("oznaczenia"), penalties, grade.school_grade]
         rows.append(
             [
                 grade.identity.name,
@@ -38,8 +29,15 @@ def class_rows(grades: list[Grade], rubric: Rubric, missing: list[str]) -> list[
                 grade.points,
                 grade.max_points,
                 *map(points.get, rubric.points),
-                *own,
-                *later,
+                grade.extra_points,
+                grade.all_comments,
+                remarks,
+                grade.identity.key,
+                grade.signed,
+                grade.attempt,
+                points.get("oznaczenia"),
+                penalties,
+                grade.school_grade,
             ]
         )
     return rows + [[name, "brak pracy", *[None] * (len(rows[0]) - 2)] for name in missing]
@@ -50,13 +48,9 @@ def as_csv(rows: list[list[Cell]]) -> bytes:
 
 
 def _csv_cell(cell: Cell) -> str:
-    return (
-        ""
-        if cell is None
-        else as_text(_NOT_IN_XML.sub("", cell))
-        if isinstance(cell, str)
-        else polish_number(cell)
-    )
+    if isinstance(cell, str):
+        return as_text(_NOT_IN_XML.sub("", cell))
+    return "" if cell is None else polish_number(cell)
 
 
 def as_xlsx(rows: list[list[Cell]]) -> bytes:
@@ -76,9 +70,8 @@ def as_xlsx(rows: list[list[Cell]]) -> bytes:
                 sheet.cell(row_number, column, value)
     for column, values in enumerate(zip(*rows, strict=True), 1):
         sheet.cell(1, column).font = Font(bold=True)
-        sheet.column_dimensions[get_column_letter(column)].width = min(
-            50, 4 + max(len(str(each)) for each in values)
-        )
+        longest = max(len(str(each)) for each in values)
+        sheet.column_dimensions[get_column_letter(column)].width = min(50, 4 + longest)
     sheet.auto_filter.ref = sheet.dimensions
     output = io.BytesIO()
     workbook.save(output)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from operator import attrgetter
 
 from docassist.files import digest
 from docassist.shapes import Json
@@ -38,12 +39,9 @@ def flag_suspicions(grades: list[Grade], known: Json) -> Json:
             "Inną pracę podpisano tym samym nazwiskiem. Oceniono je osobno; sprawdź, czy to dwie osoby."
         )
     for what, trait in (("Te same zagadki", "puzzles"), ("Tę samą próbę", "run_id")):
-        for grade, others in _sharing(grades, lambda each: getattr(each.found.origin, trait)):  # noqa: B023
-            if named := [
-                each.identity.name
-                for each in others
-                if name_key(each.identity.name) != name_key(grade.identity.name)
-            ]:
+        for grade, others in _sharing(grades, attrgetter(f"found.origin.{trait}")):
+            own = name_key(grade.identity.name)
+            if named := [each.identity.name for each in others if name_key(each.identity.name) != own]:
                 made_as = grade.found.origin.made_as or "bez nazwiska"
                 grade.flags["shared_run"] = f"{what} ma też: {_some(named)}. Próbę wykonano jako: {made_as}."
     return known
