@@ -14,9 +14,9 @@ from warsztat.cli.common import Answer
 from warsztat.cli.parser import build_parser
 
 
-def main() -> None:
+def main(argv: list[str] | None = None) -> None:
     parser = build_parser()
-    options = parser.parse_args()
+    options = parser.parse_args(argv)
     if options.command is None:
         parser.print_help()
         sys.exit(0)

@@ -41,7 +41,7 @@ def compare(options: Namespace) -> Answer:
 
     a, b = (comparison.with_repeats(side) for side in (options.a, options.b))
     found = comparison.compare(a, b)
-    return Answer(str(found), asdict(found))
+    return Answer(str(found), found.as_json())
 
 
 def diagnose(options: Namespace) -> Answer:

@@ -3,13 +3,14 @@
 import difflib
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import median
 
 from docassist.errors import DocAssistError
 from docassist.files import read_text
 from docassist.settings import LIVE_MODES
+from docassist.shapes import Json
 from docassist.text import shorten, squeeze
 from warsztat.runs import store
 from warsztat.runs.store import StoredResult
@@ -76,6 +77,9 @@ class Comparison:
         from warsztat.display.html import render
 
         return render("comparison.html", comparison=self, aspects=ASPECTS)
+
+    def as_json(self) -> Json:
+        return asdict(self)
 
 
 def compare(a: Side, b: Side) -> Comparison:

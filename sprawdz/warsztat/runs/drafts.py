@@ -73,13 +73,13 @@ def editing_draft(folder: Path) -> Iterator[Draft]:
             raise StorageError("Szkic zapisuje właśnie inny notatnik. Spróbuj ponownie za chwilę.") from None
 
 
-def keep(folder: Path, texts: Mapping[str, Fields]) -> None:
-    """Store text. A blank field never replaces earlier text."""
+def keep(folder: Path, texts: Mapping[str, Fields], *, erase: bool = False) -> None:
+    """Store text. A blank field replaces earlier text only with `erase`."""
     with editing_draft(folder) as draft:
         for key, fields in texts.items():
             for name, text in fields.items():
                 is_new = text.strip() != draft.texts.get(key, {}).get(name, "").strip()
-                if is_new and not is_blank(text):
+                if is_new and (erase or not is_blank(text)):
                     draft.write(key, name, text)
 
 

@@ -44,8 +44,7 @@ def new_manifest(module: ModuleType, stage: Stage, runtime: Runtime) -> store.Ma
     settings = runtime.settings
     judge = runtime.judge() if settings.validate else None
     validation = {"judge": judge and judge.describe()} if settings.validate else None
-    workbook = next((earlier.workbook_id for earlier in store.manifests()), new_id("warsztat"))
-    is_handed_in = stage.number == MAIN_STAGE
+    workbook, is_handed_in = store.workbook_id(), stage.number == MAIN_STAGE
     return store.Manifest(
         run_id=new_id("proba"),
         workbook_id=workbook,

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from docassist import paths
 from docassist.errors import DocAssistError, StorageError
 from docassist.files import read_json, text_digest, write_json
 from docassist.shapes import Json
+from docassist.state import new_id
 from docassist.text import slug
 from docassist.traces import RAW_RESULTS, TOOL_TRACES, TURN_TRACES
 from warsztat.course.puzzles import Assignment
@@ -74,7 +75,7 @@ class Run:
     folder: Path
     manifest: Manifest
     results: list[StoredResult]
-    problems: list[str]  # empty when the run is finished and whole
+    problems: list[str] = field(default_factory=list)  # empty when the run is finished and whole
 
     @cached_property
     def by_case(self) -> dict[str, StoredResult]:
@@ -186,6 +187,10 @@ def manifests() -> Iterator[Manifest]:
     for folder in run_folders():
         with suppress(DocAssistError):
             yield read_manifest(folder)
+
+
+def workbook_id() -> str:
+    return next((each.workbook_id for each in manifests()), new_id("warsztat"))
 
 
 def find_run(name: str | Path) -> Path:

@@ -1,5 +1,7 @@
 """A picture of one turn: which steps ran, where and why it ended, and what each layer says."""
 
+from dataclasses import dataclass
+
 from docassist.errors import SettingsError
 from docassist.shapes import Json
 from warsztat.display.html import Html, render
@@ -30,30 +32,36 @@ _TONES = {
 }
 
 
+@dataclass(frozen=True)
+class Step:
+    name: str
+    ran: bool
+
+
 def tone(status: object) -> str:
     return "off" if status is None else _TONES.get(str(status), "warn")
 
 
-def flow(result: StoredResult) -> dict[str, bool]:
-    """Whether each step ran. Read from the result's parts, so it is true even if the student's own trace is not."""
+def flow(result: StoredResult) -> list[Step]:
+    """Read from the result's parts, so it is true even if the student's own trace is not."""
     trace = part(result, "diagnostics").get("trace")
     trace = trace if isinstance(trace, list) else []
     decision, rag = part(result, "decision"), part(result, "rag")
     resolved = bool(part(result, "resolution"))
-    steps = {
-        "walidacja": "crash" not in result,
-        "zakres": result.get("validation") == {"status": "valid"} and (resolved or bool(decision)),
-        "kontekst": resolved,
-        "decyzja": "decide" in trace or decision.get("origin") in ("model", "fixed_flow_r3"),
-        "narzędzie": bool(part(result, "tool")),
-        "wyszukiwanie": bool(rag),
-        "generator": bool(rag) and rag.get("status") != "no_usable_results",
-    }
+    decided = "decide" in trace or decision.get("origin") in ("model", "fixed_flow_r3")
+    steps = [
+        Step("walidacja", "crash" not in result),
+        Step("zakres", result.get("validation") == {"status": "valid"} and (resolved or bool(decision))),
+        Step("kontekst", resolved),
+        Step("decyzja", decided),
+        Step("narzędzie", bool(part(result, "tool"))),
+        Step("wyszukiwanie", bool(rag)),
+        Step("generator", bool(rag) and rag.get("status") != "no_usable_results"),
+    ]
     if part(result, "answer_check"):
-        steps["kontrola odpowiedzi"] = True
-    if "state_after" in part(result, "diagnostics"):  # an early stage; only R6 has scope rules
-        del steps["zakres"]
-    return steps
+        steps.append(Step("kontrola odpowiedzi", ran=True))
+    is_early_stage = "state_after" in part(result, "diagnostics")  # only R6 has scope rules
+    return [step for step in steps if not (is_early_stage and step.name == "zakres")]
 
 
 def describe_turn(result: StoredResult) -> Json:
@@ -66,7 +74,7 @@ def describe_turn(result: StoredResult) -> Json:
         "tone": "warn" if layers["rag"].get("refused") else tone(result.get("status")),
         "conversation": part(result, "conversation"),
         "steps": steps,
-        "last_step": next((name for name in reversed(steps) if steps[name]), None),
+        "last_step": next((step.name for step in reversed(steps) if step.ran), None),
         "why": REASON_TEXTS.get(str(result.get("reason"))),
         "layers": [(name, layer, tone(layer.get("status"))) for name, layer in layers.items()],
         "sources": sources_of(result),

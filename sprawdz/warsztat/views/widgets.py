@@ -15,7 +15,7 @@ _FRONTEND = Path(__file__).with_name("frontend")
 PANEL_STYLE = render("style.css") + (_FRONTEND / "panel.css").read_text("utf-8")
 
 
-def notice(text: str, tone: str) -> Html:
+def notice(text: str, tone: str = "info") -> Html:
     return render("notice.html", text=text, tone=tone)
 
 

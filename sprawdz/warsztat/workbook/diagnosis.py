@@ -28,7 +28,9 @@ class Finding:
     required: bool = True  # the course itself needs no model
 
 
-def diagnose(mode: str | None, model: str | None, timeout: float) -> list[Finding]:
+def diagnose(
+    mode: str | None = None, model: str | None = None, timeout: float = Settings.timeout
+) -> list[Finding]:
     """Naming a mode makes that mode's needs required."""
     findings = [_python(), *_packages()]
     if findings[1].ok:
