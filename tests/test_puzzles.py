@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 
 from docassist import paths
+from docassist.errors import StorageError
 from helpers import STUDENT, reference_run
 from m5_exercises import check_submission, save_review
 from students import answered_run, sound
@@ -26,6 +27,13 @@ SOLUTIONS = read_key(BANK.id).solutions
 
 def message(puzzle):
     return puzzle.result["conversation"]["user_message"]
+
+
+def test_key_of_another_shape_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr("warsztat.course.puzzles.KEYS", tmp_path)
+    (tmp_path / "abc.json").write_text('{"format_version": 1}', encoding="utf-8")
+    with pytest.raises(StorageError, match=r"abc\.json nie jest kluczem"):
+        read_key("abc")
 
 
 def test_every_question_comes_with_every_diagnosis_once():

@@ -34,6 +34,28 @@ def test_picture_shows_where_the_turn_ended(pilot_results, case_id, last_step):
     assert describe_turn(pilot_results[case_id])["last_step"] == last_step
 
 
+def with_one_value_replaced(value, odd):
+    yield odd
+    if isinstance(value, dict):
+        for key, child in value.items():
+            yield from (value | {key: changed} for changed in with_one_value_replaced(child, odd))
+    elif isinstance(value, list) and value:
+        yield from ([changed, *value[1:]] for changed in with_one_value_replaced(value[0], odd))
+
+
+@pytest.mark.parametrize("odd", [5, "x", None, [1], {"a": 1}])
+def test_picture_is_drawn_whatever_a_student_put_in_a_field(pilot_results, odd):
+    _, *results = with_one_value_replaced(pilot_results["tura_1"], odd)
+    assert all("walidacja" in show_turn(result) for result in results)
+
+
+def test_source_without_a_score_is_shown_without_one(pilot_results):
+    view = show_turn(pilot_results["tura_1"] | {"sources": [{"chunk_id": "DOC-A-001"}]})
+    assert "DOC-A-001" in view
+    assert 'class="bar"' not in view
+    assert "0.67" in show_turn(pilot_results["tura_1"])
+
+
 def test_text_from_anyone_is_escaped(run, workbook):
     source = dict.fromkeys(("chunk_id", "score", "heading", "text"), MARKUP)
     result = run.results[0] | {"answer": MARKUP, "sources": [source], "decision": {MARKUP: {MARKUP: MARKUP}}}

@@ -69,7 +69,13 @@ def _read_bank(path: Path, _version: int) -> Bank:
 
 @lru_cache(maxsize=16)
 def _read_key(path: Path, _version: int) -> Key:
-    return Key.model_validate(read_json(path))
+    try:
+        return Key.model_validate(read_json(path))
+    except ValidationError:
+        raise StorageError(
+            f"Plik prowadzacy/klucze/{path.name} nie jest kluczem do zagadek. "
+            "Skopiuj go z kopii prowadzącego, z której powstała kopia studenta."
+        ) from None
 
 
 def read_key(bank: str) -> Key:

@@ -15,14 +15,14 @@ from warsztat.runs.summary import sources_of
 _MOST_KEPT = 2_000_000  # characters; grading takes a run's file up to 5 MB
 
 
-def _texts(library: Retriever) -> dict[str, str]:
+def chunk_texts(library: Retriever) -> dict[str, str]:
     return {chunk.chunk_id: f"{chunk.heading}\n{chunk.text}" for chunk in library.chunks}
 
 
 def keep_chunks(folder: Path, runtime: Runtime) -> None:
     """Other documents than the course's travel with the run, so that the grader's verdicts are the student's."""
     if runtime.settings.documents_dir != paths.DOCUMENTS:
-        texts = _texts(runtime.library())
+        texts = chunk_texts(runtime.library())
         if sum(map(len, texts.values())) <= _MOST_KEPT:
             write_json(folder / store.CHUNKS, {"chunks": texts})
 
@@ -34,9 +34,9 @@ def corpus(run: store.Run) -> Mapping[str, str]:
         return {name: str(text) for name, text in read_json(run.folder / store.CHUNKS)["chunks"].items()}
     ours = open_library(paths.DOCUMENTS)
     if ours.fingerprint == run.manifest.fingerprints.get("documents"):
-        return _texts(ours)
+        return chunk_texts(ours)
     # Of the run's documents, only what it retrieved is known. They may be an earlier version of ours.
-    return _texts(ours) | {
+    return chunk_texts(ours) | {
         str(source.get("chunk_id")): f"{source.get('heading', '')}\n{source.get('text')}"
         for result in run.results
         for source in sources_of(result)

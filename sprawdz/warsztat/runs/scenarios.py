@@ -24,7 +24,7 @@ from warsztat.runs.drafts import carry_over_reviews
 from warsztat.runs.manifest import new_manifest
 from warsztat.runs.outages import Journal, Watch, watching
 from warsztat.runs.playing import play_case, prepare, require_written
-from warsztat.runs.summary import part
+from warsztat.runs.summary import calls_of
 from warsztat.student.guard import TIME_LIMIT
 from warsztat.student.loader import runtime_of
 
@@ -147,8 +147,8 @@ def latest_series(label: str) -> list[store.Run]:
 
 def _is_whole(run: store.Run) -> bool:
     """Release 1.0 sealed a run with outages among its results; such a run is no baseline."""
-    calls = [call for result in run.results for call in part(result, "diagnostics").get("model_calls") or []]
-    return not run.problems and not any(isinstance(c, dict) and c.get("error") in OUTAGES for c in calls)
+    calls = [call for result in run.results for call in calls_of(result)]
+    return not run.problems and not any(str(call.get("error")) in OUTAGES for call in calls)
 
 
 def _claim(folder: Path) -> None:

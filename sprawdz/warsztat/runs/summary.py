@@ -1,6 +1,7 @@
 """Results in a few words: one row a case, and where the replies came from."""
 
 import textwrap
+from typing import Any
 
 from docassist.shapes import Json
 from warsztat.runs.drafts import read_draft
@@ -13,9 +14,18 @@ def part(result: StoredResult, key: str) -> Json:
     return value if isinstance(value, dict) else {}
 
 
+def listed(owner: Json, key: str) -> list[Any]:
+    """As `part`, for a list."""
+    value = owner.get(key)
+    return value if isinstance(value, list) else []
+
+
 def sources_of(result: StoredResult) -> list[Json]:
-    sources = result.get("sources")
-    return [source for source in sources if isinstance(source, dict)] if isinstance(sources, list) else []
+    return [source for source in listed(result, "sources") if isinstance(source, dict)]
+
+
+def calls_of(result: StoredResult) -> list[Json]:
+    return [call for call in listed(part(result, "diagnostics"), "model_calls") if isinstance(call, dict)]
 
 
 def summary_row(result: StoredResult) -> Json:

@@ -6,7 +6,7 @@ from docassist.errors import SettingsError
 from docassist.shapes import Json
 from warsztat.display.html import Html, render
 from warsztat.runs.store import StoredResult
-from warsztat.runs.summary import part, provenance, sources_of
+from warsztat.runs.summary import calls_of, listed, part, provenance, sources_of
 from warsztat.views.claims import describe_attempts
 
 REASON_TEXTS = {
@@ -44,8 +44,7 @@ def tone(status: object) -> str:
 
 def flow(result: StoredResult) -> list[Step]:
     """Read from the result's parts, so it is true even if the student's own trace is not."""
-    trace = part(result, "diagnostics").get("trace")
-    trace = trace if isinstance(trace, list) else []
+    trace = listed(part(result, "diagnostics"), "trace")
     decision, rag = part(result, "decision"), part(result, "rag")
     resolved = bool(part(result, "resolution"))
     decided = "decide" in trace or decision.get("origin") in ("model", "fixed_flow_r3")
@@ -66,8 +65,7 @@ def flow(result: StoredResult) -> list[Step]:
 
 def describe_turn(result: StoredResult) -> Json:
     """Everything that the turn's template needs."""
-    steps, diagnostics = flow(result), part(result, "diagnostics")
-    calls = [call for call in diagnostics.get("model_calls") or [] if isinstance(call, dict)]
+    steps, calls = flow(result), calls_of(result)
     layers = {name: part(result, name) for name in ("decision", "tool", "rag")}
     return {
         "result": result,
@@ -79,7 +77,7 @@ def describe_turn(result: StoredResult) -> Json:
         "layers": [(name, layer, tone(layer.get("status"))) for name, layer in layers.items()],
         "sources": sources_of(result),
         "attempts": describe_attempts(part(result, "answer_check")),
-        "notes": diagnostics.get("notes") or [],
+        "notes": listed(part(result, "diagnostics"), "notes"),
         "origin": provenance(calls[0]) if calls else None,
     }
 

@@ -21,6 +21,7 @@ from warsztat.course.notebooks import handed_out
 from warsztat.course.puzzles import GRADED, PRACTICE, read_bank, read_key
 from warsztat.evidence import weigh_evidence
 from warsztat.grading.rubric import DEFAULT_RUBRIC, RubricError, read_rubric
+from warsztat.runs.corpus import chunk_texts
 from warsztat.runs.flows import find_flow
 from warsztat.runs.playing import play_cases
 from warsztat.student.extras import load_extras
@@ -119,7 +120,7 @@ def _exercises(table: str, stages: Sequence[Exercise], module: ModuleType) -> It
 def _cases(stage: Stage) -> Iterator[Problem]:
     """Plays them as a student will: on the reference solution and the default checkpoint."""
     module, library = load_reference(), open_library(paths.DOCUMENTS)
-    chunks = {chunk.chunk_id: f"{chunk.heading}\n{chunk.text}" for chunk in library.chunks}
+    chunks = chunk_texts(library)
     known = {*library.documents, *chunks}
     for index, (case, result) in enumerate(
         zip(cases_of(stage.number).values(), play_cases(module, stage), strict=True)
