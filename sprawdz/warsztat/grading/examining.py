@@ -3,6 +3,7 @@
 import queue
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -78,7 +79,7 @@ def _digest(person: Person, grader: str) -> str:
 
 def _examine_all(people: list[Person], isolation: str, workers: int) -> list[Findings]:
     """Threads mostly wait here; the students' code runs in each sandbox's own process."""
-    sandboxes = [Sandbox(isolation) for _ in range(workers)]
+    sandboxes = [Sandbox(isolation) for _ in range(min(workers, len(people)))]
     idle: queue.LifoQueue[Sandbox] = queue.LifoQueue()
     for sandbox in sandboxes:
         idle.put(sandbox)
@@ -96,6 +97,9 @@ def _examine_all(people: list[Person], isolation: str, workers: int) -> list[Fin
     findings: list[Findings] = []
     pool = ThreadPoolExecutor(2 * workers)  # the others read and conclude while all sandboxes are busy
     try:
+        for sandbox in sandboxes:
+            with suppress(OSError):  # the first submission will try again, and report it
+                sandbox.warm_up()
         inspector = Inspector(fingerprints(Runtime(str(TEMPLATE_FILE))), known_checkpoints(), examine_code)
         with progress_bar("Ocenianie") as progress:
             for found in pool.map(inspector.examine, people):

@@ -94,10 +94,20 @@ class Sandbox:
     def __init__(self, isolation: str) -> None:
         self._isolation = isolation
         self._control: socket.socket | None = None
+        self._is_warm = False
         self._resources = ExitStack()
 
+    def warm_up(self) -> None:
+        """Starts the parent of the forks without waiting, so that the caller can get on with its own work."""
+        if self._isolation != "once" and not self._control:
+            control, theirs = socket.socketpair()
+            self._resources.enter_context(control).settimeout(START_SECONDS)
+            with theirs:
+                self._parent = self._start(theirs.fileno())
+            self._control = control
+
     def close(self) -> None:
-        self._control = None
+        self._control, self._is_warm = None, False
         self._resources.close()
 
     @contextmanager
@@ -114,7 +124,7 @@ class Sandbox:
 
     def _forked(self) -> Iterator[Channel]:
         assert sys.platform != "win32"
-        control = self._control or self._start_warm_parent()
+        control = self._ready_parent()
         ours, theirs = socket.socketpair()
         with ours, ours.makefile("wb") as job:
             try:
@@ -126,16 +136,14 @@ class Sandbox:
                 if not _answers(control, b"."):
                     self.close()
 
-    def _start_warm_parent(self) -> socket.socket:
-        control, theirs = socket.socketpair()
-        self._resources.enter_context(control).settimeout(START_SECONDS)
-        with theirs:
-            self._parent = self._start(theirs.fileno())
-        if not _answers(control, b""):
+    def _ready_parent(self) -> socket.socket:
+        self.warm_up()
+        control = self._control
+        if not control or not (self._is_warm or _answers(control, b"")):
             self.close()
             raise OSError("the warm process did not start")
+        self._is_warm = True
         control.settimeout(5)
-        self._control = control
         return control
 
     def _start(self, channel: int) -> psutil.Popen:
