@@ -15,6 +15,7 @@ sys.path[:0] = [str(Path(__file__).resolve().parents[1] / name) for name in ("ko
 
 from warsztat.course.description import MAIN_STAGE, STAGES
 from warsztat.evidence import weigh_evidence
+from warsztat.runs.corpus import chunk_texts
 from warsztat.runs.playing import play_cases
 from warsztat.student.loader import load_reference, runtime_of
 
@@ -23,7 +24,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("path", type=Path)
     module = load_reference()
-    chunks = {each.chunk_id: f"{each.heading}\n{each.text}" for each in runtime_of(module).library().chunks}
+    chunks = chunk_texts(runtime_of(module).library())
     results = {result["case_id"]: result for result in play_cases(module, STAGES[MAIN_STAGE])}
     verdicts: dict[str, Counter[str]] = defaultdict(Counter)
     for row in map(json.loads, parser.parse_args().path.read_text("utf-8").splitlines()):
