@@ -1,9 +1,10 @@
 """`m5 ocen` and `m5 oznacz`."""
 
 from argparse import Namespace
+from contextlib import closing
 
 from warsztat.cli.common import Answer
-from warsztat.grading.grader import grade_class
+from warsztat.grading.pool import SandboxPool
 
 
 def _columns(options: Namespace, prefix: str, **names: str) -> dict[str, str]:
@@ -11,6 +12,15 @@ def _columns(options: Namespace, prefix: str, **names: str) -> dict[str, str]:
 
 
 def grade(options: Namespace) -> Answer:
+    with closing(SandboxPool()) as sandboxes:
+        if options.prace:
+            sandboxes.grow_to(1)  # on another core, while this one imports the grader
+        return _grade(options, sandboxes)
+
+
+def _grade(options: Namespace, sandboxes: SandboxPool) -> Answer:
+    from warsztat.grading.grader import grade_class
+
     shared = {"grade": "ocena", "comment": "komentarz"}
     graded = grade_class(
         options.prace,
@@ -25,6 +35,7 @@ def grade(options: Namespace) -> Answer:
         usos_columns=_columns(options, "usos", **shared),
         usos_encoding=options.usos_kodowanie,
         class_list=options.lista,
+        sandboxes=sandboxes,
     )
     return Answer(str(graded), graded.as_json() if options.json else {})
 

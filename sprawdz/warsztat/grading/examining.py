@@ -1,9 +1,7 @@
 """Examining a download: every submission that is new or changed, in as many sandboxes as there are workers."""
 
-import queue
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -20,15 +18,15 @@ from warsztat.grading.discovery import Discovery
 from warsztat.grading.examination import Examination
 from warsztat.grading.findings import Inspector, known_checkpoints
 from warsztat.grading.people import Person, gather
+from warsztat.grading.pool import SandboxPool
 from warsztat.grading.register import Register
-from warsztat.grading.sandbox import Sandbox, best_isolation
 from warsztat.grading.supervision import examine
 from warsztat.grading.work import Findings
 from warsztat.runs.manifest import fingerprints
 from warsztat.student.loader import TEMPLATE_FILE
 
 
-def examine_download(source: Path, register: Register, isolation: str | None, workers: int) -> list[str]:
+def examine_download(source: Path, register: Register, sandboxes: SandboxPool, workers: int) -> list[str]:
     """Adds the findings to the register, and returns the keys of the students whose earlier work they replaced."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         discovery = Discovery(Path(scratch))
@@ -43,8 +41,8 @@ def examine_download(source: Path, register: Register, isolation: str | None, wo
         digests = {person.identity.key: _digest(person, grader) for person in people}
         new = [person for person in people if known.get(key := person.identity.key) != digests[key]]
         if new:
-            register.state.isolation = isolation or best_isolation()
-            for found in _examine_all(new, register.state.isolation, workers):
+            register.state.isolation = sandboxes.isolation
+            for found in _examine_all(new, sandboxes, workers):
                 key = found.identity.key
                 found.origin.source, found.origin.is_from_lms = source.name, key in from_platform
                 # A missing package may be installed since.
@@ -77,29 +75,21 @@ def _digest(person: Person, grader: str) -> str:
     )
 
 
-def _examine_all(people: list[Person], isolation: str, workers: int) -> list[Findings]:
+def _examine_all(people: list[Person], sandboxes: SandboxPool, workers: int) -> list[Findings]:
     """Threads mostly wait here; the students' code runs in each sandbox's own process."""
-    sandboxes = [Sandbox(isolation) for _ in range(min(workers, len(people)))]
-    idle: queue.LifoQueue[Sandbox] = queue.LifoQueue()
-    for sandbox in sandboxes:
-        idle.put(sandbox)
+    sandboxes.grow_to(min(workers, len(people)))
 
     def examine_code(code: bytes, **options: Any) -> Examination:
-        sandbox = idle.get()
-        try:
-            return examine(sandbox, code, **options)
-        except OSError:  # an earlier submission may have damaged the warm process; this one gets a new one
-            sandbox.close()
-            return examine(sandbox, code, **options)
-        finally:
-            idle.put(sandbox)
+        with sandboxes.borrowed() as sandbox:
+            try:
+                return examine(sandbox, code, **options)
+            except OSError:  # an earlier submission may have damaged the warm process
+                sandbox.close()
+                return examine(sandbox, code, **options)
 
     findings: list[Findings] = []
     pool = ThreadPoolExecutor(2 * workers)  # the others read and conclude while all sandboxes are busy
     try:
-        for sandbox in sandboxes:
-            with suppress(OSError):  # the first submission will try again, and report it
-                sandbox.warm_up()
         inspector = Inspector(fingerprints(Runtime(str(TEMPLATE_FILE))), known_checkpoints(), examine_code)
         with progress_bar("Ocenianie") as progress:
             for found in pool.map(inspector.examine, people):
@@ -113,6 +103,4 @@ def _examine_all(people: list[Person], isolation: str, workers: int) -> list[Fin
                 findings[place] = patient.examine(people[place])
     finally:
         pool.shutdown(cancel_futures=True)
-        for sandbox in sandboxes:
-            sandbox.close()
     return findings

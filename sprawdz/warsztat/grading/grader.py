@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from warsztat.grading.lateness import DueDate
 from warsztat.grading.marks import read_marks
 from warsztat.grading.outputs import GradedClass
 from warsztat.grading.people import name_key
+from warsztat.grading.pool import SandboxPool
 from warsztat.grading.register import STATE, SUMMARY, Options, Register, previous_summary
 from warsztat.grading.rubric import DEFAULT_RUBRIC, Rubric, read_rubric
 from warsztat.grading.suspicions import flag_suspicions
@@ -65,6 +67,7 @@ def grade_class(
     usos_columns: Mapping[str, str] = {},
     usos_encoding: str | None = None,
     class_list: File = None,
+    sandboxes: SandboxPool | None = None,
 ) -> GradedClass:
     """The submissions join the class in `output`; with None, the class is only scored again."""
     source, folder = Path(submissions).resolve() if submissions else None, Path(output).resolve()
@@ -87,7 +90,8 @@ def grade_class(
     if source:
         from warsztat.grading.examining import examine_download
 
-        replaced = examine_download(source, register, isolation, workers or os.cpu_count() or 1)
+        with closing(sandboxes or SandboxPool(isolation)) as pool:
+            replaced = examine_download(source, register, pool, workers or os.cpu_count() or 1)
         register.save()
 
     graded = score_class(register, inputs)

@@ -39,8 +39,8 @@ def are_alike(one: frozenset[str], other: frozenset[str], share: float = _ALIKE)
 
 
 def _is_copy(text: str, original: str) -> bool:
-    typed = words(text[:_LONGEST])
-    is_part = len(typed) >= _COPIED_WORDS and " ".join(typed) in _spelled(original)
+    typed = _spelled(text)
+    is_part = typed in _spelled(original) and len(typed.split()) >= _COPIED_WORDS
     return is_part or are_alike(stems(text), stems(original), 0.9)
 
 
