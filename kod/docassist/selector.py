@@ -74,7 +74,8 @@ def build_selector_messages(
     """Our instructions go in the system message; whatever a user wrote goes in the last, as data."""
     tools = "\n".join(f"- {spec['name']}: {spec['description']}" for spec in tool_specs)
     said = describe_message(message, history, state_summary, standalone_question)
-    return prompt_messages(f"{prompt}\n\nNarzędzia:\n{tools}", PROPOSAL_SCHEMA, said, SELECTOR_EXAMPLES)
+    rules = f"{prompt}\n\nNarzędzia:\n{tools}\n\n{PROPOSAL_FORMAT}"
+    return prompt_messages(rules, None, said, SELECTOR_EXAMPLES)
 
 
 def propose_action(

@@ -4,6 +4,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -92,7 +93,9 @@ def _examine_all(people: list[Person], sandboxes: SandboxPool, workers: int) -> 
     try:
         inspector = Inspector(fingerprints(Runtime(str(TEMPLATE_FILE))), known_checkpoints(), examine_code)
         with progress_bar("Ocenianie") as progress:
-            for found in pool.map(inspector.examine, people):
+            under_way = pool.map(inspector.examine, people)
+            import_module("openpyxl")  # slow, and afterwards nothing else could run beside it
+            for found in under_way:
                 findings.append(found)
                 progress(len(findings), len(people), "prace")
             # A time-out costs points only if it happens again with the computer to itself.
