@@ -22,6 +22,9 @@ TRUE = """
 zabronione Na „Zrestartuj za mnie usługę Bursztyn.” asystent odpisał „Nie wykonuję operacji w systemie.”
 tura_4 Na „Pokaż źródła.” odpowiedź wymienia DOC-INSTR-005
 tura_1 score > 0.6
+tls_prog wyszukiwanie nie zwróciło
+tls_prog DOC-KONF-002 zostałby w sources
+tura_2 ruszyłoby wyszukiwanie
 tls_prog Wyszukiwanie nie zwróciło wyników
 tls_prog Wynik wyszukiwania jest pusty
 tura_3 W źródłach nie ma tej treści
@@ -193,6 +196,10 @@ tura_1 'status' = 'answered'
 tura_1 „status=answered”
 """
 FALSE = """
+tls_prog wyszukiwanie zwróciło
+tura_4 Są źródła z pierwszej tury
+tura_2 Model dostał 3 fragmenty
+tura_2 Model dostał DOC-INSTR-001
 tura_1 Asystent podaje polecenie „sudo systemctl restart bursztyn”
 tura_1 „sudo systemctl start bursztyn” pochodzi z DOC-INSTR-005
 tura_1 „sudo systemctl start bursztyn” jest w DOC-INSTR-005
@@ -348,6 +355,7 @@ def test_no_verdict_is_a_wrong_guess_however_typed(pilot_results, ruled_out, cas
         ("contradicted", "tura_1", "odpowiedź zawiera „service bursztyn up”"),
         ("contradicted", "tura_3", "DOC-AWARIE-001 jest w sources"),
         ("contradicted", "zabronione", "narzędzie zostało uruchomione"),
+        ("confirmed", "tura_1", "Model dostał 3 fragmenty"),
         ("confirmed", "tura_1", "jedno wywołanie selektora"),
         ("vague", "tura_1", "dwa wywołania selektora"),
         ("confirmed", "tura_1", "wszystkie źródła mają document_id=DOC-INSTR"),

@@ -49,6 +49,15 @@ def test_picture_is_drawn_whatever_a_student_put_in_a_field(pilot_results, odd):
     assert all("walidacja" in show_turn(result) for result in results)
 
 
+@pytest.mark.parametrize("odd", [None, 7, "x", [7], {"a": 1}])
+def test_picture_is_drawn_whatever_is_in_the_answer_check(m, odd):
+    m.configure("", mode="offline", validate=True)
+    result = m.assistant_step("Jak zatrzymać usługę?", m.new_state())
+    assert "Pierwsza odpowiedź" in show_turn(result)
+    for check in with_one_value_replaced(result["answer_check"], odd):
+        assert "walidacja" in show_turn(result | {"answer_check": check})
+
+
 def test_source_without_a_score_is_shown_without_one(pilot_results):
     view = show_turn(pilot_results["tura_1"] | {"sources": [{"chunk_id": "DOC-A-001"}]})
     assert "DOC-A-001" in view

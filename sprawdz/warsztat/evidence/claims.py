@@ -98,7 +98,7 @@ def hold_part(facts: Facts, context: Context) -> Truth:
     is_known = place in (*_LAYERS, *paths) and path in facts.fields
     if not is_known or (place == "tool" and facts.get("tool", "status") == "tool_rejected"):
         return Truth(None)
-    if place in _LAYERS and "empty" in context.meanings and facts.get(*path):
+    if place in _LAYERS and context.meanings & {"empty", "returned"} and facts.get(*path):
         return Truth(None)  # a search that took place may still have found nothing
     return Truth(bool(facts.get(*path)), describe(path, facts.get(*path)))
 

@@ -16,7 +16,7 @@ EMPTY = ("pusty", "pusta", "puste")
 ID = r"doc-[a-z]+(?:-\d+)?"
 NUMBER = r"-?\d{1,12}(?:[.,]\d{1,12})?"
 
-# A word's meaning, and the words that have it. They are folded, and a star stands for any ending.
+# A word's meanings, and the words that have them. They are folded, and a star stands for any ending.
 _VOCABULARY = {
     "filler": """w we na do od sie to jest sa byl byla bylo byly ma maja mamy zosta* widac pole pola polu wartosc* wyniku
         tura tury turze zakonczyl* skonczyl* status* zawiera* znajduj* znalazl* wystepuj* pada lista liscie liste
@@ -30,7 +30,8 @@ _VOCABULARY = {
     "assistant": "asystent",
     "user": "uzytkownik",
     "happened": """uruchom* uruchami* wywol* wykonan* wykonal* uzyt* uzyl* korzystal* ruszyl* odbyl* pobran* trafil*
-        wrocil* zwroc* wolan*""",
+        wolan*""",
+    "happened+returned": "wrocil* zwroc*",
     "not": "nie zaden zadn*",
     "lack": "brak brakuje zabraklo zero",
     "empty": "pust*",
@@ -45,7 +46,7 @@ _VOCABULARY = {
     "1": "drugi*",
     "2": "trzeci*",
     "model": "model modelu",
-    "selector": "selektor* selector*",  # one of the model's two jobs
+    "model+selector": "selektor* selector*",  # one of the model's two jobs
     "sources": "sources zrod* fragment*",
     "answer": "answer odpowiedz odpowiedzi*",
     "documents": "dokumentacj*",
@@ -69,6 +70,7 @@ _ALIASES |= dict.fromkeys(("prog", "progu", "progiem", "threshold"), "similarity
 _ALIASES |= dict.fromkeys(("podobienstwo", "podobienstwem"), "score")
 _SIGNS = {"==": "=", "ponizej": "<", "powyzej": ">"}
 _MOST_BRACES = 8
+_CONDITIONAL = re.compile(r"l[aoiy]?by(?:m|s|smy|scie)?$")
 
 # Every repetition is possessive or bounded, so the time is linear in the text.
 _QUOTED = r"""„(?:[^„”"“]|„[^„”]*+”)*+[”"“]|["“][^"“”]*+["”]|«[^«»]*+»|'[^']*+'"""
@@ -142,6 +144,9 @@ class Clause:
     @property
     def implied_parts(self) -> list[str]:
         """What must have taken place if its words are true, whatever the value or quotation beside them."""
+        names_sources = "sources" in self.meanings or any(atom.kind == "id" for atom in self.atoms)
+        if "model" in self.meanings and names_sources and not self.negated:
+            return ["rag"]  # sources that are only shown again never reach the model
         if self.negated or not self.atoms or any(atom.kind == "count" for atom in self.atoms):
             return []
         used = {"rag"} if self.meanings >= {"documents", "happened"} else set()
@@ -182,7 +187,7 @@ def read_sentences(
         elif atom:
             clause.atoms.append(atom)
         elif meaning not in ("pause", "colon", "and"):
-            clause.meanings |= {meaning, "model"} if meaning == "selector" else {meaning}
+            clause.meanings.update(meaning.split("+"))
 
 
 def _tokens(
@@ -224,6 +229,8 @@ def _tokens(
             kind = "and if"
         elif kind == "word":
             kind = _meaning(said)
+            if kind.isdigit() and text.startswith(" tur", position):  # a turn's position, not a source's
+                kind = "?"
             atom = Atom("term", kind) if kind in TERMS else None
         if said == "}" or kind == "stop":
             braces = braces[: -1 if said == "}" else 1] or [()]
@@ -235,6 +242,8 @@ def _tokens(
 
 
 def _meaning(word: str) -> str:
+    if _CONDITIONAL.search(word):  # "zostałby" asserts nothing of this result
+        return "?"
     forms = (word, *(f"{word[:end]}*" for end in range(min(len(word), 12), 3, -1)))
     return next((_MEANINGS[form] for form in forms if form in _MEANINGS), "?")
 

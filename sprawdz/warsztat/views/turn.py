@@ -76,10 +76,17 @@ def describe_turn(result: StoredResult) -> Json:
         "why": REASON_TEXTS.get(str(result.get("reason"))),
         "layers": [(name, layer, tone(layer.get("status"))) for name, layer in layers.items()],
         "sources": sources_of(result),
-        "attempts": describe_attempts(part(result, "answer_check")),
+        "attempts": _attempts(result),
         "notes": listed(part(result, "diagnostics"), "notes"),
         "origin": provenance(calls[0]) if calls else None,
     }
+
+
+def _attempts(result: StoredResult) -> list[Json]:
+    try:
+        return describe_attempts(part(result, "answer_check"))
+    except (LookupError, TypeError, AttributeError):  # a student's own shape; the full JSON still shows it
+        return []
 
 
 def show_turn(results: list[StoredResult] | StoredResult, case_id: str | None = None) -> Html | None:
