@@ -146,6 +146,16 @@ def test_ranges_and_links_in_the_evidence():
     assert check_claim("Od 20:00 do 6:00 działa `GET /limits`.", evidence) == []
 
 
+@pytest.mark.usefixtures("chunks")
+def test_a_claim_may_not_drop_the_exceptions():
+    claim = "Wszystkie alarmy zawsze trafiają na telefon."
+    assert [each.fragment for each in check_claim(claim, "Alarm trafia na telefon.")] == [
+        "Wszystkie",
+        "zawsze",
+    ]
+    assert check_claim(claim, "Każdy alarm zawsze trafia na telefon.") == []
+
+
 def test_one_slight_word_is_left_to_the_judge(chunks):
     evidence = evidence_of(chunks, "INSTR-001")
     assert check_claim("Usługa otwiera wybrany indeks.", evidence) == []

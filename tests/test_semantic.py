@@ -88,6 +88,26 @@ def test_verifier_in_doubt_confirms_nothing(m):
     assert decide(m, "Dokumentacja nie podaje ceny.", LocalVerifier(Says(0.01))) == ("unverified", None)
 
 
+def test_generalisation_is_not_the_verifiers_to_confirm(m):
+    claim = "Każdy usunięty dokument trafia do kosza."
+    assert decide(m, claim, LocalVerifier(Says(1.0))) == ("rejected", "rules")
+    assert decide(m, claim, LocalVerifier(Says(1.0), NEARLY_SURE), judge(m, True)) == ("verified", "judge")
+
+
+def test_claim_in_doubt_is_read_again_without_the_other_sentences(m):
+    class Distracted(Says):
+        def weigh(self, premise, claim):
+            return Odds(0.05, 0.9) if "archiwista" in premise else self.odds
+
+    claim = "Dokument trafia do kosza."
+    assert decide(m, claim, LocalVerifier(Distracted(0.95))) == ("verified", "verifier")
+    assert decide(m, claim, LocalVerifier(Distracted(0.8))) == ("rejected", "verifier")
+    assert decide(m, claim, LocalVerifier(Distracted(0.95), NEARLY_SURE), judge(m, False)) == (
+        "rejected",
+        "judge",
+    )
+
+
 def test_table_row_is_read_with_its_headings():
     text = "Kody:\n\n| Kod | Znaczenie |\n|---|---|\n| `E1` | pełny dysk |\n\nKoniec"
     assert statements_of(text) == [

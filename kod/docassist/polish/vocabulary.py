@@ -98,6 +98,10 @@ DENIALS = frozenset(
 )
 COPULAS = frozenset("być zostać zostawać".split())
 VAGUE_ADJECTIVES = frozenset("duży mały wielki niewielki spory drobny liczny".split())
+# Each group says "without exception" in one way.
+UNIVERSALS = [
+    set(group.split()) for group in ("każdy wszystek wszelki", "dowolny", "niezależnie", "zawsze", "nigdy")
+]
 RESTRICTIONS = frozenset("tylko wyłącznie jedynie dopiero jedyny".split())
 AUXILIARIES = frozenset(
     "być zostać zostawać mieć móc można należeć trzeba powinien ten który żaden każdy".split()

@@ -12,7 +12,7 @@ from docassist.rules.identifiers import comparable, exact_spans, occurs
 from docassist.rules.negation import flipped_negation
 from docassist.rules.silence import missing_topic
 from docassist.rules.violation import RULE_NAMES, Violation, violation
-from docassist.rules.wording import unsupported_words
+from docassist.rules.wording import generalisations, unsupported_words
 
 __all__ = ["RULE_NAMES", "Violation", "check_claim", "is_absence_claim"]
 
@@ -30,6 +30,7 @@ def check_claim(
         *_wrong_numbers(claim, evidence, unsupported_numbers),
         *_wrong_identifiers(claim, evidence),
         *unsupported_words(claim, evidence),
+        *generalisations(claim, evidence),
         *flipped_negation(claim, evidence),
     ]
     return sorted(found, key=lambda item: (item.start, item.end))

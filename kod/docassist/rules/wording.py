@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from docassist.polish.vocabulary import COPULAS, VAGUE_ADJECTIVES
+from docassist.polish.vocabulary import COPULAS, UNIVERSALS, VAGUE_ADJECTIVES
 from docassist.polish.words import NOUNS, PARTICIPLES, Stock, stock_of
 from docassist.rules.clauses import Clause, Token, clauses_of, clauses_of_evidence
 from docassist.rules.numbers import numbers_in
@@ -32,6 +32,16 @@ def unsupported_words(claim: str, evidence: str) -> Iterator[Violation]:
         token = clause.tokens[index]
         message = _MESSAGES[rule].format(claim[token.start : token.end])
         yield violation(rule, claim, token.start, token.end, message)
+
+
+def generalisations(claim: str, evidence: str) -> Iterator[Violation]:
+    """The words by which a claim allows no exception, where the evidence has none of their kind."""
+    for token in (token for clause in clauses_of(claim) for token in clause.tokens):
+        kind = next((group for group in UNIVERSALS if group & token.word.lemmas), None)
+        said = (each.word.lemmas for clause in clauses_of_evidence(evidence) for each in clause.tokens)
+        if kind and all(map(kind.isdisjoint, said)):
+            message = f"Źródła nie mówią, że jest tak bez wyjątku („{claim[token.start : token.end]}”). Nie uogólniaj."
+            yield violation("adjective", claim, token.start, token.end, message)
 
 
 def _is_slight(clause: Clause, index: int) -> bool:

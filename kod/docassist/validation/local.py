@@ -6,7 +6,8 @@ from typing import ClassVar
 from docassist.polish.stems import search_terms
 from docassist.rules.check import is_absence_claim
 from docassist.rules.claims import split_claims
-from docassist.semantic.entailment import Entailment
+from docassist.rules.wording import generalisations
+from docassist.semantic.entailment import Entailment, Odds
 from docassist.semantic.statements import plain, statements_of
 from docassist.validation.review import CheckedClaim, Inquiry, Layer
 
@@ -41,9 +42,10 @@ class LocalVerifier:
             # That a text is silent on something neither follows from it nor contradicts it.
             if inquiry.is_advice(claim) or is_absence_claim(claim.text):
                 continue
-            odds = self.model.weigh(premise_for(claim.text, sentences), plain(claim.text))
+            odds = self._weigh(claim.text, sentences)
             if odds.follows >= self.enough:
-                claim.verified = True
+                # The model overlooks an added "każdy" or "zawsze", so the next layer gets such a claim.
+                claim.verified = not any(generalisations(claim.text, inquiry.evidence))
             elif odds.follows < LIKELY and odds.contradicts > max(odds.follows, LIKELY):
                 claim.reject("verifier", "Według weryfikatora dowody temu przeczą.")
             elif odds.follows < UNLIKELY:
@@ -54,6 +56,16 @@ class LocalVerifier:
             if is_open
             else None
         )
+
+    def _weigh(self, claim: str, sentences: list[str]) -> Odds:
+        """Neighbouring sentences can mislead the model, so a claim in doubt is read again without them."""
+        wide, narrow = premise_for(claim, sentences), narrow_premise_for(claim, sentences)
+        odds = self.model.weigh(wide, plain(claim))
+        if odds.follows >= LIKELY or narrow == wide:
+            return odds
+        again = self.model.weigh(narrow, plain(claim))
+        # The context that is left out may matter, so a judge, if there is one, still reads the claim.
+        return Odds(LIKELY, 0) if again.follows >= NEARLY_SURE else odds
 
 
 def premise_for(claim: str, sentences: list[str]) -> str:
@@ -69,4 +81,14 @@ def premise_for(claim: str, sentences: list[str]) -> str:
         if room > 0:
             chosen.append(place)
             room -= len(sentences[place])
+    return " ".join(sentences[place] for place in sorted(chosen))
+
+
+def narrow_premise_for(claim: str, sentences: list[str]) -> str:
+    """The fewest sentences that hold the claim's words, after the first, which names the subject."""
+    missing, terms = set(search_terms(claim)), [set(search_terms(each)) for each in sentences]
+    chosen = set(range(len(sentences))[:1])
+    while any(shared := [len(missing & each) for each in terms]):
+        chosen.add(place := shared.index(max(shared)))
+        missing -= terms[place]
     return " ".join(sentences[place] for place in sorted(chosen))
