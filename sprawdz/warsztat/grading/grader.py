@@ -69,7 +69,10 @@ def grade_class(
     class_list: File = None,
     sandboxes: SandboxPool | None = None,
 ) -> GradedClass:
-    """The submissions join the class in `output`; with None, the class is only scored again."""
+    """The submissions join the class in `output`; with None, the class is only scored again.
+
+    A caller that has started `sandboxes` early passes them in place of `isolation`.
+    """
     source, folder = Path(submissions).resolve() if submissions else None, Path(output).resolve()
     _check_output_folder(source, folder)
     register = Register.open(folder)
