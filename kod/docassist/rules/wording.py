@@ -36,12 +36,18 @@ def unsupported_words(claim: str, evidence: str) -> Iterator[Violation]:
 
 def generalisations(claim: str, evidence: str) -> Iterator[Violation]:
     """The words by which a claim allows no exception, where the evidence has none of their kind."""
+    unsaid = _unsaid_universals(evidence)
     for token in (token for clause in clauses_of(claim) for token in clause.tokens):
-        kind = next((group for group in UNIVERSALS if group & token.word.lemmas), None)
-        said = (each.word.lemmas for clause in clauses_of_evidence(evidence) for each in clause.tokens)
-        if kind and all(map(kind.isdisjoint, said)):
+        if token.word.lemmas & unsaid:
             message = f"Źródła nie mówią, że jest tak bez wyjątku („{claim[token.start : token.end]}”). Nie uogólniaj."
             yield violation("adjective", claim, token.start, token.end, message)
+
+
+@lru_cache(maxsize=128)
+def _unsaid_universals(evidence: str) -> set[str]:
+    tokens = (token for clause in clauses_of_evidence(evidence) for token in clause.tokens)
+    said = {lemma for token in tokens for lemma in token.word.lemmas}
+    return {lemma for group in UNIVERSALS if group.isdisjoint(said) for lemma in group}
 
 
 def _is_slight(clause: Clause, index: int) -> bool:
