@@ -59,9 +59,9 @@ class LocalVerifier:
 
     def _weigh(self, claim: str, sentences: list[str]) -> Odds:
         """Neighbouring sentences can mislead the model, so a claim in doubt is read again without them."""
-        wide, narrow = premise_for(claim, sentences), narrow_premise_for(claim, sentences)
+        wide = premise_for(claim, sentences)
         odds = self.model.weigh(wide, plain(claim))
-        if odds.follows >= LIKELY or narrow == wide:
+        if odds.follows >= LIKELY or (narrow := narrow_premise_for(claim, sentences)) == wide:
             return odds
         again = self.model.weigh(narrow, plain(claim))
         # The context that is left out may matter, so a judge, if there is one, still reads the claim.

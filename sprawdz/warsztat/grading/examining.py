@@ -89,11 +89,11 @@ def _examine_all(people: list[Person], sandboxes: SandboxPool, workers: int) -> 
                 return examine(sandbox, code, **options)
 
     findings: list[Findings] = []
-    pool = ThreadPoolExecutor(2 * workers)  # the others read and conclude while all sandboxes are busy
+    threads = ThreadPoolExecutor(2 * workers)  # the others read and conclude while all sandboxes are busy
     try:
         inspector = Inspector(fingerprints(Runtime(str(TEMPLATE_FILE))), known_checkpoints(), examine_code)
         with progress_bar("Ocenianie") as progress:
-            under_way = pool.map(inspector.examine, people)
+            under_way = threads.map(inspector.examine, people)
             import_module("openpyxl")  # slow, and afterwards nothing else could run beside it
             for found in under_way:
                 findings.append(found)
@@ -105,5 +105,5 @@ def _examine_all(people: list[Person], sandboxes: SandboxPool, workers: int) -> 
                 progress(done, len(slow), "powtórka prac, które przekroczyły czas")
                 findings[place] = patient.examine(people[place])
     finally:
-        pool.shutdown(cancel_futures=True)
+        threads.shutdown(cancel_futures=True)
     return findings
