@@ -23,7 +23,7 @@ from docassist.retrieval.library import Library
 from docassist.retrieval.model import Hit
 from docassist.shapes import Json
 from docassist.state import new_state
-from warsztat.course.diagnoses import NO_FAULT
+from warsztat.course.diagnoses import DIAGNOSES, NO_FAULT
 from warsztat.course.files import CourseError, CourseFile, Entry
 from warsztat.course.puzzles import GRADED, KEYS, PRACTICE, PUZZLES_EACH, Bank, Key, Puzzle, Solution
 from warsztat.student.loader import load_reference, runtime_of
@@ -31,6 +31,8 @@ from warsztat.student.loader import load_reference, runtime_of
 TALKS_FILE = CourseFile(Path(__file__).with_name("zagadki.toml"))
 RIGHT_CHUNK, ANY_CHUNK = "<right chunk>", "<any chunk>"
 _PRACTICE_EACH = 2  # of each diagnosis
+_MIX_SIZE = 4  # so one guess earns at most a quarter of a student's puzzles
+_MIXES = 50  # few, since each one says that its puzzles' diagnoses differ
 
 
 class Talk(Entry):
@@ -277,15 +279,30 @@ def versions(talk: Talk, chance: random.Random) -> Iterator[Puzzle]:
             raise LookupError(diagnosis)
 
 
+def mixes(puzzles: list[Puzzle], key: Key, chance: random.Random) -> list[list[int]]:
+    """Sets of puzzles that share neither a conversation nor a diagnosis."""
+    places = {
+        (puzzle.message, solution.diagnosis): number
+        for number, (puzzle, solution) in enumerate(zip(puzzles, key.solutions, strict=True))
+    }
+    messages, diagnoses = sorted({puzzle.message for puzzle in puzzles}), list(DIAGNOSES)
+    pairings = (
+        zip(chance.sample(messages, _MIX_SIZE), chance.sample(diagnoses, _MIX_SIZE), strict=True)
+        for _ in range(_MIXES)
+    )
+    return [sorted(places[pair] for pair in pairs) for pairs in pairings]
+
+
 def make_banks() -> Bank:
     """Writes the practice turns, a new graded bank and its key. Earlier keys stay, for work done on their banks."""
     chance = random.SystemRandom()
     graded: list[Puzzle] = []
     practice: dict[str, list[Puzzle]] = {}
     talks = TALKS_FILE.read(_Talks).talks
-    if sum(not talk.practice for talk in talks) < PUZZLES_EACH:
+    if len({talk.message for talk in talks if not talk.practice}) < PUZZLES_EACH:
         raise DocAssistError(
-            f"W pliku {TALKS_FILE.path.name} musi być co najmniej {PUZZLES_EACH} rozmów bez practice = true."
+            f"W pliku {TALKS_FILE.path.name} musi być co najmniej {PUZZLES_EACH} rozmów bez practice = true, "
+            "każda z innym pytaniem w polu message."
         )
     for index, talk in enumerate(talks):
         try:
@@ -306,10 +323,10 @@ def make_banks() -> Bank:
     ]
     chance.shuffle(graded)
     chance.shuffle(exercises)
-    bank = Bank(
-        id=secrets.token_hex(4), puzzles=[each.model_copy(update={"solution": None}) for each in graded]
-    )
-    _write(KEYS / f"{bank.id}.json", Key(solutions=[each.solution for each in graded if each.solution]))
+    key = Key(solutions=[each.solution for each in graded if each.solution])
+    unsolved = [each.model_copy(update={"solution": None}) for each in graded]
+    bank = Bank(id=secrets.token_hex(4), puzzles=unsolved, mixes=mixes(unsolved, key, chance))
+    _write(KEYS / f"{bank.id}.json", key)
     _write(PRACTICE, Bank(id="cwiczenia", puzzles=exercises))
     _write(GRADED, bank)
     return bank

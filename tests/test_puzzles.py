@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from collections import Counter
 
 import pytest
@@ -12,7 +13,7 @@ from helpers import STUDENT, reference_run
 from m5_exercises import check_submission, save_review
 from students import answered_run, sound
 from warsztat.course.diagnoses import DIAGNOSES, model_reviews
-from warsztat.course.puzzles import GRADED, PRACTICE, read_bank, read_key
+from warsztat.course.puzzles import GRADED, PRACTICE, Bank, Key, draw, read_bank, read_key
 from warsztat.handin import cells, reviews
 from warsztat.handin.answers import model_review
 from warsztat.handin.submission import read_submission
@@ -25,8 +26,20 @@ BANK = read_bank(GRADED)
 SOLUTIONS = read_key(BANK.id).solutions
 
 
-def message(puzzle):
-    return puzzle.result["conversation"]["user_message"]
+def fewest_diagnoses(bank, solutions):
+    hands = [draw(bank, str(seed)).numbers for seed in range(2000)]
+    assert {len({bank.puzzles[number].message for number in hand}) for hand in hands} == {8}
+    assert len(set(map(frozenset, hands))) > 0.99 * len(hands)
+    return min(len({solutions[number].diagnosis for number in hand}) for hand in hands)
+
+
+def test_every_student_draws_at_least_four_diagnoses():
+    assert {len({SOLUTIONS[number].diagnosis for number in mix}) for mix in BANK.mixes} == {4}
+    assert fewest_diagnoses(BANK, SOLUTIONS) == 4
+
+
+def test_bank_without_mixes_is_drawn_from_by_chance():
+    assert fewest_diagnoses(Bank.model_validate(BANK.model_dump(exclude={"mixes"})), SOLUTIONS) < 4
 
 
 def test_key_of_another_shape_is_named(tmp_path, monkeypatch):
@@ -38,13 +51,12 @@ def test_key_of_another_shape_is_named(tmp_path, monkeypatch):
 
 def test_every_question_comes_with_every_diagnosis_once():
     pairs = Counter(
-        (message(puzzle), solution.diagnosis)
-        for puzzle, solution in zip(BANK.puzzles, SOLUTIONS, strict=True)
+        (puzzle.message, solution.diagnosis) for puzzle, solution in zip(BANK.puzzles, SOLUTIONS, strict=True)
     )
-    assert pairs == {(message(puzzle), diagnosis): 1 for puzzle in BANK.puzzles for diagnosis in DIAGNOSES}
+    assert pairs == {(puzzle.message, diagnosis): 1 for puzzle in BANK.puzzles for diagnosis in DIAGNOSES}
     practice = read_bank(PRACTICE).puzzles
     assert {each.solution.diagnosis for each in practice} == set(DIAGNOSES)
-    assert not set(map(message, practice)) & set(map(message, BANK.puzzles))
+    assert not {each.message for each in practice} & {each.message for each in BANK.puzzles}
 
 
 def test_each_turn_has_one_diagnosis_and_can_be_pointed_to():
@@ -71,17 +83,22 @@ def test_students_copy_holds_neither_the_key_nor_its_maker(tmp_path):
 def test_one_command_makes_a_fresh_bank_and_keeps_the_old_key(workbook):
     made = json.loads(workbook.m5("zagadki", "--json").stdout)
     keys = {
-        path.stem: json.loads(path.read_bytes())["solutions"]
+        path.stem: Key.model_validate_json(path.read_bytes()).solutions
         for path in (workbook.root / "prowadzacy/klucze").iterdir()
     }
     assert keys.keys() == {BANK.id, made["bank"]}
     assert len(keys[BANK.id]) == len(keys[made["bank"]])
     assert keys[BANK.id] != keys[made["bank"]]
+    fresh = read_bank(workbook.root / GRADED.relative_to(paths.WORKBOOK))
+    assert min(len({keys[fresh.id][number].diagnosis for number in mix}) for mix in fresh.mixes) == 4
 
     talks = workbook.root / "prowadzacy/zagadki.toml"
     talks.write_text(talks.read_text("utf-8").replace('figure = "180 dni"', 'figure = "181 dni"'), "utf-8")
     refused = workbook.m5("zagadki")
     assert (refused.returncode, "zagadki.toml, wiersz 8" in refused.stderr) == (2, True)
+
+    talks.write_text(re.sub("(?m)^message = .*", 'message = "Ile?"', talks.read_text("utf-8")), "utf-8")
+    assert "każda z innym pytaniem" in workbook.m5("zagadki").stderr
 
 
 def test_puzzles_differ_between_students_and_stay_with_each(m):
@@ -89,7 +106,7 @@ def test_puzzles_differ_between_students_and_stay_with_each(m):
         reference_run(m, name).manifest.puzzles for name in ("Żaneta Testwoa", "Jan Inny", STUDENT)
     )
     assert first == corrected != other
-    assert len({message(BANK.puzzles[number]) for number in first.numbers}) == 8
+    assert len({BANK.puzzles[number].message for number in first.numbers}) == 8
 
 
 def test_puzzles_can_be_answered_in_a_cell(capsys):

@@ -32,10 +32,16 @@ class Puzzle(BaseModel):
     result: Json
     solution: Solution | None = None  # only for practice
 
+    @property
+    def message(self) -> str:
+        return str(self.result["conversation"]["user_message"])
+
 
 class Bank(BaseModel):
     id: str
     puzzles: list[Puzzle]
+    # Places of puzzles whose diagnoses all differ. A student's copy has no key to choose such a mix by.
+    mixes: list[list[int]] = []
 
 
 class Key(BaseModel):
@@ -88,10 +94,15 @@ def read_key(bank: str) -> Key:
 
 
 def draw(bank: Bank, seed: str) -> Assignment:
-    """Each from another conversation, since two versions of one would give each other away."""
+    """One of the bank's mixes, so that a single guess earns little, and the rest by chance.
+
+    Each is from another conversation, since two versions of one would give each other away.
+    """
     chance = random.Random(f"{bank.id} {seed}")
-    versions: dict[str, list[int]] = {}
-    for number, puzzle in enumerate(bank.puzzles):
-        versions.setdefault(puzzle.result["conversation"]["user_message"], []).append(number)
-    chosen = chance.sample(list(versions.values()), min(PUZZLES_EACH, len(versions)))
-    return Assignment(bank=bank.id, numbers=[chance.choice(numbers) for numbers in chosen])
+    mix = chance.choice(bank.mixes or [[]])
+    by_message: dict[str, int] = {}
+    for number in mix + chance.sample(range(len(bank.puzzles)), len(bank.puzzles)):
+        by_message.setdefault(bank.puzzles[number].message, number)
+    numbers = list(by_message.values())[:PUZZLES_EACH]
+    chance.shuffle(numbers)
+    return Assignment(bank=bank.id, numbers=numbers)
