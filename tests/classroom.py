@@ -16,7 +16,7 @@ from warsztat.handin.packing import pack
 from warsztat.runs import store
 
 # These submissions have random words and no diagnoses, for which the released rubric gives full points.
-RUBRIC_1 = Path(__file__).parent / "samples/v1/rubryka.toml"
+RUBRIC_1 = Path(__file__).parent / "samples/1f644fa/rubryka.toml"
 grade_class = partial(grader.grade_class, rubric=RUBRIC_1)
 SOLUTION = solution_of(6)
 FIRST_STEP = "    turn = begin_turn(state)\n"

@@ -58,3 +58,12 @@ def workbook(tmp_path):
     shutil.copy(root / "dane/moj_m5.szablon", root / "kod/moj_m5.py")
     shutil.copy(root / "dane/moje_dodatki.szablon", root / "kod/moje_dodatki.py")
     return Workbook(root)
+
+
+@pytest.fixture
+def source(workbook):
+    """A copy that further copies and packages can be made from."""
+    shutil.copytree(paths.WORKBOOK / "docs", workbook.root / "docs")
+    for name in ("start.py", "pyproject.toml", "README.md", "requirements.txt", "requirements-dev.txt"):
+        shutil.copy(paths.WORKBOOK / name, workbook.root)
+    return workbook

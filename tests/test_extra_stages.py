@@ -122,7 +122,7 @@ def test_extra_stages_earn_what_the_rubric_gives_and_cost_nothing(tmp_path):
 
 def test_older_copy_gains_the_stages_and_keeps_the_students_work(tmp_path):
     old = Workbook(tmp_path / "stary warsztat")
-    with zipfile.ZipFile(Path(__file__).parent / "samples/v1/warsztat.zip") as archive:
+    with zipfile.ZipFile(Path(__file__).parent / "samples/1f644fa/warsztat.zip") as archive:
         archive.extractall(old.root, [name for name in archive.namelist() if "prowadzacy" not in name])
     shutil.copytree(paths.DOCUMENTS, old.root / "dane/dokumenty")
     with old.student_file.open("a", encoding="utf-8") as file:

@@ -1,4 +1,4 @@
-"""tests/samples holds files saved by each released format. They are never regenerated; a new format adds a folder."""
+"""tests/samples holds files saved by each release. They are never regenerated; a new release adds a folder."""
 
 import json
 import shutil
@@ -11,22 +11,80 @@ import pytest
 from docassist.errors import DocAssistError
 from docassist.files import FORMAT_VERSION
 from docassist.models.checkpoint import read_checkpoint
+from helpers import reference_run
+from warsztat.course.puzzles import read_bank, read_key
 from warsztat.evaluation.calibration import read_claims
 from warsztat.evaluation.cases import read_cases
 from warsztat.evaluation.database import open_database
 from warsztat.evaluation.report import EvaluationReport
 from warsztat.grading.grader import grade_class
+from warsztat.grading.rubric import read_rubric
 from warsztat.handin.packing import pack
-from warsztat.handin.submission import check_submission
+from warsztat.handin.submission import check_submission, read_submission
 from warsztat.runs import drafts, store
 from warsztat.views.turn import show_turn
 
 
-@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
-def sample(request, tmp_path):
-    copy = shutil.copytree(Path(__file__).parent / "samples" / f"v{request.param}", tmp_path / "sample")
+def unpacked(release, tmp_path):
+    copy = shutil.copytree(Path(__file__).parent / "samples" / release, tmp_path / release)
     shutil.unpack_archive(copy / "praca.zip", copy / "proba")  # a submission is a run without its draft
     return copy
+
+
+@pytest.fixture
+def sample(tmp_path):
+    return unpacked("1f644fa", tmp_path)
+
+
+@pytest.fixture
+def later(tmp_path, monkeypatch):
+    """94748d1, with the puzzle bank and the key that its run was made on."""
+    copy = unpacked("94748d1", tmp_path)
+    for name in ("zagadki", "grupa", "nagranie"):
+        shutil.unpack_archive(copy / f"{name}.zip", copy / name)
+    monkeypatch.setattr("warsztat.course.puzzles.KEYS", copy / "zagadki/prowadzacy/klucze")
+    return copy
+
+
+def test_run_with_diagnoses_and_puzzles_opens_whole(later):
+    saved = read_submission(run := store.open_run(later / "proba"))
+    assert (saved.problems, len(run.results)) == ([], 11)
+    assert [saved.reviews["tura_2"][name] for name in ("diagnoza", "pierwsza_diagnoza")] == ["selektor"] * 2
+    assert saved.answers["tura_3"].pieces == "brak DOC-AWARIE-001 w sources; rag.refused=True"
+    bank, given = read_bank(later / "zagadki/dane/zagadki/oceniane.json"), run.manifest.puzzles
+    assert (bank.id, len(bank.puzzles), len(bank.mixes)) == (given.bank, 108, 50)
+    key = read_key(bank.id).solutions
+    assert [each["diagnoza"] for each in saved.puzzles.values()] == [key[n].diagnosis for n in given.numbers]
+    draft, stored = drafts.read_draft(run.folder), json.loads((run.folder / "szkic.json").read_bytes())
+    assert draft.texts["tura_1"]["wniosek"] == "To zdanie jest tylko w szkicu."
+    assert (draft.texts, draft.written_at) == (stored["texts"], stored["written_at"])
+    assert pack(run.folder).path.is_file()
+
+
+def test_class_with_marks_corrections_and_options_opens_whole(later):
+    folder = later / "grupa/oceny"
+    state = (folder / "stan.json").read_text("utf-8").replace("/kurs/grupa", folder.parent.as_posix())
+    (folder / "stan.json").write_text(state, "utf-8")
+    graded = grade_class(None, folder)
+    assert [(each.identity.name, each.points, each.school_grade) for each in graded.grades] == [
+        ("Adam Uszkodzony", 11, 3),
+        ("Ewa Przedłużona", 12.5, 3.5),
+        ("Jan Spóźniony", 11.88, 3),
+        ("Żaneta Testowa", 18.5, 5),
+    ]
+    assert graded.grades[3].all_comments == "tura_2 (-0,5 pkt): Za mało o selektorze | Za długi raport."
+    assert graded.missing == ["Olga Nieobecna"]
+    assert "103;Ewa;Przedłużona;3,5" in (folder / "usos.csv").read_text("cp1250")
+
+
+def test_rubric_of_version_2_opens(later):
+    rubric = read_rubric(later / "rubryka.toml")
+    assert (rubric.points["r6"], rubric.max_points, rubric.due.penalty_a_day) == (5, 20, 0.1)
+
+
+def test_recorded_checkpoint_replays(later, m):
+    run = reference_run(m, checkpoint=later / "nagranie/klasa.json")
+    assert "error" not in [result["status"] for result in run.results]
 
 
 def test_run_opens_whole(sample):

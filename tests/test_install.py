@@ -38,14 +38,6 @@ def scripts(environment):
     return environment / ("Scripts" if os.name == "nt" else "bin")
 
 
-@pytest.fixture
-def source(workbook):
-    shutil.copytree(paths.WORKBOOK / "docs", workbook.root / "docs")
-    for name in ("start.py", "pyproject.toml", "README.md", "requirements.txt", "requirements-dev.txt"):
-        shutil.copy(paths.WORKBOOK / name, workbook.root)
-    return workbook
-
-
 def do_the_exercise(root, m5, python):
     Workbook(root).solve()
     assert json.loads(run(*m5, "sprawdz", "--json", cwd=root))["passed"]

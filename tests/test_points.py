@@ -39,7 +39,7 @@ from warsztat.course.diagnoses import DIAGNOSES
 from warsztat.grading.grader import grade_class
 from warsztat.handin.packing import pack
 
-SAMPLES = Path(__file__).parent / "samples/v1"
+SAMPLES = Path(__file__).parent / "samples/1f644fa"
 PATCHES = {
     "Pusty Wynik": "import warsztat.checks.runner as r\nr._catching_mismatch = lambda check, bench: lambda: None",
     "Ślepe Porównanie": "import warsztat.checks.bench as b, warsztat.checks.r6 as c, warsztat.checks.turn_paths as t\n"

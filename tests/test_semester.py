@@ -20,7 +20,7 @@ from warsztat.grading.lateness import read_moment
 from warsztat.grading.similar_code import find_similar, functions_in
 from warsztat.handin.packing import pack
 
-SAMPLES = Path(__file__).parent / "samples/v1"
+SAMPLES = Path(__file__).parent / "samples/1f644fa"
 RUBRIC = (paths.DATA / "rubryka.toml").read_text("utf-8")
 HEADER = ["Identifier", "Full name", "Grade", "Maximum Grade", "Feedback comments"]
 
