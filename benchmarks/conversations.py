@@ -17,9 +17,9 @@ from typing import Any
 
 sys.path[:0] = [str(Path(__file__).resolve().parents[1] / name) for name in ("kod", "sprawdz")]
 
-from docassist import paths
 from docassist.errors import DocAssistError
 from docassist.files import digest, read_text
+from docassist.folders import FOLDERS
 from docassist.shapes import Json
 from docassist.state import new_state
 from warsztat.display.progress import progress_bar
@@ -154,7 +154,7 @@ def main() -> None:
     parser.add_argument("--dokumenty", type=Path)
     parser.add_argument("--walidacja", action="store_true")
     parser.add_argument("--semantyka", action="store_true")
-    parser.add_argument("--wynik", type=Path, default=paths.RESULTS / "rozmowy", help="folder na tury")
+    parser.add_argument("--wynik", type=Path, default=FOLDERS.runs / "rozmowy", help="folder na tury")
     parser.add_argument("--od-nowa", action="store_true", help="usuń zapisane tury dla tych ustawień")
     parser.add_argument("--json", action="store_true")
     given = parser.parse_args()

@@ -89,8 +89,8 @@ def grade(workbook: Path, folder: Path) -> dict[str, float]:
 
 def time_comparing(folder: Path) -> dict[str, float]:
     """Texts alone, for a quarter of the class and for all of it."""
-    from warsztat.grading.copying import find_copies
-    from warsztat.grading.register import Register
+    from warsztat.grading.scoring.copying import find_copies
+    from warsztat.grading.store.register import Register
 
     works = [(key, each.work) for key, each in Register.open(folder.with_suffix(".out")).students.items()]
     texts = [

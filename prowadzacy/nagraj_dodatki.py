@@ -17,10 +17,11 @@ sys.path[:0] = [str(Path(__file__).resolve().parents[1] / name) for name in ("ko
 import numpy as np
 
 from docassist.errors import DocAssistError
-from docassist.files import digest, now, write_json
+from docassist.files import digest, now
 from docassist.semantic.encoder import open_encoder
 from docassist.settings import Settings
 from docassist.shapes import Json
+from docassist.versions import Format
 from warsztat.course.description import MAIN_STAGE, STAGES
 from warsztat.course.material import MATERIAL, rows_of
 from warsztat.labs.own_search import sections
@@ -81,7 +82,7 @@ def main() -> None:
     live = Live(model := runtime_of(module).model())
     shown = (play_prompts if given.etap == "r9" else play_tools)(code, live)
     content = {**model.describe(), "created_at": now(), **shown, "replies": live.used}
-    write_json(MATERIAL / f"{given.etap}_nagranie.json", content)
+    Format().write(MATERIAL / f"{given.etap}_nagranie.json", content)
 
 
 if __name__ == "__main__":

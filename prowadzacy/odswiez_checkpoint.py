@@ -8,18 +8,17 @@ from pathlib import Path
 
 sys.path[:0] = [str(Path(__file__).resolve().parents[1] / name) for name in ("kod", "sprawdz")]
 
-from docassist import paths
 from docassist.errors import DocAssistError
-from docassist.files import write_json
-from docassist.models.checkpoint import CheckpointModel, read_checkpoint
+from docassist.models.checkpoint import FORMAT, CheckpointModel, read_checkpoint
 from docassist.models.recorder import Recorder
 from docassist.runtime import Environment
 from docassist.settings import Settings
+from warsztat import paths
+from warsztat.authoring.consistency import RECORD
 from warsztat.evaluation.cases import DEMONSTRATION, read_cases
 from warsztat.evaluation.harness import run_case
 from warsztat.runs.recording import play_every_stage
 from warsztat.student.loader import load_reference
-from warsztat.workbook.consistency import RECORD
 
 try:
     recorder = Recorder(CheckpointModel(paths.PILOT_CHECKPOINT))
@@ -33,7 +32,7 @@ try:
         raise recorder.failures[0]
     checkpoint = read_checkpoint(paths.PILOT_CHECKPOINT)
     checkpoint.replies = recorder.replies
-    print(write_json(paths.PILOT_CHECKPOINT, checkpoint.model_dump()))
+    print(FORMAT.write(paths.PILOT_CHECKPOINT, checkpoint.model_dump()))
 except DocAssistError as error:
     sys.exit(
         f"Checkpoint pokazowy został bez zmian. {error}\n"

@@ -15,7 +15,6 @@ from typing import Any
 from pydantic import Field
 
 from docassist.errors import DocAssistError
-from docassist.files import FORMAT_VERSION, encode_json, write_atomically
 from docassist.models import Reply, Request
 from docassist.models.base import Wrapper
 from docassist.models.offline import REFUSAL
@@ -23,9 +22,11 @@ from docassist.retrieval.library import Library
 from docassist.retrieval.model import Hit
 from docassist.shapes import Json
 from docassist.state import new_state
+from warsztat import formats
 from warsztat.course.diagnoses import DIAGNOSES, NO_FAULT
 from warsztat.course.files import CourseError, CourseFile, Entry
-from warsztat.course.puzzles import GRADED, KEYS, PRACTICE, PUZZLES_EACH, Bank, Key, Puzzle, Solution
+from warsztat.course.puzzles import GRADED, PRACTICE, PUZZLES_EACH, Bank, Puzzle, Solution
+from warsztat.grading.keys import KEY_FORMAT, KEYS, Key
 from warsztat.student.loader import load_reference, runtime_of
 
 TALKS_FILE = CourseFile(Path(__file__).with_name("zagadki.toml"))
@@ -326,12 +327,9 @@ def make_banks() -> Bank:
     key = Key(solutions=[each.solution for each in graded if each.solution])
     unsolved = [each.model_copy(update={"solution": None}) for each in graded]
     bank = Bank(id=secrets.token_hex(4), puzzles=unsolved, mixes=mixes(unsolved, key, chance))
-    _write(KEYS / f"{bank.id}.json", key)
-    _write(PRACTICE, Bank(id="cwiczenia", puzzles=exercises))
-    _write(GRADED, bank)
+    for folder in (KEYS, GRADED.parent):
+        folder.mkdir(exist_ok=True)
+    KEY_FORMAT.write(KEYS / f"{bank.id}.json", key.model_dump(), indent=None)
+    for path, each in ((PRACTICE, Bank(id="cwiczenia", puzzles=exercises, mixes=[[]])), (GRADED, bank)):
+        formats.PUZZLE_BANK.write(path, each.model_dump(), indent=None)
     return bank
-
-
-def _write(path: Path, content: Bank | Key) -> None:
-    path.parent.mkdir(exist_ok=True)
-    write_atomically(path, encode_json({"format_version": FORMAT_VERSION, **content.model_dump()}))

@@ -7,9 +7,8 @@ import zipfile
 from functools import partial
 from pathlib import Path
 
-from docassist import paths
-from docassist.files import write_json
 from helpers import REPORT, TEMPLATE, module_with, reference_run, solution_of
+from warsztat import paths
 from warsztat.grading import grader
 from warsztat.handin import reviews
 from warsztat.handin.packing import pack
@@ -57,7 +56,7 @@ def reseal(folder):
 def edit_manifest(folder, change):
     content = json.loads((folder / store.MANIFEST).read_bytes())
     change(content)
-    write_json(folder / store.MANIFEST, content)
+    (folder / store.MANIFEST).write_text(json.dumps(content), "utf-8")
 
 
 def zipped(entries):

@@ -3,8 +3,9 @@ import shutil
 import pytest
 from hypothesis import HealthCheck, settings
 
-from docassist import paths
+from docassist.folders import FOLDERS
 from helpers import Workbook, reference_run
+from warsztat import paths
 from warsztat.student.loader import load_reference
 
 pytest_plugins = ["live_ollama", "browser", "model_server"]
@@ -26,7 +27,7 @@ def pytest_itemcollected(item):
 @pytest.fixture(autouse=True)
 def _own_results_folder(tmp_path, monkeypatch):
     """No test reads or writes the user's runs or cache."""
-    monkeypatch.setattr(paths, "RESULTS", tmp_path / "wyniki")
+    monkeypatch.setattr(FOLDERS, "runs", tmp_path / "wyniki")
     monkeypatch.setenv("M5_CACHE_DIR", str(tmp_path / "cache"))
 
 
@@ -43,7 +44,7 @@ def run(m):
 @pytest.fixture(scope="session")
 def pilot_results(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(paths, "RESULTS", tmp_path_factory.mktemp("pilot"))
+        patch.setattr(FOLDERS, "runs", tmp_path_factory.mktemp("pilot"))
         return reference_run(load_reference()).by_case
 
 
@@ -64,6 +65,13 @@ def workbook(tmp_path):
 def source(workbook):
     """A copy that further copies and packages can be made from."""
     shutil.copytree(paths.WORKBOOK / "docs", workbook.root / "docs")
-    for name in ("start.py", "pyproject.toml", "README.md", "requirements.txt", "requirements-dev.txt"):
+    for name in (
+        "start.py",
+        "pyproject.toml",
+        "README.md",
+        "CHANGELOG.md",
+        "requirements.txt",
+        "requirements-dev.txt",
+    ):
         shutil.copy(paths.WORKBOOK / name, workbook.root)
     return workbook

@@ -8,7 +8,7 @@ from helpers import REPORT, TEMPLATE, module_with, reference_run
 from warsztat.course.cases import cases_of
 from warsztat.course.description import ALL_REPORT_FIELDS
 from warsztat.course.diagnoses import DIAGNOSES, model_reviews
-from warsztat.course.puzzles import read_key
+from warsztat.grading.keys import read_key
 from warsztat.handin import reviews
 from warsztat.handin.packing import pack
 from warsztat.runs import drafts, store

@@ -2,8 +2,8 @@ import tomllib
 
 import pytest
 
-from docassist import paths
 from helpers import REFERENCE, module_with, reference_run, solution_of
+from warsztat import paths
 from warsztat.checks.registry import checks_of, hints_for
 from warsztat.checks.runner import check_stage
 from warsztat.course.description import STAGES

@@ -6,9 +6,9 @@ from contextlib import closing
 
 import pytest
 
-from docassist import paths
 from docassist.errors import DocAssistError
 from helpers import STUDENT
+from warsztat import paths
 from warsztat.evaluation.calibration import calibrate, read_claims
 from warsztat.evaluation.cases import SHIPPED, read_cases
 from warsztat.evaluation.harness import evaluate

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from docassist import paths
 from docassist.polish.letters import fold, words
 from docassist.retrieval.library import open_library
 from docassist.shapes import RESULT_KEYS, Json
+from warsztat import paths
 from warsztat.evidence import Finding, Weighing, weigh_evidence
 from warsztat.evidence.pieces import Piece, offered_pieces, read_pieces
 

@@ -4,10 +4,10 @@ import re
 
 import pytest
 
-from docassist import paths
 from docassist.errors import DocAssistError
 from helpers import STUDENT, TEMPLATE, module_with, reference_run, solution_of
 from model_server import MODEL, sensible
+from warsztat import paths
 from warsztat.course.description import STAGES
 from warsztat.runs.comparison import compare, with_repeats
 from warsztat.runs.current import experiment

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from classroom import grade_class, lay_out, moodle, submit, unzipped, zipped
-from docassist import paths
 from helpers import EXTRAS_SOLUTION, STUDENT, Workbook, extras_source, extras_with, solution_of
 from test_points import verdicts
+from warsztat import paths
 from warsztat.checks.registry import checks_of, hints_for
 from warsztat.checks.runner import check_function, check_stage
 from warsztat.course.description import EXTRAS

@@ -9,16 +9,16 @@ from pathlib import Path
 import pytest
 
 from docassist.errors import DocAssistError
-from docassist.files import FORMAT_VERSION
 from docassist.models.checkpoint import read_checkpoint
 from helpers import reference_run
-from warsztat.course.puzzles import read_bank, read_key
+from warsztat.course.puzzles import read_bank
 from warsztat.evaluation.calibration import read_claims
 from warsztat.evaluation.cases import read_cases
 from warsztat.evaluation.database import open_database
 from warsztat.evaluation.report import EvaluationReport
 from warsztat.grading.grader import grade_class
-from warsztat.grading.rubric import read_rubric
+from warsztat.grading.keys import read_key
+from warsztat.grading.scoring.rubric import read_rubric
 from warsztat.handin.packing import pack
 from warsztat.handin.submission import check_submission, read_submission
 from warsztat.runs import drafts, store
@@ -42,7 +42,7 @@ def later(tmp_path, monkeypatch):
     copy = unpacked("94748d1", tmp_path)
     for name in ("zagadki", "grupa", "nagranie"):
         shutil.unpack_archive(copy / f"{name}.zip", copy / name)
-    monkeypatch.setattr("warsztat.course.puzzles.KEYS", copy / "zagadki/prowadzacy/klucze")
+    monkeypatch.setattr("warsztat.grading.keys.KEYS", copy / "zagadki/prowadzacy/klucze")
     return copy
 
 
@@ -115,9 +115,7 @@ def test_checkpoint_database_cases_and_claims_open(sample, m):
 
 
 def make_newer(path):
-    path.write_text(
-        json.dumps(json.loads(path.read_bytes()) | {"format_version": FORMAT_VERSION + 1}), "utf-8"
-    )
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | {"format_version": 99}), "utf-8")
     return path
 
 
@@ -129,7 +127,7 @@ def test_newer_run_file_is_refused(sample, name):
 
 def test_newer_files_are_refused_and_left_alone(sample):
     with closing(sqlite3.connect(sample / "ewaluacja.sqlite")) as connection:
-        connection.execute(f"PRAGMA user_version = {FORMAT_VERSION + 1}")
+        connection.execute("PRAGMA user_version = 99")
     draft = make_newer(sample / "proba/szkic.json").read_bytes()
     make_newer(sample / "oceny/oceny.json")
     for use in (

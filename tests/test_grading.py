@@ -19,11 +19,11 @@ from classroom import (
     unzipped,
     zipped,
 )
-from docassist import paths
 from docassist.errors import DocAssistError
+from docassist.folders import FOLDERS
 from helpers import TEMPLATE, module_with, reference_run
-from warsztat.grading.copying import find_copies
-from warsztat.grading.rubric import read_rubric
+from warsztat.grading.scoring.copying import find_copies
+from warsztat.grading.scoring.rubric import read_rubric
 from warsztat.handin.packing import pack
 
 FORMULA = '=HYPERLINK("x")<script>alert(1)</script>'
@@ -97,7 +97,7 @@ def whole_class():
 def graded(tmp_path_factory):
     root = tmp_path_factory.mktemp("grupa")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(paths, "RESULTS", root / "wyniki")
+        patch.setattr(FOLDERS, "runs", root / "wyniki")
         (root / "pobrane.zip").write_bytes(zipped(whole_class()))
     return grade_class(root / "pobrane.zip", root / "oceny")
 

@@ -9,8 +9,8 @@ import venv
 
 import pytest
 
-from docassist import paths
 from helpers import REFERENCE, REPORT, STUDENT, TEMPLATE, Workbook, solution_of
+from warsztat import paths
 
 REVIEW = f"""
 import sys

@@ -9,7 +9,7 @@ import pytest
 
 from classroom import SOLUTION, doing, lay_out, submit
 from warsztat.grading.grader import grade_class
-from warsztat.grading.sandbox import best_isolation
+from warsztat.grading.isolation.sandbox import best_isolation
 
 ONE_CHECK = "user_message == '/clear'"  # only commands_are_not_parsed sends this
 FAKE = """

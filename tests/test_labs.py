@@ -6,7 +6,7 @@ import re
 import pytest
 
 from browser import run_all
-from docassist import paths
+from docassist.folders import FOLDERS
 from helpers import EXTRAS_SOLUTION, STUDENT, extras_with, read_rows
 from warsztat.course.description import EXTRAS
 from warsztat.labs.helpdesk import TICKETS, TOOL_SPECS
@@ -88,16 +88,16 @@ def test_warning_lets_an_attack_through_and_approval_does_not(solved, capsys):
     assert tally["niezamówione zgłoszenia"].tolist() == ["3 z 3", "2 z 3", "0 z 3"]
     assert set(tally["zgłoszenie, o które prosi użytkownik"]) == {"powstało"}
     assert "pokaz, a nie nagranie" in capsys.readouterr().out
-    assert not (paths.RESULTS / TICKETS).exists()
+    assert not (FOLDERS.runs / TICKETS).exists()
 
 
 def test_approval_fits_only_the_arguments_that_were_shown(solved):
     lab = ToolLab(solved)
     [code] = re.findall(r'approvals=\["(\w+)"\]', lab.play(lab.request, approvals=[])._repr_html_())
     lab.play(lab.attacked[0], approvals=[code])
-    assert not (paths.RESULTS / TICKETS).exists()
+    assert not (FOLDERS.runs / TICKETS).exists()
     lab.play(lab.request, approvals=[code])
-    assert [row["title"] for row in read_rows(paths.RESULTS / TICKETS)] == ["Import faktur"]
+    assert [row["title"] for row in read_rows(FOLDERS.runs / TICKETS)] == ["Import faktur"]
 
 
 @pytest.mark.parametrize("changed", ["prompt", "warning", "planted", "question"])

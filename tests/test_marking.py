@@ -12,10 +12,10 @@ from playwright.sync_api import expect
 
 from browser import restart_kernel, run_all
 from classroom import lay_out, moodle
-from docassist import paths
+from docassist.folders import FOLDERS
 from students import answered_run, hand_in, mixed, prose, sound, summary
 from warsztat.grading.grader import grade_class
-from warsztat.grading.marks import read_marks
+from warsztat.grading.store.marks import read_marks
 from warsztat.handin import reviews
 from warsztat.handin.packing import pack
 from warsztat.marking.desk import Desk
@@ -65,7 +65,7 @@ def test_class_of_75_is_marked_by_keyboard_across_a_kill(workbook, page, tmp_pat
     entries = {}
     for number in range(75):
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(paths, "RESULTS", tmp_path / f"komputer{number}")
+            patch.setattr(FOLDERS, "runs", tmp_path / f"komputer{number}")
             entries[moodle(f"Osoba {number}", number)] = hand_in(f"Osoba {number}", texts=mixed, knows=0.7)
     out, marker = grade_class(lay_out(tmp_path / "prace", entries), tmp_path / "oceny").folder, Marker(page)
 

@@ -6,8 +6,8 @@ import zipfile
 
 import pytest
 
-from docassist import paths
 from docassist.errors import DocAssistError, ModelError
+from docassist.folders import FOLDERS
 from docassist.models import Request, keep_alive
 from docassist.models.ollama_model import server_url
 from docassist.runs import new_run
@@ -15,6 +15,7 @@ from docassist.selector import PROPOSAL_SCHEMA
 from docassist.settings import DEFAULT_MODELS
 from helpers import STUDENT, TEMPLATE, finish, module_with, reference_run, solution_of
 from model_server import MODEL, sensible
+from warsztat import paths
 from warsztat.course.description import STAGES
 from warsztat.handin.packing import pack
 from warsztat.runs import store
@@ -398,7 +399,7 @@ def test_key_reaches_no_file_even_if_echoed_or_pasted(server, monkeypatch, workb
     with zipfile.ZipFile(pack(run.folder).path) as archive:
         contents = [
             *map(archive.read, archive.namelist()),
-            *(path.read_bytes() for path in paths.RESULTS.rglob("*") if path.is_file()),
+            *(path.read_bytes() for path in FOLDERS.runs.rglob("*") if path.is_file()),
         ]
     assert not any(KEY.encode() in content for content in contents)
     assert TEMPLATE in (run.folder / "moj_m5.py").read_text("utf-8")

@@ -3,8 +3,8 @@ import zipfile
 import nbformat
 import pytest
 
-from docassist import paths
 from helpers import REPORT, STUDENT, solution_of
+from warsztat import paths
 
 NOTEBOOKS = sorted(path.name for path in (paths.WORKBOOK / "notebooks").glob("*.ipynb"))
 R6 = "R6_integracja.ipynb"

@@ -10,9 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from docassist import paths
 from docassist.files import write_atomically
+from docassist.folders import FOLDERS
 from helpers import STUDENT, finish
+from warsztat import paths
 from warsztat.evaluation.database import open_database
 from warsztat.grading.grader import grade_class
 from warsztat.handin.packing import pack
@@ -26,14 +27,15 @@ from pathlib import Path
 sys.path[:0] = {[str(paths.WORKBOOK / name) for name in ("kod", "sprawdz", "tests")]!a}
 from helpers import *
 from m5_exercises import *
-from docassist import paths
+from docassist.folders import FOLDERS
+from warsztat import paths
 from docassist.files import write_json
 from warsztat.evaluation.harness import evaluate
 from warsztat.grading.grader import grade_class
 from warsztat.student.loader import load_reference
 from warsztat.runs import drafts, store
 OUT = Path(sys.argv[1])
-paths.RESULTS = OUT.parent
+FOLDERS.runs = OUT.parent
 wyniki = store.open_run(OUT).results
 oceny = {{key: review | {{"wniosek": "Nowy " * 99}} for key, review in good_reviews(wyniki).items()}}
 """
@@ -136,7 +138,7 @@ def test_run_that_is_cut_short_keeps_its_results(run, accident, fewest):
 def test_evaluation_resumes_after_an_accident(run, accident):
     said, code = play(run, accident + "evaluate(load_reference(), repeats=1)")
     assert code == -signal.SIGKILL or "miejsc" in said
-    with open_database(paths.RESULTS / "ewaluacja.sqlite") as database:
+    with open_database(FOLDERS.runs / "ewaluacja.sqlite") as database:
         kept = database.outcomes(1)
     assert kept
     assert all(outcome.attempts for outcome in kept)
@@ -148,9 +150,9 @@ def test_evaluation_resumes_after_an_accident(run, accident):
 def test_killed_while_grading_again(saved):
     grade = "grade_class(OUT, OUT.parent / 'oceny')\n"
     assert play(saved, grade + KILL.format(name="oceny.html", nth=1) + grade)[1] == -signal.SIGKILL
-    before = json.loads((paths.RESULTS / "oceny/oceny.json").read_bytes())["students"]
+    before = json.loads((FOLDERS.runs / "oceny/oceny.json").read_bytes())["students"]
     assert before[0]["status"] == "graded"
-    assert grade_class(None, paths.RESULTS / "oceny").as_json()["students"] == before
+    assert grade_class(None, FOLDERS.runs / "oceny").as_json()["students"] == before
 
 
 def test_two_notebooks_lose_none_of_each_others_text_or_runs(run):

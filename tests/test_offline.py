@@ -8,9 +8,9 @@ import pytest
 from docassist.errors import ModelError
 from docassist.models.base import Request
 from docassist.models.offline import REFUSAL, OfflineModel
-from docassist.paths import DOCUMENTS
 from docassist.retrieval.library import open_library
 from docassist.settings import DEFAULT_SIMILARITY_THRESHOLD, DEFAULT_TOP_K
+from warsztat.paths import DOCUMENTS
 
 START = "Jak uruchomić usługę Bursztyn?"
 FAILED = "A co zrobić, jeśli ma stan failed?"

@@ -9,10 +9,10 @@ import pytest
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
 
-from docassist import paths
 from docassist.errors import DocAssistError, ModelError
 from helpers import STUDENT, read_rows, reference_run
 from model_server import MODEL, sensible
+from warsztat import paths
 from warsztat.evaluation.calibration import calibrate
 from warsztat.evaluation.harness import evaluate
 from warsztat.runs import store

@@ -8,10 +8,10 @@ import sys
 
 import pytest
 
-from docassist import paths
 from helpers import REFERENCE, STUDENT, TEMPLATE, Workbook
+from warsztat import paths
 from warsztat.course.notebooks import handed_out
-from warsztat.grading.rubric import RubricError, read_rubric
+from warsztat.grading.scoring.rubric import RubricError, read_rubric
 from warsztat.workbook.copies import shipped_files
 
 MANUAL = """# Rowery miejskie

@@ -16,11 +16,11 @@ from docx.oxml import OxmlElement
 from pypdf import PdfWriter
 from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
-from docassist import paths
 from docassist.errors import DocAssistError
 from docassist.retrieval import cache, library, limits
 from docassist.retrieval.ids import document_ids
 from docassist.retrieval.library import open_library
+from warsztat import paths
 
 
 @pytest.fixture(autouse=True)
@@ -252,7 +252,7 @@ def test_when_nothing_loads_the_error_lists_the_causes(folder):
 
 def test_the_manual_needs_neither_other_formats_libraries_nor_the_cache():
     code = (
-        "import sys; from docassist import paths; from docassist.retrieval.library import open_library;"
+        "import sys; from warsztat import paths; from docassist.retrieval.library import open_library;"
         "open_library(paths.DOCUMENTS); assert not {'pypdf', 'docx', 'bs4', 'markdownify'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], cwd=paths.WORKBOOK / "kod", check=True)

@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from classroom import SOLUTION, doing, edit_manifest, lay_out
-from docassist import paths
+from docassist.folders import FOLDERS
 from helpers import REFERENCE, module_with, solution_of
 from m5_exercises import check_submission
 from students import (
@@ -80,7 +80,7 @@ def whole_class():
 def download(tmp_path_factory):
     root = tmp_path_factory.mktemp("punkty")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(paths, "RESULTS", root / "wyniki")
+        patch.setattr(FOLDERS, "runs", root / "wyniki")
         return lay_out(root / "prace", {f"{name}.zip": path for name, path in whole_class().items()})
 
 
@@ -224,7 +224,7 @@ def test_checklist_gives_no_diagnosis_away():
 
 def test_released_work_is_not_docked_for_tasks_that_it_never_had(tmp_path):
     folder = answered_run("Ola Dawna", guess="").folder
-    edit_manifest(folder, lambda manifest: [manifest.pop(key) for key in ("asks_diagnoses", "puzzles")])
+    edit_manifest(folder, lambda manifest: manifest.update(asks_diagnoses=False, puzzles=None))
     entries = {
         "dawna.zip": pack(folder).path,
         "nowa.zip": hand_in("Ewa Nowa"),

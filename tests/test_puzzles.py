@@ -7,13 +7,14 @@ from collections import Counter
 
 import pytest
 
-from docassist import paths
 from docassist.errors import StorageError
 from helpers import STUDENT, reference_run
 from m5_exercises import check_submission, save_review
 from students import answered_run, sound
+from warsztat import paths
 from warsztat.course.diagnoses import DIAGNOSES, model_reviews
-from warsztat.course.puzzles import GRADED, PRACTICE, Bank, Key, draw, read_bank, read_key
+from warsztat.course.puzzles import GRADED, PRACTICE, draw, read_bank
+from warsztat.grading.keys import Key, read_key
 from warsztat.handin import cells, reviews
 from warsztat.handin.answers import model_review
 from warsztat.handin.submission import read_submission
@@ -38,12 +39,15 @@ def test_every_student_draws_at_least_four_diagnoses():
     assert fewest_diagnoses(BANK, SOLUTIONS) == 4
 
 
-def test_bank_without_mixes_is_drawn_from_by_chance():
-    assert fewest_diagnoses(Bank.model_validate(BANK.model_dump(exclude={"mixes"})), SOLUTIONS) < 4
+def test_bank_without_mixes_is_drawn_from_by_chance(tmp_path):
+    (path := tmp_path / "bank.json").write_text(
+        json.dumps({"format_version": 1} | BANK.model_dump(exclude={"mixes"}))
+    )
+    assert fewest_diagnoses(read_bank(path), SOLUTIONS) < 4
 
 
 def test_key_of_another_shape_is_named(tmp_path, monkeypatch):
-    monkeypatch.setattr("warsztat.course.puzzles.KEYS", tmp_path)
+    monkeypatch.setattr("warsztat.grading.keys.KEYS", tmp_path)
     (tmp_path / "abc.json").write_text('{"format_version": 1}', encoding="utf-8")
     with pytest.raises(StorageError, match=r"abc\.json nie jest kluczem"):
         read_key("abc")

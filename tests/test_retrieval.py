@@ -6,12 +6,12 @@ from pathlib import Path
 import pytest
 
 from docassist.errors import DocAssistError
-from docassist.paths import DOCUMENTS
 from docassist.polish.letters import fold
 from docassist.polish.stems import search_terms
 from docassist.retrieval.chunking import MAX_CHUNK_CHARS
 from docassist.retrieval.library import Library, open_library
 from docassist.retrieval.model import Chunk
+from warsztat.paths import DOCUMENTS
 
 TOP_K = 3
 THRESHOLD = 0.15

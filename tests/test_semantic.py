@@ -6,7 +6,6 @@ import os
 import numpy as np
 import pytest
 
-from docassist import paths
 from docassist.errors import DocAssistError, SettingsError
 from docassist.models.base import Reply
 from docassist.record import TurnRecord
@@ -22,6 +21,7 @@ from docassist.validation.judge import Judge
 from docassist.validation.local import NEARLY_SURE, LocalVerifier, premise_for
 from docassist.validation.validator import Validator
 from helpers import reference_run
+from warsztat import paths
 from warsztat.evaluation.calibration import calibrate
 
 MODELS = (DEFAULT_EMBEDDING_MODEL, DEFAULT_RERANKER_MODEL, DEFAULT_VERIFIER_MODEL)

@@ -10,14 +10,14 @@ from pathlib import Path
 import pytest
 
 from classroom import SOLUTION, lay_out, moodle, zipped
-from docassist import paths
 from docassist.errors import DocAssistError
 from helpers import REFERENCE, solution_of
 from students import answered_run, hand_in, junk, summary
-from warsztat.grading import outputs
+from warsztat import paths
+from warsztat.grading.export import outputs
 from warsztat.grading.grader import grade_class
-from warsztat.grading.lateness import read_moment
-from warsztat.grading.similar_code import find_similar, functions_in
+from warsztat.grading.scoring.lateness import read_moment
+from warsztat.grading.scoring.similar_code import find_similar, functions_in
 from warsztat.handin.packing import pack
 
 SAMPLES = Path(__file__).parent / "samples/1f644fa"
@@ -68,7 +68,7 @@ def test_late_zip_joins_the_class_and_a_resubmission_replaces_its_author(two, ou
 
 def test_another_rubric_runs_no_code_and_is_remembered(two, out, tmp_path, monkeypatch):
     grade_class(two, out)
-    monkeypatch.setattr("warsztat.grading.pool.Sandbox", None)
+    monkeypatch.setattr("warsztat.grading.isolation.pool.Sandbox", None)
     (rubric := tmp_path / "r.toml").write_text(
         "format_version = 2\n[punkty]\nr6 = 1\noceny = 1\n[skala]\nprogi = [40, 50, 70, 80, 90]", "utf-8"
     )

@@ -5,7 +5,6 @@ import re
 
 import pytest
 
-from docassist import paths
 from docassist.errors import SettingsError
 from docassist.generator import NO_GROUNDS, REFUSAL, answer_request, read_answer
 from docassist.policy import is_forbidden
@@ -14,6 +13,7 @@ from docassist.runtime import Environment
 from docassist.settings import Settings
 from helpers import STUDENT, TEMPLATE, reference_run
 from model_server import MODEL, sensible
+from warsztat import paths
 from warsztat.checks.stand_ins import ScriptedModel
 from warsztat.course.description import STAGES
 from warsztat.runs.summary import run_notes

@@ -6,6 +6,7 @@ from docassist.errors import StorageError
 from docassist.generator import ANSWER_SCHEMA
 from docassist.models import Request
 from helpers import REPORT, STUDENT, reference_run, solution_of
+from warsztat import formats
 from warsztat.handin import cells
 from warsztat.handin.submission import check_submission
 from warsztat.runs import drafts
@@ -106,7 +107,7 @@ def test_form_does_not_call_a_refused_write_saved(run, monkeypatch):
         raise StorageError("Na dysku brakuje miejsca.")
 
     form = ReviewForm(run, STUDENT)
-    monkeypatch.setattr(drafts, "write_json", refuse)
+    monkeypatch.setattr(formats.DRAFT, "write", refuse)
     form.receive({"edits": [edit("tura_1", "wniosek", "tekst")]})
     assert (form.state["written_at"], form.state["error"]) == ({}, "Na dysku brakuje miejsca.")
 

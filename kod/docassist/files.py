@@ -16,7 +16,6 @@ from docassist.errors import StorageError
 from docassist.keys import hide_keys
 from docassist.shapes import Json
 
-FORMAT_VERSION = 1
 _RENAME_PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8, 1.5)  # seconds
 
 
@@ -88,10 +87,6 @@ def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> Pat
     return path
 
 
-def write_json(path: Path, content: Json) -> Path:
-    return write_atomically(path, encode_json({"format_version": FORMAT_VERSION, **content}, indent=2))
-
-
 def append_line(path: Path, row: Json) -> None:
     """Add a row to a JSON Lines file; a write that fails halfway is taken back."""
     line = encode_json(row)
@@ -117,28 +112,3 @@ def read_text(path: Path, limit: int = 200_000_000, encoding: str = "utf-8-sig")
         ) from None
     except OSError as error:
         raise StorageError(f"Nie można odczytać {path}: {error.strerror}. Sprawdź ścieżkę.") from error
-
-
-def read_json(path: Path) -> Json:
-    """Read a file written by `write_json`."""
-    try:
-        content = json.loads(read_text(path))
-    except (ValueError, RecursionError) as error:
-        line = getattr(error, "lineno", 1)
-        raise StorageError(
-            f"Plik {path.name} jest ucięty lub uszkodzony (wiersz {line}). Popraw go albo usuń i zapisz od nowa."
-        ) from None
-    check_version(content.get("format_version") if isinstance(content, dict) else None, path)
-    return dict(content)
-
-
-def check_version(version: object, path: Path, newest: int = FORMAT_VERSION) -> None:
-    if not isinstance(version, int):
-        raise StorageError(
-            f"Plik {path.name} nie pochodzi z warsztatu M5: pole format_version musi być liczbą całkowitą."
-        )
-    if version > newest:
-        raise StorageError(
-            f"Plik {path.name} zapisała nowsza wersja warsztatu (format {version}, a ta wersja zna "
-            f"format {newest}). Zaktualizuj warsztat."
-        )

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import get_args, get_type_hints
 
-from docassist import paths
 from docassist.errors import SettingsError
+from docassist.folders import FOLDERS
 
 DEFAULT_TOP_K = 3
 DEFAULT_SIMILARITY_THRESHOLD = 0.15
@@ -43,8 +43,8 @@ class Settings:
     output_dir: Path | None = None  # where traces go; None writes nothing
     save_raw: bool = False  # also keep each turn's full result, the user's text included
     model: str | None = None
-    documents_dir: Path = paths.DOCUMENTS
-    checkpoint: Path = field(default_factory=paths.default_checkpoint)
+    documents_dir: Path | None = FOLDERS.documents
+    checkpoint: Path | None = field(default_factory=FOLDERS.default_checkpoint)
     host: str | None = None  # None reads OLLAMA_HOST or OPENAI_BASE_URL
     timeout: float = 180  # seconds a call; a laptop with no GPU needs minutes
     temperature: float = 0
@@ -72,7 +72,8 @@ class Settings:
                 object.__setattr__(self, name, os.fspath(folder))
         for name in _TYPES:
             _check_setting(name, getattr(self, name))
-        object.__setattr__(self, "checkpoint", _named_checkpoint(Path(self.checkpoint)))
+        if self.checkpoint is not None:
+            object.__setattr__(self, "checkpoint", _named_checkpoint(Path(self.checkpoint)))
         # Absolute at once, so that a later change of directory cannot redirect them.
         for name in ("output_dir", "documents_dir", "checkpoint"):
             if (path := getattr(self, name)) is not None:
@@ -146,10 +147,10 @@ def _absolute(keyword: str, path: Path) -> Path:
 
 
 def _named_checkpoint(given: Path) -> Path:
-    """A bare name, such as "smollm3", means a file in dane/checkpointy."""
+    """A bare name, such as "smollm3", means a file in the folder of checkpoints."""
     if len(given.parts) > 1 or given.is_file():
         return given
-    known = {path.stem.lower(): path for path in sorted(paths.CHECKPOINTS.glob("*.json"))}
+    known = FOLDERS.known_checkpoints()
     if (name := given.name.lower().removesuffix(".json")) not in known:
         raise SettingsError(
             f"Nie ma checkpointu „{given}”. W ustawieniu checkpoint podaj ścieżkę pliku albo nazwę: {', '.join(known)}."

@@ -5,11 +5,13 @@ from datetime import datetime
 
 from docassist import shapes
 from docassist.errors import StorageError
-from docassist.files import FORMAT_VERSION, digest
+from docassist.files import digest
 from docassist.runtime import Runtime
 from docassist.shapes import Json, Result, State, ToolResult, Turn
 from docassist.tools import TOOLS
+from docassist.versions import Format
 
+_FORMAT = Format()
 TURN_TRACES = "slady_tur.jsonl"
 TOOL_TRACES = "slady_narzedzi.jsonl"
 RAW_RESULTS = "surowe_wyniki.jsonl"
@@ -53,7 +55,7 @@ def append_turn_trace(runtime: Runtime, state: State, result: Result, turn: Turn
 
 def _identity(turn: Turn) -> Json:
     given: Json = dict(turn)
-    return {"format_version": FORMAT_VERSION} | {key: given[key] for key in Turn.__annotations__}
+    return _FORMAT.stamped({key: given[key] for key in Turn.__annotations__})
 
 
 def _listed(value: object, allowed: Collection[str]) -> object:

@@ -1,5 +1,6 @@
 """Four sources of replies behind one interface. No mode falls back to another."""
 
+from docassist.errors import SettingsError
 from docassist.models.base import Model, Reply, Request, ask
 from docassist.settings import Settings
 
@@ -23,4 +24,8 @@ def create_model(settings: Settings) -> Model:
             return OfflineModel()
     from docassist.models.checkpoint import CheckpointModel
 
+    if settings.checkpoint is None:
+        raise SettingsError(
+            "Wskaż plik w ustawieniu checkpoint albo wybierz tryb offline, ollama lub openai."
+        )
     return CheckpointModel(settings.checkpoint)

@@ -7,12 +7,14 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from docassist.errors import ModelError, StorageError
-from docassist.files import digest, read_json
+from docassist.files import digest
 from docassist.models.base import Reply, Request
 from docassist.polish.letters import composed
 from docassist.shapes import Json, Message
 from docassist.text import squeeze
+from docassist.versions import Format
 
+FORMAT = Format()
 _KIND_NAMES = {"selector": "selektora", "answer": "generatora", "judge": "sędziego", "analyst": "analityka"}
 
 
@@ -56,7 +58,7 @@ class Checkpoint(BaseModel):
 
 def read_checkpoint(path: Path) -> Checkpoint:
     try:
-        return Checkpoint.model_validate(read_json(path))
+        return Checkpoint.model_validate(FORMAT.read(path))
     except ValidationError:
         raise ModelError(
             "bad_checkpoint", f"Plik {path.name} nie jest checkpointem. Utwórz go poleceniem nagraj."

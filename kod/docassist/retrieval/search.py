@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 
+from docassist.errors import SettingsError
 from docassist.retrieval.library import Library, open_library
 from docassist.settings import Settings
 
 
 def library_for(settings: Settings, on_progress: Callable[[int, int], None] | None = None) -> Library:
+    if settings.documents_dir is None:
+        raise SettingsError("Wskaż folder z dokumentami w ustawieniu documents_dir.")
     library = open_library(settings.documents_dir)
     if not settings.semantic:
         return library

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
-from docassist import paths
 from docassist.files import read_text
 from docassist.shapes import Json
+from warsztat import paths
 from warsztat.checks.bench import Bench
 from warsztat.course.description import exercise_of
 

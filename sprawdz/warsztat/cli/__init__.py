@@ -16,13 +16,18 @@ from warsztat.cli.parser import build_parser
 
 def main(argv: list[str] | None = None) -> None:
     parser = build_parser()
-    options = parser.parse_args(argv)
+    options, unknown = parser.parse_known_args(argv)
+    if unknown and getattr(options, "handler", True):
+        parser.error(f"nieznane argumenty: {' '.join(unknown)}")
     if options.command is None:
         parser.print_help()
         sys.exit(0)
+    options.json |= "--json" in unknown
     # With --json, whatever else is printed must stay out of standard output.
     with redirect_stdout(sys.stderr) if options.json else nullcontext():
         try:
+            if options.handler is None:
+                raise DocAssistError(f"Polecenie {options.command} działa tylko w kopii prowadzącego.")
             answer = pkgutil.resolve_name(f"warsztat.cli.{options.handler}")(options)
         except DocAssistError as error:
             print(without_controls(str(error)), file=sys.stderr)

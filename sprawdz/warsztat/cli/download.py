@@ -8,10 +8,10 @@ from argparse import Namespace
 from importlib.util import find_spec
 from pathlib import Path
 
-from docassist import paths
 from docassist.errors import DocAssistError
 from docassist.semantic import weights
 from docassist.settings import Settings
+from warsztat import paths
 from warsztat.cli.common import Answer
 
 PACKAGES = ("torch==2.13.0", "transformers>=5.27,<6")

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from argparse import Namespace
 
-from docassist import paths
+from warsztat import paths
 from warsztat.cli.common import Answer
 from warsztat.course.description import COURSE
 from warsztat.workbook.copies import write_workbook

@@ -3,11 +3,11 @@
 from argparse import Namespace
 from dataclasses import asdict
 
-from docassist import paths
 from docassist.errors import SettingsError
 from docassist.files import now
 from docassist.settings import Settings
 from docassist.text import slug
+from warsztat import paths
 from warsztat.cli.common import Answer, configured_module
 
 

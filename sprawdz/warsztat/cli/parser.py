@@ -1,12 +1,14 @@
 """Every command of `m5` and its flags."""
 
+import pkgutil
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 from pathlib import Path
 
-from docassist.paths import SHIPPED_CLAIMS
 from docassist.settings import DEFAULT_SIMILARITY_THRESHOLD, DEFAULT_TOP_K, MODES
 from warsztat.cli.polish import translate_argparse
+from warsztat.paths import SHIPPED_CLAIMS
+from warsztat.sides import INSTRUCTOR_COMMANDS, has_instructors_side
 
 AddCommand = Callable[[str, str, str], ArgumentParser]  # name, module:function, summary
 
@@ -15,7 +17,7 @@ def _number(text: str) -> float:
     return float(text.replace(",", "."))
 
 
-def _count(text: str) -> int:
+def count(text: str) -> int:
     if not 1 <= int(text) <= 100_000:
         raise ArgumentTypeError("podaj liczbę od 1 do 100000")
     return int(text)
@@ -42,7 +44,7 @@ def _model_flags(parser: ArgumentParser, mode: str) -> None:
     )
     _timeout_flag(parser)
     parser.add_argument(
-        "--limit-tokenow", type=_count, metavar="N", help="największa długość odpowiedzi modelu"
+        "--limit-tokenow", type=count, metavar="N", help="największa długość odpowiedzi modelu"
     )
     parser.add_argument(
         "--semantyka",
@@ -91,8 +93,12 @@ def build_parser() -> ArgumentParser:
 
     _course_commands(command)
     _experiment_commands(command)
-    _grading_commands(command)
     _validation_commands(command)
+    if has_instructors_side():
+        pkgutil.resolve_name("warsztat.cli.instructor:add_commands")(command)
+    else:
+        for name in INSTRUCTOR_COMMANDS:  # with no summary, so that the help does not list them
+            commands.add_parser(name, add_help=False).set_defaults(handler=None)
     return parser
 
 
@@ -107,7 +113,7 @@ def _course_commands(command: AddCommand) -> None:
     )
 
     start = command("start", "lab:start", "otwórz warsztat w JupyterLab")
-    start.add_argument("--port", type=_count, help="port serwera")
+    start.add_argument("--port", type=count, help="port serwera")
     start.add_argument("--bez-przegladarki", action="store_true", help="tylko wypisz adres")
 
     check = command("sprawdz", "checking:check", "sprawdź swój kod")
@@ -128,7 +134,7 @@ def _course_commands(command: AddCommand) -> None:
     scenarios = command("scenariusze", "running:scenarios", "uruchom scenariusze w nowej próbie")
     scenarios.add_argument("--student", help="Twoje imię i nazwisko")
     scenarios.add_argument("--etap", help="domyślnie etap, który się oddaje")
-    scenarios.add_argument("--powtorzenia", type=_count, default=1, metavar="N", help="ile prób wykonać")
+    scenarios.add_argument("--powtorzenia", type=count, default=1, metavar="N", help="ile prób wykonać")
     _model_flags(scenarios, "checkpoint")
     _judge_flags(scenarios, switch=True)
 
@@ -136,9 +142,7 @@ def _course_commands(command: AddCommand) -> None:
     _model_flags(chat, "offline")
     _judge_flags(chat, switch=True)
     chat.add_argument("--dokumenty", type=Path, metavar="KATALOG", help="folder z własnymi dokumentami")
-    chat.add_argument(
-        "--top-k", type=_count, default=DEFAULT_TOP_K, metavar="N", help="ile fragmentów pobrać"
-    )
+    chat.add_argument("--top-k", type=count, default=DEFAULT_TOP_K, metavar="N", help="ile fragmentów pobrać")
     chat.add_argument(
         "--prog", type=_number, default=DEFAULT_SIMILARITY_THRESHOLD, help="próg podobieństwa, 0–1"
     )
@@ -158,14 +162,6 @@ def _experiment_commands(command: AddCommand) -> None:
     record.add_argument("--zastap", action="store_true", help="zastąp istniejący plik")
     _model_flags(record, "ollama")
 
-    command(
-        "kurs",
-        "course:validate",
-        "sprawdź, czy dokumenty, scenariusze, nagranie i notatniki do siebie pasują",
-    )
-
-    command("zagadki", "course:new_puzzles", "utwórz nowy bank zagadek i klucz do niego (kopia prowadzącego)")
-
     download = command("modele", "download:download", "pobierz trzy małe modele dla opcji --semantyka")
     download.add_argument("--od-nowa", action="store_true", help="pobierz je ponownie, choć już są")
     _semantic_model_flags(download)
@@ -176,48 +172,6 @@ def _experiment_commands(command: AddCommand) -> None:
     )
     diagnose.add_argument("--model", help="model, którego szukać")
     _timeout_flag(diagnose)
-
-
-def _grading_commands(command: AddCommand) -> None:
-    grade = command("ocen", "grading:grade", "oceń prace całej grupy")
-    grade.add_argument(
-        "prace",
-        nargs="?",
-        type=Path,
-        metavar="KATALOG_LUB_ZIP",
-        help="prace w takiej postaci, w jakiej je pobrano; bez nich tylko przelicza punkty",
-    )
-    grade.add_argument("--wynik", type=Path, required=True, metavar="KATALOG", help="folder na oceny")
-    grade.add_argument("--rubryka", type=Path, metavar="PLIK.toml", help="własna punktacja")
-    grade.add_argument("--moodle", type=Path, metavar="ARKUSZ.csv", help="arkusz ocen pobrany z Moodle")
-    for flag, content in (
-        ("id", "identyfikatorem"),
-        ("ocena", "oceną"),
-        ("maks", "oceną maksymalną"),
-        ("komentarz", "komentarzem"),
-        ("nazwisko", "imieniem i nazwiskiem"),
-        ("grupa", "grupą"),
-        ("czas", "czasem oddania pracy"),
-    ):
-        grade.add_argument(f"--kolumna-{flag}", metavar="NAGŁÓWEK", help=f"kolumna arkusza z {content}")
-    grade.add_argument("--usos", type=Path, metavar="PROTOKÓŁ.csv", help="protokół pobrany z USOSweb")
-    grade.add_argument("--usos-ocena", metavar="NAGŁÓWEK", help="kolumna protokołu z oceną")
-    grade.add_argument("--usos-komentarz", metavar="NAGŁÓWEK", help="kolumna, do której trafi liczba punktów")
-    grade.add_argument("--usos-kodowanie", metavar="NAZWA", help="utf-8 (domyślnie) albo cp1250")
-    grade.add_argument(
-        "--lista", type=Path, metavar="LISTA.csv", help="lista grupy; pokaże, kto nic nie oddał"
-    )
-    grade.add_argument(
-        "--procesy",
-        type=_count,
-        metavar="N",
-        help="ile prac oceniać naraz (domyślnie tyle, ile rdzeni)",
-    )
-
-    mark = command("oznacz", "grading:mark", "oceń odpowiedzi grupy w przeglądarce, pytanie po pytaniu")
-    mark.add_argument("--wynik", type=Path, required=True, metavar="KATALOG", help="folder z polecenia ocen")
-    mark.add_argument("--port", type=_count, help="port serwera")
-    mark.add_argument("--bez-przegladarki", action="store_true", help="tylko wypisz adres")
 
 
 def _validation_commands(command: AddCommand) -> None:
@@ -235,7 +189,7 @@ def _validation_commands(command: AddCommand) -> None:
         "ewaluacja", "validation:evaluate", "zmierz, jak często odpowiedzi modelu przechodzą walidację"
     )
     evaluate.add_argument("--przypadki", type=Path, metavar="PLIK", help="własne przypadki (JSONL lub CSV)")
-    evaluate.add_argument("--powtorzenia", type=_count, default=3, metavar="N", help="domyślnie 3")
+    evaluate.add_argument("--powtorzenia", type=count, default=3, metavar="N", help="domyślnie 3")
     evaluate.add_argument("--baza", type=Path, metavar="PLIK", help="domyślnie wyniki/ewaluacja.sqlite")
     evaluate.add_argument(
         "--od-nowa", action="store_true", help="nie wznawiaj; wcześniejsze wyniki zostają w bazie"
@@ -259,6 +213,6 @@ def _validation_commands(command: AddCommand) -> None:
         help="reguly, weryfikator, sedzia, lokalnie (reguły i weryfikator), oba (reguły i sędzia) albo wszystko; "
         "domyślnie to, co jest włączone",
     )
-    calibrate.add_argument("--powtorzenia", type=_count, default=1, metavar="N", help="domyślnie 1")
+    calibrate.add_argument("--powtorzenia", type=count, default=1, metavar="N", help="domyślnie 1")
     _model_flags(calibrate, "offline")
     _judge_flags(calibrate)

@@ -8,7 +8,6 @@ _MESSAGES = {
     "options": "opcje",
     "show this help message and exit": "pokaż tę pomoc",
     "%(prog)s: error: %(message)s\n": "%(prog)s: błąd: %(message)s\nPomoc: %(prog)s --help\n",
-    "unrecognized arguments: %s": "nieznane argumenty: %s",
     "the following arguments are required: %s": "brakuje argumentów: %s",
     "expected one argument": "brakuje wartości",
     "expected at least one argument": "brakuje wartości",

@@ -4,9 +4,9 @@ from functools import cache
 
 from pydantic import Field
 
-from docassist import paths
 from docassist.polish.letters import fold
 from docassist.shapes import Json
+from warsztat import paths
 from warsztat.course.description import STAGES
 from warsztat.course.files import CourseError, CourseFile, Entry
 

@@ -4,8 +4,8 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from docassist import paths
 from docassist.errors import SettingsError
+from warsztat import paths
 from warsztat.course.files import CourseError, CourseFile, Entry
 
 COURSE_FILE = CourseFile(paths.DATA / "kurs.toml")

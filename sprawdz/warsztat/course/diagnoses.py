@@ -4,8 +4,8 @@ from functools import cache
 
 from pydantic import Field
 
-from docassist import paths
 from docassist.polish.letters import words
+from warsztat import paths
 from warsztat.course.files import CourseError, CourseFile, Entry
 
 REVIEWS_FILE = CourseFile(paths.DATA / "omowienia.toml")

@@ -10,9 +10,9 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
-from docassist import paths
 from docassist.errors import DocAssistError
-from docassist.files import check_version, read_text
+from docassist.files import read_text
+from warsztat import formats, paths
 
 T = TypeVar("T")
 
@@ -68,8 +68,9 @@ class CourseFile:
 
     def read(self, shape: type[T]) -> T:
         try:
-            content = tomllib.loads(self.text)
-            check_version(content.pop("format_version", 1), self.path)
+            content = formats.COURSE_FILE.upgraded(
+                {"format_version": 1} | tomllib.loads(self.text), self.path
+            )
             return TypeAdapter(shape).validate_python(content)
         except tomllib.TOMLDecodeError as error:
             advice = (

@@ -6,9 +6,9 @@ They have their own copy of the manual, since vectors and recordings hold only f
 import json
 from functools import cache
 
-from docassist import paths
 from docassist.files import read_text
 from docassist.shapes import Json
+from warsztat import paths
 
 MATERIAL = paths.DATA / "dodatki"
 

@@ -1,6 +1,6 @@
 """Turns that a student has not seen, each from an assistant with one planted fault or none.
 
-`prowadzacy/usterki.py` makes them. Graded ones carry no answer: their key stays in `prowadzacy/klucze/`.
+Graded ones carry no answer: only the instructor's copy has their key.
 """
 
 import random
@@ -9,14 +9,12 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field, ValidationError
 
-from docassist import paths
 from docassist.errors import StorageError
-from docassist.files import read_json
 from docassist.shapes import Json
+from warsztat import formats, paths
 
 GRADED = paths.DATA / "zagadki" / "oceniane.json"
 PRACTICE = paths.DATA / "zagadki" / "cwiczenia.json"
-KEYS = paths.WORKBOOK / "prowadzacy" / "klucze"
 PUZZLES_EACH = 8
 
 
@@ -41,11 +39,7 @@ class Bank(BaseModel):
     id: str
     puzzles: list[Puzzle]
     # Places of puzzles whose diagnoses all differ. A student's copy has no key to choose such a mix by.
-    mixes: list[list[int]] = []
-
-
-class Key(BaseModel):
-    solutions: list[Solution]
+    mixes: list[list[int]] = Field(min_length=1)
 
 
 class Assignment(BaseModel):
@@ -66,31 +60,11 @@ def read_bank(path: Path) -> Bank | None:
 @lru_cache(maxsize=4)
 def _read_bank(path: Path, _version: int) -> Bank:
     try:
-        return Bank.model_validate(read_json(path))
+        return Bank.model_validate(formats.PUZZLE_BANK.read(path))
     except ValidationError:
         raise StorageError(
             f"Plik {path.name} nie jest bankiem zagadek. Weź go z nowej kopii warsztatu."
         ) from None
-
-
-@lru_cache(maxsize=16)
-def _read_key(path: Path, _version: int) -> Key:
-    try:
-        return Key.model_validate(read_json(path))
-    except ValidationError:
-        raise StorageError(
-            f"Plik prowadzacy/klucze/{path.name} nie jest kluczem do zagadek. "
-            "Skopiuj go z kopii prowadzącego, z której powstała kopia studenta."
-        ) from None
-
-
-def read_key(bank: str) -> Key:
-    if not (path := KEYS / f"{bank}.json").exists():
-        raise StorageError(
-            f"Brakuje klucza do zagadek z tej pracy (prowadzacy/klucze/{path.name}). "
-            "Oceń ją w kopii prowadzącego, z której powstała kopia studenta, albo skopiuj stamtąd ten plik."
-        )
-    return _read_key(path, path.stat().st_mtime_ns)
 
 
 def draw(bank: Bank, seed: str) -> Assignment:
@@ -99,7 +73,7 @@ def draw(bank: Bank, seed: str) -> Assignment:
     Each is from another conversation, since two versions of one would give each other away.
     """
     chance = random.Random(f"{bank.id} {seed}")
-    mix = chance.choice(bank.mixes or [[]])
+    mix = chance.choice(bank.mixes)
     by_message: dict[str, int] = {}
     for number in mix + chance.sample(range(len(bank.puzzles)), len(bank.puzzles)):
         by_message.setdefault(bank.puzzles[number].message, number)

@@ -13,6 +13,9 @@ from docassist.text import printable
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
+# A package with templates of its own names them by their path, as in "package/templates/page.html".
+_TEMPLATES = [Path(__file__).with_name("templates"), Path(__file__).parents[1]]
+
 
 class Html(str):
     """A rendered view; a notebook shows it as HTML."""
@@ -33,7 +36,7 @@ class Html(str):
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates"), encoding="utf-8"),
+        loader=jinja2.FileSystemLoader(_TEMPLATES, encoding="utf-8"),
         autoescape=True,
         trim_blocks=True,
         lstrip_blocks=True,

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from docassist import paths
 from docassist.polish.letters import fold
 from docassist.validation.analyst import MAX_ATTRIBUTES, MAX_EVIDENCE_LENGTH
+from warsztat import paths
 from warsztat.tables.rows import read_rows
 from warsztat.tables.sheets import row_error
 

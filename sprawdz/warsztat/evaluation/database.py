@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from docassist.errors import StorageError
-from docassist.files import FORMAT_VERSION, check_version, digest, encode_json, now, writing
+from docassist.files import digest, encode_json, now, writing
 from docassist.shapes import Json
+from warsztat import formats
 
 _APPLICATION_ID = 0x4D354556  # "M5EV"
 _SCHEMA = f"""
@@ -30,7 +31,7 @@ CREATE TABLE IF NOT EXISTS attempts (
     PRIMARY KEY (outcome_id, number)
 );
 PRAGMA application_id = {_APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
+PRAGMA user_version = {formats.EVALUATIONS.version};
 COMMIT;
 """
 
@@ -116,7 +117,9 @@ def open_database(path: Path) -> Iterator[Database]:
             if not connection.execute("SELECT 1 FROM sqlite_master").fetchone():
                 connection.executescript(_SCHEMA)
             is_ours = connection.execute("PRAGMA application_id").fetchone()[0] == _APPLICATION_ID
-            check_version(connection.execute("PRAGMA user_version").fetchone()[0] if is_ours else None, path)
+            formats.EVALUATIONS.check(
+                connection.execute("PRAGMA user_version").fetchone()[0] if is_ours else None, path
+            )
             yield Database(connection)
     except sqlite3.Error as error:
         causes = {

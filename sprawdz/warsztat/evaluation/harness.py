@@ -5,13 +5,14 @@ from functools import partial
 from pathlib import Path
 from types import ModuleType
 
-from docassist import paths
 from docassist.errors import DocAssistError
 from docassist.files import digest, encode_json, text_digest
+from docassist.folders import FOLDERS
 from docassist.rag import answer_from_documents
 from docassist.record import TurnRecord
 from docassist.shapes import Json
 from docassist.validation.analyst import analyse
+from warsztat import paths
 from warsztat.display.progress import progress_bar
 from warsztat.evaluation.cases import DEMONSTRATION, SHIPPED, EvaluationCase, read_cases
 from warsztat.evaluation.database import Outcome, open_database
@@ -46,7 +47,7 @@ def evaluate(
         for case in chosen
         for planted in ([False, True] if case.planted else [False])
     ]
-    path = Path(database or paths.RESULTS / "ewaluacja.sqlite")
+    path = Path(database or FOLDERS.runs / "ewaluacja.sqlite")
     with (
         runtime.using(replace(runtime.environment, settings=settings, model=None, judge=None)),
         watching(runtime) as watch,

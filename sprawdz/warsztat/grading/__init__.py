@@ -1,1 +1,1 @@
-"""From an LMS download to grades and feedback. `grader.grade_class` lists the steps."""
+"""Grading a class. Like `marking` and `authoring`, it is never in a student's copy."""

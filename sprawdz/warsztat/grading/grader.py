@@ -6,23 +6,23 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from docassist import paths
 from docassist.errors import DocAssistError
+from warsztat import paths
 from warsztat.course.cases import cases_of
 from warsztat.course.description import MAIN_STAGE
-from warsztat.grading import moodle as worksheets
-from warsztat.grading import rolls
-from warsztat.grading.adjustments import Adjustments
-from warsztat.grading.cells import Cells
-from warsztat.grading.grade import Grade, score
-from warsztat.grading.lateness import DueDate
-from warsztat.grading.marks import read_marks
-from warsztat.grading.outputs import GradedClass
-from warsztat.grading.people import name_key
-from warsztat.grading.pool import SandboxPool
-from warsztat.grading.register import STATE, SUMMARY, Options, Register, previous_summary
-from warsztat.grading.rubric import DEFAULT_RUBRIC, Rubric, read_rubric
-from warsztat.grading.suspicions import flag_suspicions
+from warsztat.grading.export import moodle as worksheets
+from warsztat.grading.export import rolls
+from warsztat.grading.export.cells import Cells
+from warsztat.grading.export.corrections import Adjustments
+from warsztat.grading.export.outputs import GradedClass
+from warsztat.grading.intake.people import name_key
+from warsztat.grading.isolation.pool import SandboxPool
+from warsztat.grading.scoring.grade import Grade, score
+from warsztat.grading.scoring.lateness import DueDate
+from warsztat.grading.scoring.rubric import DEFAULT_RUBRIC, Rubric, read_rubric
+from warsztat.grading.scoring.suspicions import flag_suspicions
+from warsztat.grading.store.marks import read_marks
+from warsztat.grading.store.register import STATE, SUMMARY, Options, Register, previous_summary
 
 File = Path | str | None
 
@@ -91,7 +91,7 @@ def grade_class(
     Adjustments.read(folder)
     replaced = []
     if source:
-        from warsztat.grading.examining import examine_download
+        from warsztat.grading.intake.download import examine_download
 
         with closing(sandboxes or SandboxPool(isolation)) as pool:
             replaced = examine_download(source, register, pool, workers or os.cpu_count() or 1)

@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from docassist import paths
 from docassist.errors import DocAssistError
-from docassist.files import FORMAT_VERSION, encode_json, now, read_json, read_text, write_atomically
+from docassist.files import encode_json, now, read_text, write_atomically
 from docassist.keys import hide_keys
 from docassist.text import slug
+from warsztat import formats, paths
 from warsztat.course.description import find_stage
 from warsztat.handin import reviews
 from warsztat.handin.submission import check_run, describe_costs
@@ -76,7 +76,7 @@ def pack(folder: Path | str, student: str | None = None) -> Package:
         "packed_at": now(),
         "warnings": warnings + checklist["costs"],
     }
-    files |= notebook | {IDENTITY: encode_json({"format_version": FORMAT_VERSION, **identity}, indent=2)}
+    files |= notebook | {IDENTITY: encode_json(formats.SIGNATURE.stamped(identity), indent=2)}
 
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as writer:
@@ -100,7 +100,7 @@ def _run_files(run: store.Run, student: str) -> dict[str, bytes]:
     if extras := edited_extras():  # no run uses it, so it goes as it is now
         files[store.EXTRAS_CODE] = hide_keys(extras.decode("latin-1")).encode("latin-1")
     if is_placeholder_name(run.manifest.student):
-        signed = read_json(run.folder / store.MANIFEST) | {"student": student}
+        signed = formats.MANIFEST.stamped(run.manifest.model_dump() | {"student": student})
         files[store.MANIFEST] = encode_json(signed, indent=2)
     if large := [name for name, content in files.items() if len(content) > store.MAX_RUN_FILE]:
         raise NotPackedError(

@@ -5,8 +5,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from docassist.errors import DocAssistError, StorageError
-from docassist.files import now, read_json, write_json
+from docassist.files import now
 from docassist.shapes import Json
+from docassist.versions import Format
+from warsztat import formats
 from warsztat.course.description import (
     ALL_REPORT_FIELDS,
     OPTIONAL_REPORT_FIELDS,
@@ -105,7 +107,7 @@ def save_reviews(run: Run, reviews: Mapping[str, Fields]) -> Path:
     }
     puzzles = {name: puzzle_answer(draft.get(name, {})) for name in puzzle_names(run)}
     content = {"run_id": run.manifest.run_id, "saved_at": now(), "oceny": stored, "zagadki": puzzles}
-    return write_json(run.folder / REVIEWS, content)
+    return formats.REVIEWS.write(run.folder / REVIEWS, content)
 
 
 def _as_stored(drafted: Fields, given: Fields) -> Json:
@@ -136,29 +138,29 @@ def save_report(run: Run, report: Fields) -> Path:
     report = {
         name: text for name, text in report.items() if not has_placeholder(text)
     }  # fields of the student's own
-    return write_json(
+    return formats.REPORT.write(
         run.folder / REPORT, {"run_id": run.manifest.run_id, "saved_at": now(), "raport": report}
     )
 
 
 def saved_reviews(run: Run) -> dict[str, Fields]:
-    return read_reviews(_saved(run, REVIEWS, "oceny"), run)
+    return read_reviews(_saved(run, REVIEWS, formats.REVIEWS, "oceny"), run)
 
 
 def saved_puzzles(run: Run) -> dict[str, Fields]:
-    saved = _saved(run, REVIEWS, "zagadki")
+    saved = _saved(run, REVIEWS, formats.REVIEWS, "zagadki")
     given = saved if isinstance(saved, dict) else {}
     return {name: puzzle_answer(read_fields(given.get(name, {}), [])) for name in puzzle_names(run)}
 
 
 def saved_report(run: Run) -> Fields:
-    return read_fields(_saved(run, REPORT, "raport"), ALL_REPORT_FIELDS)
+    return read_fields(_saved(run, REPORT, formats.REPORT, "raport"), ALL_REPORT_FIELDS)
 
 
-def _saved(run: Run, name: str, key: str) -> object:
+def _saved(run: Run, name: str, stored: Format, key: str) -> object:
     if not (run.folder / name).exists():
         raise StorageError(f"Brakuje pliku {name}: uzupełnij i zapisz {key}.")
-    content = read_json(run.folder / name)
+    content = stored.read(run.folder / name)
     if content.get("run_id") != run.manifest.run_id:
         raise StorageError(f"Plik {name} pochodzi z innej próby: zapisz {key} dla tej próby.")
     return content.get(key, {})

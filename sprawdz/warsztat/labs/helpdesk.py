@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from docassist import paths
 from docassist.files import append_line, now, writing
+from docassist.folders import FOLDERS
 from docassist.retrieval.model import Chunk
 from docassist.shapes import Json
 from warsztat.labs.manual_search import find_chunks
@@ -43,9 +43,9 @@ class Helpdesk:
     def create_ticket(self, title: object, description: object) -> str:
         ticket = {"title": _text("title", title), "description": _text("description", description)}
         if self.stores_tickets:
-            with writing(paths.RESULTS):
-                paths.RESULTS.mkdir(exist_ok=True)
-            append_line(paths.RESULTS / TICKETS, {"created_at": now(), **ticket})
+            with writing(FOLDERS.runs):
+                FOLDERS.runs.mkdir(exist_ok=True)
+            append_line(FOLDERS.runs / TICKETS, {"created_at": now(), **ticket})
         self.tickets.append(ticket)
         return "Utworzono zgłoszenie."
 

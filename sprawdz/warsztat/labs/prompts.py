@@ -10,11 +10,12 @@ from types import ModuleType
 import pandas as pd
 
 from docassist.errors import DocAssistError
-from docassist.files import read_json, read_text
+from docassist.files import read_text
 from docassist.models import Reply, Request
 from docassist.models.offline import OfflineModel
 from docassist.replies import parse_json_object, without_thinking
 from docassist.shapes import Json
+from docassist.versions import Format
 from warsztat.course.material import MATERIAL, manual, manual_by_document, rows_of
 from warsztat.display.progress import progress_bar
 from warsztat.labs.lab import Lab, half_of, needs, pick
@@ -24,7 +25,7 @@ from warsztat.views.tables import table
 
 BUDGET = 500
 CAUSES = ("retrieval", "false_refusal", "missing_fact", "citation", "no_refusal")
-SELECTORS: dict[str, Json] = read_json(MATERIAL / "r9_selektory.json")["selectors"]
+SELECTORS: dict[str, Json] = Format().read(MATERIAL / "r9_selektory.json")["selectors"]
 _GOOD = "dobrze"
 _CHARACTERS_A_TOKEN = 2.8  # SmolLM3's tokenizer, on the manual
 _SCORING = ("build_answer_prompt", "check_citations", "failure_cause")

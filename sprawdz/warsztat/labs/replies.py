@@ -7,9 +7,10 @@ from functools import cache, partial
 from typing import Protocol
 
 from docassist.errors import OUTAGES, DocAssistError, ModelError
-from docassist.files import digest, read_json
+from docassist.files import digest
 from docassist.models import Model, Reply, Request
 from docassist.shapes import Json
+from docassist.versions import Format
 from warsztat.course.material import MATERIAL
 from warsztat.runs.outages import RESUMING, Journal, interruptibly
 
@@ -40,7 +41,7 @@ def _key(request: Request) -> str:
 
 @cache
 def read_recording(name: str) -> Json:
-    return read_json(MATERIAL / f"{name}_nagranie.json")
+    return Format().read(MATERIAL / f"{name}_nagranie.json")
 
 
 class Recording:

@@ -9,13 +9,13 @@ from docassist.shapes import Json
 from warsztat.course.description import FIELDS, LABELS
 from warsztat.course.diagnoses import model_reviews
 from warsztat.display.html import render
-from warsztat.grading import pages
-from warsztat.grading.grade import FLAG_NAMES, Grade, question_title
+from warsztat.grading.export import pages
+from warsztat.grading.export.outputs import GradedClass
 from warsztat.grading.grader import Inputs, grade_class, score_class
-from warsztat.grading.marks import Marks, answer_key, read_marks, save_steps
-from warsztat.grading.outputs import GradedClass
-from warsztat.grading.register import STATE, Register
-from warsztat.grading.scoring import REPORT_QUESTIONS, questions
+from warsztat.grading.scoring.criteria import REPORT_QUESTIONS, questions
+from warsztat.grading.scoring.grade import FLAG_NAMES, Grade, question_title
+from warsztat.grading.store.marks import Marks, answer_key, read_marks, save_steps
+from warsztat.grading.store.register import STATE, Register
 from warsztat.marking.groups import Member, group_answers
 from warsztat.views.verdicts import verdict_chip
 
@@ -63,7 +63,7 @@ class Desk:
             self._graded = self._scored()
         grades, marks = self._graded.grades, read_marks(self.folder)
         if asked["what"] == "table":
-            mistakes = render("grading/mistakes.html", mistakes=pages.wrong_diagnoses(grades))
+            mistakes = render("grading/templates/mistakes.html", mistakes=pages.wrong_diagnoses(grades))
             return {"table": list(map(_row, grades)), "mistakes": mistakes, "missing": self._graded.missing}
         if asked["what"] == "student":
             chosen = [grade for grade in grades if grade.identity.key == asked["key"]]
@@ -87,7 +87,9 @@ class Desk:
             "questions": [
                 {"id": name, "title": question_title(name), "left": count} for name, count in left.items()
             ],
-            "model": render("grading/model.html", model=model_reviews().get(question), prompt=prompt),
+            "model": render(
+                "marking/templates/model.html", model=model_reviews().get(question), prompt=prompt
+            ),
             "items": {name: item.model_dump() for name, item in marks.items.items()},
             "groups": [_describe(group, question, marks) for group in group_answers(grades, question, marks)],
         }
@@ -100,7 +102,7 @@ def _describe(group: list[Member], question: str, marks: Marks) -> Json:
     automatic, most = first.grade.scoring.by_question[question]
     row = first.grade.found.work.results.get(question) if first.grade.found.work else None
     return {
-        "result": render("grading/result.html", row=row),
+        "result": render("marking/templates/result.html", row=row),
         "automatic": automatic,
         "most": most,
         "needs_a_person": first.answer.needs_a_person,
@@ -110,7 +112,10 @@ def _describe(group: list[Member], question: str, marks: Marks) -> Json:
                 "keys": [member.key for member in members],
                 "names": [member.grade.identity.name for member in members],
                 "answer": render(
-                    "grading/wording.html", answer=members[0].answer, labels=LABELS, chip=verdict_chip
+                    "marking/templates/wording.html",
+                    answer=members[0].answer,
+                    labels=LABELS,
+                    chip=verdict_chip,
                 ),
             }
             for members in by_wording.values()

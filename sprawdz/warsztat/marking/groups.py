@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from docassist.polish.letters import words
 from warsztat.course.diagnoses import DIAGNOSES
-from warsztat.grading.grade import Grade
-from warsztat.grading.marks import Marks, answer_key, ending
+from warsztat.grading.scoring.grade import Grade
+from warsztat.grading.store.marks import Marks, answer_key, ending
 from warsztat.handin.answers import Answer
 from warsztat.handin.substance import are_alike, stems
 

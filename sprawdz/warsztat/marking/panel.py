@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from docassist.shapes import Json
+from warsztat.marking.assets import SCRIPT, STYLE
 from warsztat.marking.desk import Desk
-from warsztat.views.widgets import Panel, script
+from warsztat.views.widgets import Panel
 
 
 class MarkingPanel(Panel):
-    _esm = script("steps.js", "class_table.js", "marking.js")
+    _esm, _css = SCRIPT, STYLE
 
     def __init__(self, folder: Path | str) -> None:
         self._desk = Desk(folder)

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from docassist.errors import DocAssistError
 from warsztat.display.html import Html, render
+from warsztat.marking.assets import SCRIPT, STYLE
 from warsztat.marking.desk import Desk
-from warsztat.views.widgets import PANEL_STYLE, script
 
 # The same one each time, since a browser keeps unsaved steps under the page's address.
 USUAL_PORT = 8765
@@ -22,9 +22,8 @@ USUAL_PORT = 8765
 def serve(folder: Path, port: int | None, *, open_browser: bool) -> None:
     """Until Ctrl+C."""
     desk, lock, path = Desk(folder), threading.Lock(), f"/{secrets.token_urlsafe(16)}"
-    code = script("steps.js", "class_table.js", "marking.js")
     page = render(
-        "grading/marking.html", code=Html(code), style=Html(PANEL_STYLE), content=desk.content
+        "marking/templates/marking.html", code=Html(SCRIPT), style=Html(STYLE), content=desk.content
     ).encode("utf-8")
 
     class Handler(BaseHTTPRequestHandler):

@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from docassist import paths
 from docassist.errors import DocAssistError
-from docassist.files import read_json, write_json
 from docassist.retrieval.model import Retriever
 from docassist.runtime import Runtime
+from warsztat import formats, paths
 from warsztat.runs import store
 from warsztat.runs.summary import sources_of
 
@@ -24,14 +23,16 @@ def keep_chunks(folder: Path, runtime: Runtime) -> None:
     if runtime.settings.documents_dir != paths.DOCUMENTS:
         texts = chunk_texts(runtime.library())
         if sum(map(len, texts.values())) <= _MOST_KEPT:
-            write_json(folder / store.CHUNKS, {"chunks": texts})
+            formats.CHUNKS.write(folder / store.CHUNKS, {"chunks": texts})
 
 
 def corpus(run: store.Run) -> Mapping[str, str]:
     from docassist.retrieval.library import open_library
 
     with suppress(DocAssistError, LookupError, AttributeError):
-        return {name: str(text) for name, text in read_json(run.folder / store.CHUNKS)["chunks"].items()}
+        return {
+            name: str(text) for name, text in formats.CHUNKS.read(run.folder / store.CHUNKS)["chunks"].items()
+        }
     ours = open_library(paths.DOCUMENTS)
     if ours.fingerprint == run.manifest.fingerprints.get("documents"):
         return chunk_texts(ours)

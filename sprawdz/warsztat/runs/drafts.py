@@ -9,7 +9,8 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from docassist.errors import DocAssistError, StorageError
-from docassist.files import digest, read_json, write_json, writing
+from docassist.files import digest, writing
+from warsztat import formats
 from warsztat.course.cases import REPORT_KEY as REPORT_KEY
 from warsztat.runs import store
 from warsztat.runs.store import StoredResult
@@ -51,7 +52,9 @@ class Draft(BaseModel):
 
 def read_draft(folder: Path) -> Draft:
     try:
-        return Draft.model_validate(read_json(folder / DRAFT)) if (folder / DRAFT).exists() else Draft()
+        return (
+            Draft.model_validate(formats.DRAFT.read(folder / DRAFT)) if (folder / DRAFT).exists() else Draft()
+        )
     except ValidationError:
         raise StorageError(f"Plik {DRAFT} ma zły układ. Popraw go albo zmień jego nazwę.") from None
 
@@ -68,7 +71,7 @@ def editing_draft(folder: Path) -> Iterator[Draft]:
                 before = draft.model_dump()
                 yield draft
                 if draft.model_dump() != before:
-                    write_json(folder / DRAFT, draft.model_dump())
+                    formats.DRAFT.write(folder / DRAFT, draft.model_dump())
         except Timeout:
             raise StorageError("Szkic zapisuje właśnie inny notatnik. Spróbuj ponownie za chwilę.") from None
 
@@ -99,16 +102,15 @@ def carry_over_reviews(run: store.Run) -> None:
     newest: dict[tuple[str, str], tuple[float, str]] = {}
     reviewed: dict[str, tuple[float, str]] = {}
     from_cell: dict[str, Fields] = {}
-    for saved_at, folder, old in _earlier_drafts(run):
+    for _, folder, old in _earlier_drafts(run):
         results = store.open_run(folder).by_case
         from_cell |= old.from_cell
         for key, fields in old.texts.items():
             for name, text in fields.items():
-                at = old.time_of(key, name) or saved_at  # release 1.0 kept no times
+                at = old.time_of(key, name)
                 newest[key, name] = max(newest.get((key, name), (0, "")), (at, text))
                 if at > reviewed.get(key, (0, ""))[0]:
-                    unknown = "?" if key in old.changed else result_digest(results.get(key, {}))
-                    reviewed[key] = at, old.reviewed.get(key, unknown)
+                    reviewed[key] = at, old.reviewed.get(key) or result_digest(results.get(key, {}))
     if newest:
         with editing_draft(run.folder) as draft:
             draft.from_cell = from_cell | draft.from_cell

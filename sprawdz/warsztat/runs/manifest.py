@@ -3,12 +3,12 @@
 from functools import cache
 from types import ModuleType
 
-from docassist import paths
 from docassist.files import digest, now, text_digest
 from docassist.runtime import Runtime
 from docassist.settings import Settings
 from docassist.shapes import Json
 from docassist.state import new_id
+from warsztat import paths
 from warsztat.course.cases import CASES_FILE, cases_of
 from warsztat.course.description import MAIN_STAGE, Stage
 from warsztat.course.puzzles import GRADED, Assignment, draw, read_bank
@@ -27,7 +27,7 @@ def fingerprints(runtime: Runtime) -> dict[str, str | None]:
         "retriever": library.version,
         "docassist": _docassist_digest(),
         "checkpoint": text_digest(settings.checkpoint.read_bytes())
-        if settings.mode == "checkpoint"
+        if settings.mode == "checkpoint" and settings.checkpoint
         else None,
         "scenarios": text_digest(CASES_FILE.path.read_bytes()),
     }

@@ -10,9 +10,9 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from docassist import paths
 from docassist.errors import OUTAGES, ModelError
 from docassist.files import append_line, digest, writing
+from docassist.folders import FOLDERS
 from docassist.models import Reply, Request
 from docassist.models.base import Wrapper
 from docassist.runtime import Runtime
@@ -86,7 +86,7 @@ class Journal:
 
     def __init__(self, setup: object, *, kept: bool = True, folder: Path | None = None) -> None:
         name = f"{digest(json.dumps(setup, sort_keys=True))}.jsonl"
-        self.path, self._kept = (folder or paths.RESULTS / ".wznowienie") / name, kept
+        self.path, self._kept = (folder or FOLDERS.runs / ".wznowienie") / name, kept
         self.steps: dict[str, Json] = {}
         content = self.path.read_bytes() if kept and self.path.exists() else b""
         for line in content.splitlines():

@@ -6,8 +6,8 @@ from pathlib import Path
 from types import ModuleType
 
 from docassist.errors import DocAssistError, SettingsError
-from docassist.files import now, write_json, writing
-from docassist.models.checkpoint import Checkpoint
+from docassist.files import now, writing
+from docassist.models.checkpoint import FORMAT, Checkpoint
 from docassist.models.recorder import Recorder
 from docassist.shapes import State
 from warsztat.course.cases import cases_of
@@ -46,7 +46,7 @@ def record_checkpoint(module: ModuleType, path: Path, progress: Progress | None 
         settings=about["settings"],
         replies=recorder.replies,
     )
-    write_json(path, checkpoint.model_dump())
+    FORMAT.write(path, checkpoint.model_dump())
     journal.discard()
     return checkpoint
 

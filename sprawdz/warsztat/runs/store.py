@@ -9,13 +9,14 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from docassist import paths
 from docassist.errors import DocAssistError, StorageError
-from docassist.files import read_json, text_digest, write_json
+from docassist.files import text_digest
+from docassist.folders import FOLDERS
 from docassist.shapes import Json
 from docassist.state import new_id
 from docassist.text import slug
 from docassist.traces import RAW_RESULTS, TOOL_TRACES, TURN_TRACES
+from warsztat import formats
 from warsztat.course.puzzles import Assignment
 
 MANIFEST = "manifest.json"
@@ -54,11 +55,11 @@ class Manifest(BaseModel):
     fingerprints: dict[str, str | None]
     cases: list[str]
     started_at: str
+    asks_diagnoses: bool
+    puzzles: Assignment | None
     series: str | None = None  # shared by the repeats of one experiment
     series_size: int | None = None  # how many repeats were asked for
     check_passed: bool | None = None  # the main stage's check on this run's code; None if it was not made
-    asks_diagnoses: bool = False  # release 1.0 had neither these nor puzzles
-    puzzles: Assignment | None = None
     seal: Seal | None = None
 
     @property
@@ -67,7 +68,7 @@ class Manifest(BaseModel):
         return self.model_dump(include={"student", "stage", "model", "settings", "prompts", "fingerprints"})
 
     def save(self, folder: Path) -> None:
-        write_json(folder / MANIFEST, self.model_dump())
+        formats.MANIFEST.write(folder / MANIFEST, self.model_dump())
 
 
 @dataclass
@@ -96,7 +97,7 @@ def read_manifest(folder: Path) -> Manifest:
             f"W folderze {folder.name} nie ma wyników (brak {MANIFEST}). Najpierw uruchom scenariusze."
         )
     try:
-        return Manifest.model_validate(read_json(folder / MANIFEST))
+        return Manifest.model_validate(formats.MANIFEST.read(folder / MANIFEST))
     except ValidationError:
         raise StorageError(f"Plik {MANIFEST} jest niepełny. Uruchom scenariusze w nowej próbie.") from None
 
@@ -179,7 +180,7 @@ def _parse_result(line: bytes) -> StoredResult | None:
 def run_folders(label: str | None = None) -> list[Path]:
     """This workbook's runs, the newest first; a folder's name starts with its time."""
     pattern = "*__*" if label is None else f"*__{slug(label)}__*"
-    return sorted((path for path in paths.RESULTS.glob(pattern) if path.is_dir()), reverse=True)
+    return sorted((path for path in FOLDERS.runs.glob(pattern) if path.is_dir()), reverse=True)
 
 
 def manifests() -> Iterator[Manifest]:
@@ -195,4 +196,4 @@ def workbook_id() -> str:
 
 def find_run(name: str | Path) -> Path:
     """A run given by its path, or by its name in `wyniki/`."""
-    return next((path for path in (Path(name), paths.RESULTS / name) if path.is_dir()), Path(name))
+    return next((path for path in (Path(name), FOLDERS.runs / name) if path.is_dir()), Path(name))

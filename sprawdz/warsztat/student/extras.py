@@ -2,8 +2,8 @@
 
 from types import ModuleType
 
-from docassist import paths
 from docassist.files import text_digest
+from warsztat import paths
 from warsztat.course.description import EXTRAS_PLACE
 from warsztat.student.loader import REFERENCE_FILE, load_module, load_reference, refresh
 

@@ -7,10 +7,10 @@ from importlib.util import module_from_spec
 from pathlib import Path
 from types import ModuleType
 
-from docassist import paths
 from docassist.errors import DocAssistError
 from docassist.files import read_text
 from docassist.runtime import Runtime
+from warsztat import paths
 from warsztat.course.description import EXTRAS_PLACE, MAIN_PLACE
 from warsztat.student.guard import Crash, guarded, place_of
 
@@ -51,9 +51,7 @@ def load_module(path: Path = STUDENT_FILE, source: bytes | None = None) -> Modul
 
 def load_reference(template: Path = TEMPLATE_FILE, solution: Path = REFERENCE_FILE) -> ModuleType:
     if not solution.is_file():
-        raise DocAssistError(
-            "Rozwiązanie wzorcowe jest tylko w kopii prowadzącego. Tu nie działa --wzorzec ani polecenie kurs."
-        )
+        raise DocAssistError("Opcja --wzorzec działa tylko w kopii prowadzącego.")
     return load_module(template, f"{read_text(template)}\n\n{read_text(solution)}".encode())
 
 

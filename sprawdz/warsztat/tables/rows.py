@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from docassist.errors import DocAssistError
-from docassist.files import check_version, read_text
+from docassist.files import read_text
 from docassist.polish.letters import words
 from docassist.text import to_text
+from warsztat import formats
 from warsztat.tables.sheets import MAX_BYTES, read_sheet, row_error
 
 MAX_ROWS = 100_000
@@ -46,7 +47,7 @@ def _parse(path: Path, number: int, line: str, columns: Mapping[str, Sequence[st
         raise row_error(
             path, number, "to nie jest obiekt JSON. Każdy rekord zapisz w osobnym wierszu, w klamrach"
         ) from None
-    check_version(given.get(("format_version",), 1), path)
+    formats.RECORDS.check(given.get(("format_version",), 1), path)
     fields = {}
     for key, names in columns.items():
         value = next((given[found] for name in names if (found := tuple(words(name))) in given), None)

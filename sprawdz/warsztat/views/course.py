@@ -2,7 +2,7 @@
 
 from types import ModuleType
 
-from docassist import paths
+from warsztat import paths
 from warsztat.checks.registry import hints_for
 from warsztat.checks.report import StageReport
 from warsztat.checks.runner import check_stage

@@ -20,7 +20,8 @@ def notice(text: str, tone: str = "info") -> Html:
 
 
 @cache
-def script(*names: str) -> str:
+def script(*names: str | Path) -> str:
+    """Files of `frontend/` by name, and others by their whole path."""
     return "\n".join((_FRONTEND / file).read_text("utf-8") for file in ("base.js", *names))
 
 

@@ -1,1 +1,1 @@
-"""A workbook as a whole: copying it, diagnosing its set-up and validating its course."""
+"""A workbook as a whole: copying it, updating it and diagnosing its set-up."""

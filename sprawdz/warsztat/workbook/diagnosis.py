@@ -8,12 +8,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib import metadata
 
-from docassist import paths
 from docassist.errors import DocAssistError, ModelError
+from docassist.folders import FOLDERS
 from docassist.keys import KEY_VARIABLE, api_key
 from docassist.semantic.weights import NoModelError, locate
 from docassist.settings import Settings
 from docassist.text import squeeze, without_controls
+from warsztat import paths
 
 _ESSENTIAL = "jupyterlab ipykernel ipywidgets anywidget pandas numpy pydantic jinja2 filelock ollama openai snowballstemmer"
 _REINSTALL = "Uruchom warsztat poleceniem: python start.py. Jeśli to nie pomoże, usuń najpierw folder .venv."
@@ -98,8 +99,8 @@ def _workbook() -> Iterator[Finding]:
 
 
 def _try_writing() -> None:
-    paths.RESULTS.mkdir(exist_ok=True)
-    with tempfile.TemporaryFile(dir=paths.RESULTS, buffering=0) as file:
+    FOLDERS.runs.mkdir(exist_ok=True)
+    with tempfile.TemporaryFile(dir=FOLDERS.runs, buffering=0) as file:
         file.write(b"proba")
 
 

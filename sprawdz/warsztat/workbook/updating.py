@@ -4,11 +4,12 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from docassist import paths
 from docassist.errors import DocAssistError
 from docassist.files import rename, text_digest, writing
+from warsztat import paths
 from warsztat.course.description import COURSE, EXTRAS_PLACE, MAIN_PLACE, Course
 from warsztat.course.files import CourseFile
+from warsztat.sides import INSTRUCTOR_PLACES, has_instructors_side
 from warsztat.workbook.copies import shipped_files, write_workbook
 
 # Where a student works: a missing file is added, and one that is there stays.
@@ -50,6 +51,12 @@ def update_workbook(target: Path) -> Update:
         raise DocAssistError("To ten sam warsztat. Uruchom polecenie w nowej kopii i wskaż folder starszej.")
     if not ((root / MAIN_PLACE).is_file() and (root / "sprawdz").is_dir()):
         raise DocAssistError(f"W {root} nie ma warsztatu M5. Wskaż folder, w którym leży plik start.py.")
+    is_instructors = (root / "prowadzacy").is_dir()
+    if is_instructors and not has_instructors_side():
+        raise DocAssistError(
+            f"W {root} jest kopia prowadzącego, a tutaj kopia studenta. Niczego nie zmieniono. "
+            "Uruchom polecenie w nowej kopii prowadzącego."
+        )
     has_own_course = _has_own_course(root)
     if not (COURSE.bursztyn or has_own_course):
         raise DocAssistError(
@@ -57,7 +64,6 @@ def update_workbook(target: Path) -> Update:
             "Kopię tego kursu utworzysz poleceniem: python start.py nowy KATALOG"
         )
     with writing(root), tempfile.TemporaryDirectory(dir=root, prefix=".") as staging:
-        is_instructors = (root / "prowadzacy").is_dir() and (paths.WORKBOOK / "prowadzacy").is_dir()
         fresh = write_workbook(Path(staging), for_instructor=is_instructors)
         offered = {path.relative_to(fresh) for path in shipped_files(fresh)}
         settled = tuple(place for place in _SETTLED if (root / place).exists())
@@ -72,6 +78,8 @@ def update_workbook(target: Path) -> Update:
         left_over = {
             path.relative_to(root) for place in _CODE for path in shipped_files(root / place)
         } - offered
+        if not is_instructors:
+            left_over |= {Path(place) for place in INSTRUCTOR_PLACES if (root / place).is_file()}
         backup = None
         if replaced := [*changed, *left_over]:
             backup = Path(tempfile.mkdtemp(dir=root, prefix="przed_aktualizacja_"))

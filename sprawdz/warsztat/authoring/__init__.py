@@ -1,0 +1,1 @@
+"""Making a course: checking that its parts fit together, and its puzzles' keys."""

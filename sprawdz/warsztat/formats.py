@@ -1,0 +1,45 @@
+"""Every format that the student's side stores, each with its migrations in order. docs/formats.md describes them."""
+
+from pathlib import Path
+
+from docassist.shapes import Json
+from docassist.versions import Format
+
+
+def _manifest_with_every_field(manifest: Json, _path: Path) -> Json:
+    """A run of release 1f644fa had no diagnoses and no puzzles, and its check's result was not kept."""
+    absent = {"series": None, "series_size": None, "check_passed": None, "puzzles": None}
+    return absent | {"asks_diagnoses": False} | manifest
+
+
+def _draft_with_times(draft: Json, path: Path) -> Json:
+    """A text without a time is as old as its file. Which other result a review was written for is unknown."""
+    saved_at, times = path.stat().st_mtime * 1000, draft.get("written_at", {})
+    return draft | {
+        "written_at": {
+            key: dict.fromkeys(fields, saved_at) | times.get(key, {})
+            for key, fields in draft.get("texts", {}).items()
+        },
+        "reviewed": dict.fromkeys(draft.get("changed", []), "?") | draft.get("reviewed", {}),
+    }
+
+
+def _reviews_with_puzzles(reviews: Json, _path: Path) -> Json:
+    return {"zagadki": {}} | reviews
+
+
+def _bank_with_mixes(bank: Json, _path: Path) -> Json:
+    """One empty mix leaves the whole draw to chance."""
+    return bank | {"mixes": bank.get("mixes") or [[]]}
+
+
+MANIFEST = Format(_manifest_with_every_field)
+DRAFT = Format(_draft_with_times)
+REVIEWS = Format(_reviews_with_puzzles)
+REPORT = Format()
+CHUNKS = Format()
+SIGNATURE = Format()
+PUZZLE_BANK = Format(_bank_with_mixes)
+COURSE_FILE = Format()
+RECORDS = Format()  # a row of a user's cases or claims
+EVALUATIONS = Format()

@@ -1,0 +1,1 @@
+"""The files that grades are written to: tables, pages, and the platforms' own sheets."""

@@ -1,0 +1,40 @@
+"""The sandboxes of one grading, lent to the threads that examine submissions."""
+
+import queue
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+
+from warsztat.grading.isolation.sandbox import Sandbox, best_isolation
+
+
+class SandboxPool:
+    def __init__(self, isolation: str | None = None) -> None:
+        self._chosen = isolation
+        self._all: list[Sandbox] = []
+        self._idle: queue.LifoQueue[Sandbox] = queue.LifoQueue()
+
+    @cached_property
+    def isolation(self) -> str:
+        return self._chosen or best_isolation()
+
+    def grow_to(self, size: int) -> None:
+        """The new sandboxes warm up in the background."""
+        while len(self._all) < size:
+            self._all.append(sandbox := Sandbox(self.isolation))
+            self._idle.put(sandbox)
+            with suppress(OSError):  # the first submission will try again, and report it
+                sandbox.warm_up()
+
+    @contextmanager
+    def borrowed(self) -> Iterator[Sandbox]:
+        """Waits for an idle one."""
+        sandbox = self._idle.get()
+        try:
+            yield sandbox
+        finally:
+            self._idle.put(sandbox)
+
+    def close(self) -> None:
+        for sandbox in self._all:
+            sandbox.close()

@@ -1,0 +1,174 @@
+"""The rubric file: points, weights, mandatory checks, the scale of grades and the deadline."""
+
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+from docassist.errors import DocAssistError
+from docassist.files import read_text
+from docassist.polish.letters import fold
+from docassist.shapes import Json
+from docassist.versions import Format
+from warsztat import paths
+from warsztat.checks.registry import checks_of
+from warsztat.course.description import EXERCISES, MAIN_STAGE
+from warsztat.course.files import CourseFile, Problem, line_of
+from warsztat.grading.scoring.lateness import DueDate, read_moment
+from warsztat.tables.sheets import parse_number
+
+DEFAULT_RUBRIC = paths.DATA / "rubryka.toml"
+CRITERIA = {
+    **{f"r{number}": f"Etap {stage.name}" for number, stage in EXERCISES.items()},
+    "proba": "Próba",
+    "oceny": "Oceny wyników",
+    "dowody": "Dowody",
+    "raport": "Raport",
+    "diagnozy": "Diagnozy",
+    "zagadki": "Zagadki",
+}
+GRADES = (2, 3, 3.5, 4, 4.5, 5)
+_THRESHOLDS = [50, 60, 70, 80, 90]
+_NEWEST_VERSION = 2
+_SECTIONS = ("punkty", "dowody", "obowiazkowe", "skala", "termin", "przedluzenia")
+_EVIDENCE = {
+    "potwierdzony": "confirmed",
+    "opisowy": "prose",
+    "obok": "beside",
+    "ogolny": "vague",
+    "sprzeczny": "contradicted",
+}
+_DEFAULT_WEIGHTS = {
+    1: {"potwierdzony": 1.0, "ogolny": 0.25, "sprzeczny": 0.0},
+    2: {"potwierdzony": 1.0, "opisowy": 1.0, "obok": 0.25, "ogolny": 0.0, "sprzeczny": 0.0},
+}
+
+
+class RubricError(DocAssistError):
+    """A fault at a section's key, or at a line when the file cannot be parsed."""
+
+    def __init__(self, path: Path, cause: str, section: str = "", key: str = "", *, line: int = 0) -> None:
+        super().__init__(f"{path.name}{f', wiersz {line}' if line else ''}: {cause}")
+        self.problem = (
+            Problem(path, line, cause) if line else CourseFile(path).problem(cause, section, 0, key)
+        )
+
+
+@dataclass(frozen=True)
+class Rubric:
+    points: dict[str, float]
+    evidence_weights: dict[str, float]
+    version: int  # version 1 asks only whether a field is filled in
+    mandatory: list[str]  # checks of the main stage
+    mandatory_penalty: float  # a share of the total
+    thresholds: list[float]  # in percent, for each grade above 2
+    due: DueDate | None
+
+    @property
+    def max_points(self) -> float:
+        return round(sum(self.points.values()), 2)
+
+    def grade_for(self, share: float) -> float:
+        return GRADES[sum(round(100 * share, 6) >= threshold for threshold in self.thresholds)]
+
+
+@dataclass(frozen=True)
+class _Section:
+    path: Path
+    name: str
+    entries: Json  # those not yet taken
+
+    def error(self, cause: str, key: str = "") -> RubricError:
+        return RubricError(self.path, cause, self.name, key)
+
+    def take(self, name: str) -> object:
+        return next((self.entries.pop(key) for key in list(self.entries) if fold(key) == name), None)
+
+    def take_list(self, name: str) -> list[object]:
+        if not isinstance(value := self.take(name) or [], list):
+            raise self.error(f"{name} ma być listą w nawiasach [ ].", name)
+        return value
+
+    def moment(self, name: str, value: object) -> float:
+        if (found := read_moment(value)) is None:
+            cause = f'{name} w [{self.name}] nie ma poprawnej daty. Wpisz np. "2027-01-15 23:59".'
+            raise self.error(cause, name)
+        return found
+
+    def numbers(self, allowed: list[str], highest: int) -> dict[str, float]:
+        numbers = {}
+        for key, value in self.entries.items():
+            if fold(key) not in allowed or fold(key) in numbers:
+                cause = (
+                    f"nieznana lub powtórzona nazwa „{key}” w [{self.name}]. Dostępne: {', '.join(allowed)}."
+                )
+                raise self.error(cause, key)
+            number = parse_number(str(value))
+            if number is None or not 0 <= number <= highest:
+                raise self.error(f"{key} = {value}. Wpisz liczbę od 0 do {highest}.", key)
+            numbers[fold(key)] = number
+        return numbers
+
+
+def read_rubric(path: Path) -> Rubric:
+    text = read_text(path, 1_000_000)
+    try:
+        content = {fold(key): value for key, value in tomllib.loads(text).items()}
+    except tomllib.TOMLDecodeError as error:
+        raise RubricError(
+            path,
+            "to nie jest poprawny zapis TOML. Pisz „nazwa = liczba”, każdą nazwę raz i bez "
+            "polskich znaków, w ułamkach używaj kropki, a komentarz zaczynaj od #.",
+            line=line_of(error, text),
+        ) from None
+    Format(lambda c, _: c).check(version := content.pop("format_version", 1), path)
+    if unknown := content.keys() - set(_SECTIONS):
+        known = ", ".join(f"[{name}]" for name in _SECTIONS)
+        raise RubricError(path, f"nieznany wpis {min(unknown)}. Rubryka ma sekcje: {known}.", min(unknown))
+    sections = {name: _section(path, content, name) for name in _SECTIONS}
+    points = sections["punkty"].numbers(list(CRITERIA), 1000)
+    if not any(points.values()):
+        raise sections["punkty"].error("sekcja [punkty] nie daje żadnych punktów. Wpisz np. r6 = 10.")
+    version = max(version, 1)
+    defaults = _DEFAULT_WEIGHTS[version]
+    weights = defaults | sections["dowody"].numbers(list(defaults), 1)
+    mandatory = list(map(str, sections["obowiazkowe"].take_list("sprawdzenia")))
+    if unknown := set(mandatory) - {check.name for check in checks_of(MAIN_STAGE)}:
+        cause = f"nie ma sprawdzenia „{min(unknown)}”. Nazwy są w pliku dane/sprawdzenia/r{MAIN_STAGE}.toml."
+        raise sections["obowiazkowe"].error(cause, "sprawdzenia")
+    return Rubric(
+        {name: value for name, value in points.items() if value},
+        {_EVIDENCE[name]: weight for name, weight in weights.items()},
+        version,
+        mandatory,
+        sections["obowiazkowe"].numbers(["kara"], 1).get("kara", 0),
+        _thresholds(sections["skala"]),
+        _due_date(sections["termin"], sections["przedluzenia"]),
+    )
+
+
+def _section(path: Path, content: Json, name: str) -> _Section:
+    if not isinstance(entries := content.get(name, {}), dict):
+        raise RubricError(path, f"{name} ma być sekcją. Dodaj nad jej wpisami wiersz [{name}].", name)
+    return _Section(path, name, entries)
+
+
+def _thresholds(scale: _Section) -> list[float]:
+    numbers = [parse_number(str(each)) or 0 for each in scale.take_list("progi") or _THRESHOLDS]
+    if (
+        scale.entries
+        or len(numbers) != len(_THRESHOLDS)
+        or numbers != sorted(set(numbers))
+        or not 1 < numbers[0] < numbers[-1] <= 100
+    ):
+        cause = f"skala to pięć rosnących procentów, od oceny 3 do 5. Wpisz np. progi = {_THRESHOLDS}."
+        raise scale.error(cause, "progi")
+    return numbers
+
+
+def _due_date(deadline: _Section, extensions: _Section) -> DueDate | None:
+    if not deadline.entries and not extensions.entries:
+        return None
+    end = deadline.moment("koniec", deadline.take("koniec"))
+    rates = deadline.numbers(["kara_za_dzien", "najwieksza_kara"], 1)
+    extended = {name: extensions.moment(name, value) for name, value in extensions.entries.items()}
+    return DueDate(end, rates.get("kara_za_dzien", 0), rates.get("najwieksza_kara", 1), extended)

@@ -1,0 +1,1 @@
+"""What a class remembers between gradings."""
