@@ -1,10 +1,11 @@
 """A progress bar for anything that waits: a widget in a notebook, a line in a terminal."""
 
 import sys
-import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+
+from warsztat.host import every_second
 
 Progress = Callable[[int, int, str], None]  # finished so far, all, what comes next
 
@@ -25,7 +26,7 @@ def progress_bar(title: str, *, shown: bool = True) -> Iterator[Progress]:
         return
     in_notebook = "IPython" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel")
     bar: AbstractContextManager[Progress] = _in_notebook() if in_notebook else _in_terminal()
-    started, finished = time.monotonic(), threading.Event()
+    started = time.monotonic()
     latest = (0, 0, "")
 
     def redraw() -> None:
@@ -39,14 +40,8 @@ def progress_bar(title: str, *, shown: bool = True) -> Iterator[Progress]:
         latest = done, total, current
         redraw()
 
-    def tick() -> None:
-        while not finished.wait(1):
-            redraw()
-
-    with bar as draw:
+    with bar as draw, every_second(redraw):
         redraw()
-        clock = threading.Thread(target=tick, daemon=True)
-        clock.start()
         try:
             yield update
         except KeyboardInterrupt:
@@ -54,9 +49,6 @@ def progress_bar(title: str, *, shown: bool = True) -> Iterator[Progress]:
             raise Stopped(
                 f"{title}: zatrzymano na Twoje żądanie{step}. Możesz uruchomić to ponownie."
             ) from None
-        finally:
-            finished.set()
-            clock.join()
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from docassist.errors import DocAssistError, StorageError
 from docassist.files import digest, writing
 from warsztat import formats
 from warsztat.course.cases import REPORT_KEY as REPORT_KEY
+from warsztat.host import locked
 from warsztat.runs import store
 from warsztat.runs.store import StoredResult
 from warsztat.runs.texts import Fields, is_blank, is_same_person
@@ -61,19 +62,15 @@ def read_draft(folder: Path) -> Draft:
 
 @contextmanager
 def editing_draft(folder: Path) -> Iterator[Draft]:
-    from filelock import FileLock, Timeout  # slow to import, and most commands never write a draft
-
+    busy = StorageError("Szkic zapisuje właśnie inny notatnik. Spróbuj ponownie za chwilę.")
     with writing(folder / DRAFT):
         folder.stat()  # or the lock would recreate the folder of a workbook that was moved
-        try:
-            with FileLock(folder / ".szkic.lock", timeout=_LOCK_SECONDS):
-                draft = read_draft(folder)
-                before = draft.model_dump()
-                yield draft
-                if draft.model_dump() != before:
-                    formats.DRAFT.write(folder / DRAFT, draft.model_dump())
-        except Timeout:
-            raise StorageError("Szkic zapisuje właśnie inny notatnik. Spróbuj ponownie za chwilę.") from None
+        with locked(folder / ".szkic.lock", _LOCK_SECONDS, busy):
+            draft = read_draft(folder)
+            before = draft.model_dump()
+            yield draft
+            if draft.model_dump() != before:
+                formats.DRAFT.write(folder / DRAFT, draft.model_dump())
 
 
 def keep(folder: Path, texts: Mapping[str, Fields], *, erase: bool = False) -> None:

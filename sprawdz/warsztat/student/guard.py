@@ -15,7 +15,7 @@ from typing import Any, BinaryIO, Generic, NoReturn, TypeVar, cast
 
 from docassist.text import shorten
 from warsztat.course.description import EXTRAS_PLACE, MAIN_PLACE
-from warsztat.student.deadline import Deadline, Interruption, TimedOut
+from warsztat.host import Deadline, Interruption, TimedOut
 from warsztat.student.syntax import explain_syntax
 
 T = TypeVar("T")

@@ -28,6 +28,7 @@ PROTECTION = {
         "i Twoich plików. Pełną izolację daje Linux (także WSL) z pakietem bubblewrap."
     ),
 }
+ISOLATED = ("sandboxed", "deno")
 START_SECONDS = 60
 
 _BOOT = """
@@ -49,6 +50,11 @@ class Channel:
     report: IO[bytes]
     process: psutil.Process  # the student's code runs in it or in a descendant
     has_memory_limit: bool  # without one, the grader has to watch the memory
+
+
+def unisolated() -> str:
+    """Windows cannot fork, and macOS cannot do it safely."""
+    return "forked" if sys.platform == "linux" else "once"
 
 
 def best_isolation() -> str:
