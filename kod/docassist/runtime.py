@@ -1,7 +1,9 @@
-"""What one loaded `moj_m5` works with: its settings, model, documents and the turn in progress."""
+"""What one loaded assistant works with: its settings, model, documents and the turns in progress."""
 
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,10 +14,12 @@ from docassist.retrieval.model import Retriever
 from docassist.settings import Settings
 from docassist.shapes import Json, Turn
 
+_APPENDING = threading.Lock()  # on Windows, two threads that append to one file can overwrite each other
+
 
 @dataclass
 class Environment:
-    """Settings, and what they lead to. A check fills the other fields with stand-ins."""
+    """Settings, and what they lead to. A test fills the other fields with stand-ins."""
 
     settings: Settings
     model: Model | None = None
@@ -25,10 +29,25 @@ class Environment:
 
 
 class Runtime:
+    """All threads share what `configure` set. The open record, and what `using` lends, are each thread's own."""
+
     def __init__(self, module_file: str) -> None:
         self.source = Path(module_file).read_bytes()  # tells a loaded module from a newer file
-        self.environment = Environment(Settings())
-        self.record: TurnRecord | None = None
+        self._configured = Environment(Settings())
+        self._lent: ContextVar[Environment | None] = ContextVar("environment", default=None)
+        self._record: ContextVar[TurnRecord | None] = ContextVar("record", default=None)
+
+    @property
+    def environment(self) -> Environment:
+        return self._lent.get() or self._configured
+
+    @environment.setter
+    def environment(self, environment: Environment) -> None:
+        """Inside `using`, the change ends with the block."""
+        if self._lent.get():
+            self._lent.set(environment)
+        else:
+            self._configured = environment
 
     @property
     def settings(self) -> Settings:
@@ -48,17 +67,20 @@ class Runtime:
 
     @contextmanager
     def using(self, environment: Environment) -> Iterator[None]:
-        """Work in another environment for a while, then return to this one."""
-        previous, self.environment = self.environment, environment
+        """Let this thread work in another environment for a while."""
+        previous = self._lent.get()
         try:
+            self._lent.set(environment)
             yield
         finally:
-            self.environment, self.record = previous, None
+            self._lent.set(previous)
+            self.close_record()
 
     def model(self) -> Model:
-        if self.environment.model is None:
-            self.environment.model = create_model(self.settings)
-        return self.environment.model
+        environment = self.environment
+        if environment.model is None:
+            environment.model = create_model(environment.settings)
+        return environment.model
 
     def judge(self) -> Model | None:
         settings = self.settings.for_judge()
@@ -83,20 +105,24 @@ class Runtime:
         if self.environment.write_row:
             self.environment.write_row(file_name, row)
         elif self.settings.output_dir:
-            append_line(self.settings.output_dir / file_name, row)
+            with _APPENDING:
+                append_line(self.settings.output_dir / file_name, row)
 
     def open_record(self, message: object, turn: Turn) -> TurnRecord:
         """The record of this turn; asking twice gives the same one."""
-        if self.record is None or self.record.result_id != turn["result_id"]:
-            self.record = TurnRecord(message if isinstance(message, str) else "", turn["result_id"])
-        return self.record
+        record = self._record.get()
+        if record is None or record.result_id != turn["result_id"]:
+            record = TurnRecord(message if isinstance(message, str) else "", turn["result_id"])
+            self._record.set(record)
+        return record
 
     def current_record(self, message: str) -> TurnRecord:
-        """For the two calls to which the handbook's listing passes no turn: the selector's and the tool's.
+        """For the two calls to which `assistant_step` passes no turn: the selector's and the tool's.
 
         A turn that crashed is never closed, so the open record counts only if it is about this message.
         """
-        return self.record if self.record and self.record.is_about(message) else TurnRecord(message)
+        record = self._record.get()
+        return record if record and record.is_about(message) else TurnRecord(message)
 
     def close_record(self) -> None:
-        self.record = None
+        self._record.set(None)
