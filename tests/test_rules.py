@@ -11,9 +11,10 @@ from docassist.errors import DocAssistError
 from docassist.polish import morphology
 from docassist.polish.words import describe
 from docassist.retrieval.library import open_library
-from docassist.rules.check import RULE_NAMES, check_claim, is_absence_claim
+from docassist.rules.check import check_claim, is_absence_claim
 from docassist.rules.claims import split_claims
 from docassist.rules.planted import without_instructions
+from docassist.rules.violation import RULE_NAMES
 
 DATA = Path(__file__).parents[1] / "dane"
 

@@ -14,7 +14,6 @@ from docassist.shapes import (
     ToolResult,
     Turn,
 )
-from docassist.shapes import tool_output as tool_output
 from docassist.text import shorten
 from docassist.tools import TOOLS
 from docassist.turn import MAX_MESSAGE_LENGTH

@@ -111,7 +111,7 @@ class ToolOutput(TypedDict):
     answer: str  # the text for the user
     sources: list[Source]
     rag: Rag | None  # None if nothing was searched for
-    answer_check: Json | None  # R7's verdicts and attempts; see docs/validation.md
+    answer_check: Json | None  # validation's verdicts and attempts
 
 
 class ToolUse(TypedDict):
@@ -143,7 +143,7 @@ class Diagnostics(TypedDict):
     failure: Failure | None
     notes: list[str]  # warnings for the user
     seconds: float | None
-    state_after: NotRequired[Json]  # the scenarios before R6 add these two
+    state_after: NotRequired[Json]  # a coordinator may add these two
     state_summary: NotRequired[StateSummary]
 
 
@@ -181,12 +181,4 @@ STATUSES: tuple[Status, ...] = get_args(Status)
 REASONS, STEPS = get_args(Reason), get_args(Step)
 DECISION_STATUSES, TOOL_STATUSES = get_args(DecisionStatus), get_args(ToolStatus)
 RESULT_KEYS = tuple(Result.__annotations__)
-
-
-def __getattr__(name: str) -> tuple[str, ...]:
-    """`ACTIONS` comes from the tools, which themselves import this file."""
-    if name != "ACTIONS":
-        raise AttributeError(name)
-    from docassist.tools import TOOLS
-
-    return tuple(TOOLS)
+ACTIONS = ("answer_from_documents", "show_last_sources", "get_document_metadata")

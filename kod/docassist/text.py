@@ -3,9 +3,7 @@
 import re
 import unicodedata
 
-# A student's file takes these from here.
-from docassist.polish.letters import composed as composed
-from docassist.polish.letters import counted as counted
+# `moj_m5` takes these from here.
 from docassist.polish.letters import fold as fold
 from docassist.polish.letters import words as words
 

@@ -11,10 +11,8 @@ from docassist.rules.commands import plain_spans
 from docassist.rules.identifiers import comparable, exact_spans, occurs
 from docassist.rules.negation import flipped_negation
 from docassist.rules.silence import missing_topic
-from docassist.rules.violation import RULE_NAMES, Violation, violation
+from docassist.rules.violation import Violation, violation
 from docassist.rules.wording import generalisations, unsupported_words
-
-__all__ = ["RULE_NAMES", "Violation", "check_claim", "is_absence_claim"]
 
 NumberRule = Callable[[str, str], Sequence[float]]
 
@@ -44,7 +42,7 @@ def is_absence_claim(claim: str) -> bool:
 def _wrong_numbers(claim: str, evidence: str, unsupported_numbers: NumberRule) -> Iterator[Violation]:
     for value in unsupported_numbers(claim, evidence):
         found = [number for number in numbers.find_numbers(claim) if number.value == value]
-        # A student's function may return a value that the claim does not hold.
+        # The recipe's function may return a value that the claim does not hold.
         for number in found or [numbers.Number(value, 0, len(claim))]:
             if not _is_article(number, claim, evidence):
                 shown = str(value).replace(".", ",")

@@ -1,4 +1,4 @@
-"""Stage R7: an answer from the documents that is checked, and repaired once if need be."""
+"""An answer from the documents that is checked, and repaired once if need be."""
 
 import re
 

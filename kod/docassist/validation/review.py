@@ -1,11 +1,12 @@
-"""What validation found in one reply. docs/validation.md describes the stored form."""
+"""What validation found in one reply."""
 
 from dataclasses import asdict, dataclass, field
 from typing import ClassVar, Literal, Protocol
 
 from docassist.record import TurnRecord
-from docassist.rules.check import RULE_NAMES as LEXICAL_RULES
-from docassist.rules.check import Violation, is_absence_claim
+from docassist.rules.check import is_absence_claim
+from docassist.rules.violation import RULE_NAMES as LEXICAL_RULES
+from docassist.rules.violation import Violation
 from docassist.shapes import Json
 
 RULE_NAMES = {
