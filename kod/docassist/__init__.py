@@ -14,5 +14,5 @@ To follow one turn from message to answer, read:
 10. `results`    the result is put together; `turn` then ends it and updates the state
 
 The folders go deeper: `models` (where replies come from), `retrieval` (documents and search), `validation`
-and `rules` (stage R7), `semantic` (optional models) and `polish` (what the others need to know about the language).
+and `rules` (checking answers), `semantic` (optional models) and `polish` (what the others need to know about the language).
 """

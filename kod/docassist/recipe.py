@@ -1,4 +1,4 @@
-"""The parts of answering and validating that live in the student's file."""
+"""The parts of answering and validating that the assistant's own file supplies."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -52,7 +52,7 @@ class Settings:
     max_tokens: int = 700
     context_tokens: int = 8192
     reasoning: bool | None = None  # an OpenAI reasoning model; None goes by the model's name
-    validate: bool = False  # stage R7: check answers with rules and a judge
+    validate: bool = False  # check answers with rules and a judge
     judge_mode: str | None = None  # None means the same as `mode`; "offline" means no judge
     judge_model: str | None = None
     judge_host: str | None = None
@@ -152,7 +152,8 @@ def _named_checkpoint(given: Path) -> Path:
         return given
     known = FOLDERS.known_checkpoints()
     if (name := given.name.lower().removesuffix(".json")) not in known:
+        names = f" albo nazwę: {', '.join(known)}" if known else ""
         raise SettingsError(
-            f"Nie ma checkpointu „{given}”. W ustawieniu checkpoint podaj ścieżkę pliku albo nazwę: {', '.join(known)}."
+            f"Nie ma checkpointu „{given}”. W ustawieniu checkpoint podaj ścieżkę pliku{names}."
         )
     return known[name]

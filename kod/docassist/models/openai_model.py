@@ -36,7 +36,7 @@ class OpenAIModel:
             raise ModelError(
                 "missing_key",
                 f"Brakuje poprawnego klucza API. Ustaw zmienną środowiskową {KEY_VARIABLE} w terminalu "
-                "i uruchom z niego warsztat. Nie wpisuj klucza do notatnika.",
+                "i uruchom z niego program. Nie wpisuj klucza do kodu ani do notatnika.",
             )
         self._client = openai.OpenAI(
             api_key=key,

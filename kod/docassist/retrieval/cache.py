@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
 from docassist.files import digest, write_atomically
+from docassist.folders import FOLDERS
 from docassist.retrieval.collection import Collection
 from docassist.retrieval.folder import FileStamp
 from docassist.retrieval.index import Index
@@ -26,9 +27,11 @@ _ARRAYS = ("features", "starts", "rows", "strengths")
 _PACKAGES = "beautifulsoup4 lxml markdown-it-py markdownify pycryptodome pypdf pystemmer python-docx snowballstemmer".split()
 
 
-def cache_folder() -> Path:
-    chosen = os.environ.get("M5_CACHE_DIR")
-    return (Path(chosen) if chosen else user_cache_path("m5-warsztat", appauthor=False)) / "indeksy"
+def cache_folder() -> Path | None:
+    """None if nobody named one: nothing is kept on disk then."""
+    if chosen := os.environ.get(FOLDERS.cache_variable):
+        return Path(chosen) / "indeksy"
+    return user_cache_path(FOLDERS.cache_name, appauthor=False) / "indeksy" if FOLDERS.cache_name else None
 
 
 def load(folder: Path, stamps: Sequence[FileStamp]) -> tuple[Collection, Index] | None:
@@ -59,7 +62,10 @@ def store_vectors(name: str, vectors: NDArray[np.float32], starts: NDArray[np.in
     _write(_vectors_entry(name), name, {"vectors": vectors, "starts": starts})
 
 
-def _read(path: Path, made_from: object) -> dict[str, Any] | None:
+def _read(entry: str, made_from: object) -> dict[str, Any] | None:
+    if not (folder := cache_folder()):
+        return None
+    path = folder / entry
     try:
         # An .npz file is a ZIP, so its checksums reveal damage.
         with path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
@@ -71,25 +77,27 @@ def _read(path: Path, made_from: object) -> dict[str, Any] | None:
     return arrays
 
 
-def _write(path: Path, made_from: object, arrays: dict[str, Any]) -> None:
-    content = BytesIO()
+def _write(entry: str, made_from: object, arrays: dict[str, Any]) -> None:
+    if not (folder := cache_folder()):
+        return
+    path, content = folder / entry, BytesIO()
     np.savez(content, key=_key(made_from), **arrays)
     with suppress(OSError):
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # entries hold the documents' text
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # entries hold the documents' text
         write_atomically(path, content.getvalue())
         # A killed process can leave a .tmp file, which then ages out like any entry.
         kind = path.name.partition("-")[0]
-        entries = [*path.parent.glob(f"{kind}-*.npz"), *path.parent.glob(".????????.tmp")]
-        for old in sorted(entries, key=lambda entry: entry.stat().st_mtime_ns)[:-MAX_ENTRIES]:
+        entries = [*folder.glob(f"{kind}-*.npz"), *folder.glob(".????????.tmp")]
+        for old in sorted(entries, key=lambda file: file.stat().st_mtime_ns)[:-MAX_ENTRIES]:
             old.unlink()
 
 
-def _vectors_entry(name: str) -> Path:
-    return cache_folder() / f"vectors-{digest(name)}.npz"
+def _vectors_entry(name: str) -> str:
+    return f"vectors-{digest(name)}.npz"
 
 
-def _entry(folder: Path) -> Path:
-    return cache_folder() / f"index-{digest(os.path.realpath(folder))}.npz"
+def _entry(folder: Path) -> str:
+    return f"index-{digest(os.path.realpath(folder))}.npz"
 
 
 def _key(made_from: object) -> str:
@@ -98,7 +106,7 @@ def _key(made_from: object) -> str:
 
 @cache
 def _version() -> list[str]:
-    """The code itself is the version, so a student's change to chunks or terms takes effect at once."""
+    """The code itself is the version, so a change to chunks or terms takes effect at once."""
     package = Path(__file__).parents[1]
     shaping = ("text.py", "polish/*.py", "retrieval/**/*.py", "semantic/*.py", "rules/claims.py")
     code = [path for pattern in shaping for path in package.glob(pattern)]

@@ -40,7 +40,7 @@ class Skipped:
 
 
 class Retriever(Protocol):
-    """All that the assistant and the course ask of a search. `library.Library` is the one that goes by words."""
+    """All that the assistant asks of a search. `library.Library` is the one that goes by words."""
 
     @property
     def documents(self) -> Mapping[str, Document]: ...

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from docassist.errors import DocAssistError
+from docassist.folders import FOLDERS
 
 FILES = ["*.json", "*.safetensors", "*.model", "vocab.txt"]  # weights in pickle files could run code
-_HOW = "python start.py modele"
 
 
 class NoModelError(DocAssistError):
@@ -21,7 +21,7 @@ def has_packages() -> bool:
 def locate(name: str) -> Path:
     """A folder, or the downloaded copy of a model from the Hugging Face Hub."""
     if not has_packages():
-        raise NoModelError(f"Semantyka wymaga dodatkowych pakietów i modeli. Pobierz je poleceniem: {_HOW}")
+        raise NoModelError(f"Semantyka wymaga dodatkowych pakietów i modeli. {FOLDERS.download_help}")
     if (folder := Path(name).expanduser()).is_dir():
         return folder
     from huggingface_hub import try_to_load_from_cache
@@ -31,10 +31,7 @@ def locate(name: str) -> Path:
     except ValueError:  # no name of a model looks like this
         raise NoModelError(f"Nie ma folderu „{name}”. Podaj folder z modelem albo jego nazwę.") from None
     if not isinstance(weights, str):
-        raise NoModelError(
-            f"Model „{name}” nie jest pobrany. Pobierz go poleceniem: {_HOW} "
-            "(model inny niż domyślny wskaż opcją --model-wektorow, --model-rankingu albo --model-weryfikatora)."
-        )
+        raise NoModelError(f"Model „{name}” nie jest pobrany. {FOLDERS.download_help}")
     return Path(weights).parent
 
 
@@ -52,7 +49,7 @@ def load(name: str, kind: str) -> tuple[Any, Any]:
     except Exception as error:  # each library has its own for a damaged or missing file
         raise NoModelError(
             f"Nie udało się wczytać modelu „{name}” z folderu {folder} ({type(error).__name__}). "
-            f"Sprawdź, czy to cały model w formacie safetensors, albo pobierz go ponownie: {_HOW} --od-nowa"
+            f"Sprawdź, czy to cały model w formacie safetensors, albo pobierz go ponownie. {FOLDERS.download_help}"
         ) from error
     return tokenizer, network.eval().requires_grad_(False)
 
