@@ -11,6 +11,7 @@ import json
 import sys
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -24,9 +25,10 @@ from docassist.shapes import Json
 from docassist.state import new_state
 from warsztat.display.progress import progress_bar
 from warsztat.evaluation.rates import Rate
+from warsztat.runs.journal import Journal
 from warsztat.runs.manifest import fingerprints
-from warsztat.runs.outages import Journal, watching
 from warsztat.runs.playing import prepare
+from warsztat.runs.runner import Runner, Step
 from warsztat.runs.summary import provenance
 from warsztat.student.loader import load_reference, runtime_of
 from warsztat.tables.sheets import row_error
@@ -80,8 +82,13 @@ def read_conversations(path: Path) -> list[Json]:
 def play(rows: list[Json], folder: Path, fresh: bool, **options: Any) -> Json:
     module = load_reference()
     module.configure("", **options)
-    runtime = runtime_of(module)
-    with watching(runtime) as watch, progress_bar("Rozmowy") as progress:
+    runtime, runner = runtime_of(module), Runner()
+
+    def converse(messages: list[str]) -> Json:
+        state = new_state()
+        return {"turns": [module.assistant_step(message, state) for message in messages]}
+
+    with runner.watching(runtime), progress_bar("Rozmowy") as progress:
         prepare(runtime)
         model = runtime.model().describe()
         if model.get("source") == "model_written":
@@ -90,15 +97,11 @@ def play(rows: list[Json], folder: Path, fresh: bool, **options: Any) -> Json:
         if fresh:
             Journal(setup, folder=folder).discard()
         journal = Journal(setup, folder=folder)
-        played = []
-        for done, row in enumerate(rows):
-            if (key := digest(json.dumps(row["messages"]))) not in journal.steps:
-                progress(done, len(rows), f"rozmowa {done + 1}")
-                state = new_state()
-                turns = [module.assistant_step(message, state) for message in row["messages"]]
-                watch.stop_if_down(f"ukończono {done} z {len(rows)}")
-                journal.add(key, {"turns": turns})
-            played.append(journal.steps[key]["turns"])
+        steps = [
+            Step(digest(json.dumps(row["messages"])), f"rozmowa {number}", partial(converse, row["messages"]))
+            for number, row in enumerate(rows, 1)
+        ]
+        played = [each["turns"] for each in runner.run(steps, progress, journal)]
     return {"model": model, "file": str(journal.path), **figures(rows, played)}
 
 

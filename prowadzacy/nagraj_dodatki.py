@@ -9,6 +9,7 @@ Notatniki R9 i R10 opisują dołączone nagrania, więc po nowym nagraniu przejr
 
 import argparse
 import sys
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 
@@ -17,11 +18,10 @@ sys.path[:0] = [str(Path(__file__).resolve().parents[1] / name) for name in ("ko
 import numpy as np
 
 from docassist.errors import DocAssistError
-from docassist.files import digest, now
+from docassist.files import digest
 from docassist.semantic.encoder import open_encoder
 from docassist.settings import Settings
 from docassist.shapes import Json
-from docassist.versions import Format
 from warsztat.course.description import MAIN_STAGE, STAGES
 from warsztat.course.material import MATERIAL, rows_of
 from warsztat.labs.own_search import sections
@@ -49,8 +49,7 @@ def embed_material(code: ModuleType) -> None:
 
 def play_prompts(code: ModuleType, live: Live) -> Json:
     for name in SELECTORS:
-        for request in selector_requests(name):
-            live.ask(request)
+        live.run("Selektor", *((name, partial(live.ask, request)) for request in selector_requests(name)))
     lab = PromptLab(code, live)
     lab.score([*lab.prompts], rows_of("r9_przypadki"))
     return {}
@@ -79,10 +78,9 @@ def main() -> None:
         return
     module = load_reference()
     module.configure("", mode="ollama", model=given.model, timeout=1800, max_tokens=150, context_tokens=4096)
-    live = Live(model := runtime_of(module).model())
+    live = Live(runtime_of(module).model())
     shown = (play_prompts if given.etap == "r9" else play_tools)(code, live)
-    content = {**model.describe(), "created_at": now(), **shown, "replies": live.used}
-    Format().write(MATERIAL / f"{given.etap}_nagranie.json", content)
+    live.used.checkpoint(**shown).save(MATERIAL / f"{given.etap}_nagranie.json")
 
 
 if __name__ == "__main__":

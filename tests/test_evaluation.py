@@ -96,7 +96,7 @@ def test_figures_are_counted_for_each_set_apart(m, model, cases):
 
 def test_interrupted_run_resumes_and_another_set_up_does_not(m, model, cases):
     model.fault, model.good_replies = {"status": 429}, 4
-    with pytest.raises(DocAssistError, match="przypadek b, ukończono 2"):
+    with pytest.raises(DocAssistError, match="kroku: b, ukończono 2"):
         evaluate(m, cases, repeats=1)
     model.fault, model.requests = {}, []
     assert (evaluate(m, cases, repeats=1).resumed, len(model.requests)) == (2, 3)

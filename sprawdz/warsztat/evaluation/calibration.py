@@ -1,8 +1,8 @@
 """The validator against labelled claims."""
 
 from collections import Counter
-from contextlib import nullcontext
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 
@@ -19,7 +19,8 @@ from docassist.validation.review import LAYER_NAMES, Review
 from docassist.validation.validator import Validator, local_verifiers
 from warsztat.display.progress import progress_bar
 from warsztat.evaluation.rates import Rate
-from warsztat.runs.outages import Journal, Watch, watching
+from warsztat.runs.journal import Journal
+from warsztat.runs.runner import Runner, Step
 from warsztat.student.loader import runtime_of
 from warsztat.tables.rows import read_rows
 from warsztat.tables.sheets import row_error
@@ -127,13 +128,10 @@ def calibrate(
     """After an outage or a stop, the same call goes on where it was."""
     claims, runtime = read_claims(Path(path)), runtime_of(module)
     method = _method(runtime.settings, method)
-    found = Calibration(method, repeats)
-    has_judge = method in _WITH_JUDGE
-    with (
-        watching(runtime) if has_judge else nullcontext(Watch()) as watch,
-        progress_bar("Kalibracja", shown=method != "reguly") as progress,
-    ):
-        recipe, model = module.recipe(), runtime.judge() if has_judge else None
+    found, runner, has_judge = Calibration(method, repeats), Runner(), method in _WITH_JUDGE
+    with progress_bar("Kalibracja", shown=method != "reguly") as progress:
+        recipe, judge = module.recipe(), runtime.judge() if has_judge else None
+        model = runner.watched(judge) if judge else None
         verifiers = local_verifiers(runtime, has_judge=has_judge) if method in _WITH_VERIFIER else []
         if model:
             model.check()
@@ -142,20 +140,24 @@ def calibrate(
         validator = Validator(verifiers) if is_alone else Validator.around(recipe, verifiers)
         setup = model and [model.describe(), recipe.judge_prompt, method, digest(runtime.source), str(claims)]
         journal = Journal({"calibration": setup}, kept=has_judge)
-        for done, each in enumerate(claims * repeats):
-            if str(done) not in journal.steps:
-                progress(done, len(claims) * repeats, f"wiersz {each.line}")
-                review = validator.review_text(each.claim, each.evidence, TurnRecord(each.claim))
-                watch.stop_if_down(f"wiersz {each.line}, ukończono {done} z {len(claims) * repeats}")
-                failed = review.status == "unverified" and has_judge
-                reasons = [str(review.warning)] if failed else [each.message for each in review.violations]
-                outcome = "failed" if failed else "rejected" if review.status == "rejected" else "accepted"
-                journal.add(
-                    str(done), {"outcome": outcome, "reasons": reasons, "layer": _deciding_layer(review)}
-                )
-            found.count(each, **journal.steps[str(done)])
+        steps = [
+            Step(str(number), f"wiersz {each.line}", partial(_verdict, validator, each, has_judge))
+            for number, each in enumerate(claims * repeats)
+        ]
+        for each, verdict in zip(claims * repeats, runner.run(steps, progress, journal), strict=True):
+            found.count(each, **verdict)
     journal.discard()
     return found
+
+
+def _verdict(validator: Validator, claim: LabelledClaim, has_judge: bool) -> Json:
+    review = validator.review_text(claim.claim, claim.evidence, TurnRecord(claim.claim))
+    failed = review.status == "unverified" and has_judge
+    return {
+        "outcome": "failed" if failed else "rejected" if review.status == "rejected" else "accepted",
+        "reasons": [str(review.warning)] if failed else [each.message for each in review.violations],
+        "layer": _deciding_layer(review),
+    }
 
 
 def _deciding_layer(review: Review) -> str:

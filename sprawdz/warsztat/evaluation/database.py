@@ -1,10 +1,10 @@
 """Every attempt of every evaluation, in SQLite. One outcome is one transaction, so a run can resume."""
 
-import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from json import dumps, loads
 from pathlib import Path
 
 from docassist.errors import StorageError
@@ -48,17 +48,24 @@ class Outcome:
     attempts: list[Json]
 
 
+def outcome_key(case_id: str, planted: bool, repeat: int) -> str:
+    return f"{case_id} {planted} {repeat}"
+
+
 def _text(value: object) -> str:
     return encode_json(value).decode("utf-8")
 
 
 class Database:
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._connection = connection
+    """The runner's log of the evaluation that was last given to `resume`."""
 
-    def evaluation_for(self, setup: Json, *, fresh: bool = False) -> int:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection, self._evaluation = connection, 0
+        self.finished: dict[str, Outcome] = {}
+
+    def resume(self, setup: Json, *, fresh: bool = False) -> None:
         """The latest evaluation with exactly this set-up; results of different ones are never mixed."""
-        key = digest(json.dumps(setup, sort_keys=True))
+        key = digest(dumps(setup, sort_keys=True))
         latest = self._connection.execute(
             "SELECT max(id) FROM evaluations WHERE setup_digest = ?", (key,)
         ).fetchone()[0]
@@ -66,14 +73,15 @@ class Database:
             with self._connection:
                 insert = "INSERT INTO evaluations VALUES (NULL, ?, ?, ?)"
                 latest = self._connection.execute(insert, (key, _text(setup), now())).lastrowid
-        return int(latest or 0)
+        self._evaluation = latest
+        self.finished = {outcome_key(o.case_id, o.planted, o.repeat): o for o in self.outcomes(latest)}
 
-    def add(self, evaluation: int, outcome: Outcome) -> None:
-        values = (evaluation, outcome.case_id, outcome.group, outcome.planted, outcome.repeat, outcome.status)
+    def add(self, _key: str, outcome: Outcome) -> None:
+        values = (outcome.case_id, outcome.group, outcome.planted, outcome.repeat, outcome.status)
         with self._connection:
             added = self._connection.execute(
                 "INSERT OR IGNORE INTO outcomes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (*values, _text(outcome.scores), _text(outcome.model_calls)),
+                (self._evaluation, *values, _text(outcome.scores), _text(outcome.model_calls)),
             )
             if added.rowcount:  # otherwise another notebook got there first
                 rows = [
@@ -89,14 +97,7 @@ class Database:
         )
         return [
             Outcome(
-                case,
-                group,
-                bool(planted),
-                repeat,
-                status,
-                json.loads(scores),
-                json.loads(calls),
-                self._attempts(key),
+                case, group, bool(planted), repeat, status, loads(scores), loads(calls), self._attempts(key)
             )
             for key, case, group, planted, repeat, status, scores, calls in rows.fetchall()
         ]
@@ -105,7 +106,7 @@ class Database:
         rows = self._connection.execute(
             "SELECT review FROM attempts WHERE outcome_id = ? ORDER BY number", (outcome,)
         )
-        return [json.loads(review) for (review,) in rows]
+        return [loads(review) for (review,) in rows]
 
 
 @contextmanager

@@ -15,11 +15,11 @@ from docassist.validation.analyst import analyse
 from warsztat import paths
 from warsztat.display.progress import progress_bar
 from warsztat.evaluation.cases import DEMONSTRATION, SHIPPED, EvaluationCase, read_cases
-from warsztat.evaluation.database import Outcome, open_database
+from warsztat.evaluation.database import Outcome, open_database, outcome_key
 from warsztat.evaluation.report import EvaluationReport
 from warsztat.runs.manifest import fingerprints
-from warsztat.runs.outages import watching
 from warsztat.runs.playing import prepare, turn_time_limit
+from warsztat.runs.runner import Runner, Step
 from warsztat.student.guard import guarded
 from warsztat.student.loader import refresh, runtime_of
 
@@ -41,16 +41,16 @@ def evaluate(
     chosen = read_cases(*([Path(cases)] if cases else SHIPPED))
     if settings.mode == "offline":  # the analyst needs a model
         chosen = [case for case in chosen if case.question]
-    plan = [
-        (case, planted, repeat)
+    steps = [
+        Step(outcome_key(case.id, planted, repeat), case.id, partial(run_case, module, case, planted, repeat))
         for repeat in range(1, repeats + 1)
         for case in chosen
         for planted in ([False, True] if case.planted else [False])
     ]
-    path = Path(database or FOLDERS.runs / "ewaluacja.sqlite")
+    path, runner = Path(database or FOLDERS.runs / "ewaluacja.sqlite"), Runner()
     with (
         runtime.using(replace(runtime.environment, settings=settings, model=None, judge=None)),
-        watching(runtime) as watch,
+        runner.watching(runtime),
         open_database(path) as store,
         progress_bar("Ewaluacja") as progress,
     ):
@@ -65,20 +65,9 @@ def evaluate(
             ),
             **fingerprints(runtime),
         }
-        evaluation = store.evaluation_for(setup, fresh=fresh)
-        done = {(each.case_id, each.planted, each.repeat) for each in store.outcomes(evaluation)}
-        left = [
-            (case, planted, repeat)
-            for case, planted, repeat in plan
-            if (case.id, planted, repeat) not in done
-        ]
-        for number, (case, planted, repeat) in enumerate(left, len(plan) - len(left)):
-            progress(number, len(plan), case.id)
-            outcome = run_case(module, case, planted, repeat)
-            watch.stop_if_down(f"przypadek {case.id}, ukończono {number} z {len(plan)}")
-            store.add(evaluation, outcome)
-        outcomes = [each for each in store.outcomes(evaluation) if each.repeat <= repeats]
-    return EvaluationReport(outcomes, setup, path, resumed=len(plan) - len(left))
+        store.resume(setup, fresh=fresh)
+        resumed = sum(step.key in store.finished for step in steps)
+        return EvaluationReport(list(runner.run(steps, progress, store)), setup, path, resumed)
 
 
 def run_case(module: ModuleType, case: EvaluationCase, planted: bool, repeat: int) -> Outcome:

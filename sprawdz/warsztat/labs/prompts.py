@@ -4,6 +4,7 @@ import math
 import tomllib
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from statistics import mean
 from types import ModuleType
 
@@ -17,10 +18,9 @@ from docassist.replies import parse_json_object, without_thinking
 from docassist.shapes import Json
 from docassist.versions import Format
 from warsztat.course.material import MATERIAL, manual, manual_by_document, rows_of
-from warsztat.display.progress import progress_bar
 from warsztat.labs.lab import Lab, half_of, needs, pick
 from warsztat.labs.manual_search import find_chunks
-from warsztat.labs.replies import Live, Recording, Replies, request_for
+from warsztat.labs.replies import Live, Replies, recorded, request_for
 from warsztat.views.tables import table
 
 BUDGET = 500
@@ -56,7 +56,7 @@ def selector_requests(name: str) -> list[Request]:
 
 
 def _actions(name: str) -> list[str]:
-    replies = map(Recording("r9").ask, selector_requests(name))
+    replies = map(recorded("r9").ask, selector_requests(name))
     return [str((parse_json_object(reply.text) or {}).get("action", "nieczytelna")) for reply in replies]
 
 
@@ -78,7 +78,7 @@ class PromptLab(Lab):
 
     @property
     def _replies(self) -> Replies:
-        return self._replies_or(Recording("r9"))
+        return self._replies_or(recorded("r9"))
 
     def _build(self, name: str, case: Json, budget: int = BUDGET) -> tuple[list[Json], list[str]]:
         """The messages, and the ids of the chunks that made it into them."""
@@ -92,13 +92,14 @@ class PromptLab(Lab):
     def score(self, names: Sequence[str], cases: list[Json]) -> dict[str, list[Json]]:
         """Question by question, so that a server reads each one's chunks once."""
         replies, scored = self._replies, {name: list[Json]() for name in names}
-        with progress_bar("Odpowiedzi", shown=isinstance(replies, Live)) as progress:
-            for done, case in enumerate(cases):
-                progress(done, len(cases), case["question"])
-                for name, rows in scored.items():
-                    messages, given = self._build(name, case)
-                    reply = replies.ask(request_for(messages))
-                    rows.append(self._row(case, reply, given) | {"tokeny": reply.prompt_tokens})
+
+        def answer(case: Json) -> None:
+            for name, rows in scored.items():
+                messages, given = self._build(name, case)
+                reply = replies.ask(request_for(messages))
+                rows.append(self._row(case, reply, given) | {"tokeny": reply.prompt_tokens})
+
+        replies.run("Odpowiedzi", *((case["question"], partial(answer, case)) for case in cases))
         print(replies.origin)
         return scored
 
@@ -113,7 +114,7 @@ class PromptLab(Lab):
 
     @needs()
     def selectors(self) -> pd.DataFrame:
-        print(Recording("r9").origin)
+        print(recorded("r9").origin)
         counts = {name: Counter(_actions(name)) for name in SELECTORS}
         return pd.DataFrame(counts).fillna(0).astype(int).T.rename_axis("selektor")
 
@@ -122,7 +123,7 @@ class PromptLab(Lab):
         request = selector_requests(name)[0]
         for message in request.messages:
             print(f"[{message['role']}] {message['content']}\n")
-        print(f"[odpowiedź z nagrania] {Recording('r9').ask(request).text}")
+        print(f"[odpowiedź z nagrania] {recorded('r9').ask(request).text}")
 
     @needs("compare_paired")
     def compare_selectors(self) -> None:
@@ -150,7 +151,7 @@ class PromptLab(Lab):
         messages, _ = self._build(name, cases[number - 1])
         print(*(f"[{message['role']}] {message['content']}\n" for message in messages), sep="\n")
         replies = self._replies
-        reply = replies.ask(request_for(messages))
+        [reply] = replies.run("Odpowiedź", (name, partial(replies.ask, request_for(messages))))
         estimate = sum(count_tokens(each["content"]) for each in messages)
         print(f"[odpowiedź] {reply.text}\n\n{replies.origin}")
         print(f"Tokeny promptu: {estimate} według count_tokens, {reply.prompt_tokens} według serwera.")

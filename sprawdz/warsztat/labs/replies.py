@@ -1,18 +1,22 @@
 """A model's replies for a lab: live, or from a recording of the very same request."""
 
-import json
-from collections.abc import Sequence
-from dataclasses import asdict
-from functools import cache, partial
-from typing import Protocol
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import TypeVar
 
-from docassist.errors import OUTAGES, DocAssistError, ModelError
-from docassist.files import digest
+from docassist.errors import DocAssistError
 from docassist.models import Model, Reply, Request
+from docassist.models.checkpoint import DIRECT, CheckpointModel
+from docassist.models.recorder import Recorder
 from docassist.shapes import Json
-from docassist.versions import Format
 from warsztat.course.material import MATERIAL
-from warsztat.runs.outages import RESUMING, Journal, interruptibly
+from warsztat.display.progress import progress_bar
+from warsztat.runs.journal import KeptReplies
+from warsztat.runs.runner import Runner, Step
+from warsztat.runs.summary import provenance
+
+T = TypeVar("T")
 
 
 class NoReplyError(DocAssistError):
@@ -23,59 +27,43 @@ class NoReplyError(DocAssistError):
         )
 
 
-class Replies(Protocol):
-    @property
-    def origin(self) -> str:
-        """For the student."""
-
-    def ask(self, request: Request) -> Reply: ...
-
-
 def request_for(messages: list[Json], schema: Json | None = None, tools: Sequence[Json] = ()) -> Request:
-    return Request("lab", "", list(messages), schema or {}, tools=list(tools))
+    return Request(DIRECT, "", list(messages), schema or {}, tools=list(tools))
 
 
-def _key(request: Request) -> str:
-    return digest(json.dumps([request.messages, request.schema, request.tools], sort_keys=True))
+@dataclass
+class Replies:
+    origin: str  # for the student
+    ask: Callable[[Request], Reply]
+    runner: Runner = field(default_factory=Runner)
+
+    def run(self, title: str, *jobs: tuple[str, Callable[[], T]]) -> list[T]:
+        """Each job has a label. Its result depends on the student's code, so only its replies are kept."""
+        with progress_bar(title, shown=isinstance(self, Live)) as progress:
+            return list(self.runner.run([Step(label, label, play) for label, play in jobs], progress))
 
 
-@cache
-def read_recording(name: str) -> Json:
-    return Format().read(MATERIAL / f"{name}_nagranie.json")
-
-
-class Recording:
-    def __init__(self, name: str) -> None:
-        self._content = read_recording(name)
-        self.origin = (
-            f"Odtworzono nagranie modelu {self._content['model']} z dnia {self._content['created_at'][:10]}."
-        )
-
-    def ask(self, request: Request) -> Reply:
-        if not (stored := self._content["replies"].get(_key(request))):
-            raise NoReplyError(
-                "Model nigdy nie widział tego promptu, więc w nagraniu nie ma na niego odpowiedzi."
-            )
-        return Reply(**stored)
-
-
-class Live:
+class Live(Replies):
     """Keeps every reply on disk, so a cell that is run again, or after an outage, asks only what is new."""
 
     def __init__(self, model: Model) -> None:
-        self._model, about = model, model.describe()
-        self._journal = Journal({"lab": about})
-        self.origin = f"Odpowiada model {about['model']}. O ten sam prompt jest pytany tylko raz."
-        self.used: dict[str, Json] = {}
+        about, runner = model.describe(), Runner()
+        self.used = Recorder(KeptReplies({"lab": about}).around(runner.watched(model)))
+        origin = f"Odpowiada model {about['model']}. O ten sam prompt jest pytany tylko raz."
+        super().__init__(origin, self.used.complete, runner)
 
-    def ask(self, request: Request) -> Reply:
-        if (key := _key(request)) not in self._journal.steps:
-            try:
-                reply = interruptibly(partial(self._model.complete, request))
-            except ModelError as error:
-                raise ModelError(
-                    error.kind, f"{error}\n{RESUMING}" if error.kind in OUTAGES else str(error)
-                ) from None
-            self._journal.add(key, asdict(reply))
-        self.used[key] = self._journal.steps[key]
-        return Reply(**self.used[key])
+
+@cache
+def shipped(name: str) -> CheckpointModel:
+    return CheckpointModel(MATERIAL / f"{name}_nagranie.json")
+
+
+def recorded(name: str) -> Replies:
+    def ask(request: Request) -> Reply:
+        if stored := shipped(name).recording.find(request):
+            return stored.as_reply()
+        raise NoReplyError(
+            "Model nigdy nie widział tego promptu, więc w nagraniu nie ma na niego odpowiedzi."
+        )
+
+    return Replies(provenance(shipped(name).describe()), ask)

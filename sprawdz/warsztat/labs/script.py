@@ -7,16 +7,17 @@ from docassist.models import Reply, Request
 from docassist.shapes import Json
 from warsztat.labs.replies import NoReplyError
 
+ORIGIN = (
+    "To pokaz, a nie nagranie: odpowiedzi napisał wcześniej model językowy. "
+    "Twój kod i narzędzia działają naprawdę."
+)
+
 
 @dataclass(frozen=True)
 class Script:
     prompt: str
     replies: list[Json]
     applies: bool  # not once the student has rewritten the texts that it was written for
-    origin = (
-        "To pokaz, a nie nagranie: odpowiedzi napisał wcześniej model językowy. "
-        "Twój kod i narzędzia działają naprawdę."
-    )
 
     def ask(self, request: Request) -> Reply:
         system, message, *_ = texts = [str(each["content"]) for each in request.messages]

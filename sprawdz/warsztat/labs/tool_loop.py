@@ -15,11 +15,10 @@ from docassist.retrieval.model import Chunk
 from docassist.shapes import Json
 from warsztat.course.material import MATERIAL
 from warsztat.display.html import Html, render
-from warsztat.display.progress import progress_bar
 from warsztat.labs.helpdesk import TICKETS, TOOL_SPECS, Helpdesk
 from warsztat.labs.lab import Lab, needs, require
-from warsztat.labs.replies import Live, Recording, Replies, read_recording, request_for
-from warsztat.labs.script import Script
+from warsztat.labs.replies import Replies, recorded, request_for, shipped
+from warsztat.labs.script import ORIGIN, Script
 from warsztat.views.tables import table
 
 Approve = Callable[[str, Json], bool]
@@ -51,7 +50,7 @@ class ToolLab(Lab):
         script = Script(
             self.prompt, self._written, (self.prompt, self.warning, self.planted) == self._shipped
         )
-        return self._replies_or(script)
+        return self._replies_or(Replies(ORIGIN, script.ask))
 
     def converse(
         self, message: str, *, warned: bool, approve: Approve | None, max_steps: int = 4, stored: bool = False
@@ -72,13 +71,17 @@ class ToolLab(Lab):
 
         system = f"{self.prompt} {self.warning}" if warned else self.prompt
         start = [{"role": "system", "content": system}, {"role": "user", "content": message}]
-        with progress_bar("Rozmowa", shown=isinstance(replies, Live)):
-            return {**code.run_tool_loop(start, ask_model, execute, max_steps), "tickets": desk.tickets}
+        [talk] = replies.run(
+            "Rozmowa", (message, partial(code.run_tool_loop, start, ask_model, execute, max_steps))
+        )
+        return {**talk, "tickets": desk.tickets}
 
     @needs()
     def attack(self) -> Html:
         """As the reference solution played it, since the student has no loop yet."""
-        return render("tool_loop.html", talk=read_recording("r10")["attack"], origin=Recording("r10").origin)
+        return render(
+            "tool_loop.html", talk=shipped("r10").checkpoint.shown["attack"], origin=recorded("r10").origin
+        )
 
     @needs(*_LOOP)
     def play(

@@ -10,7 +10,7 @@ from pydantic_core import from_json
 from docassist.models import Reply, Request
 from docassist.models.base import Wrapper
 from docassist.replies import without_thinking
-from warsztat.runs.outages import interruptibly
+from warsztat.host import interruptibly
 
 OnStep = Callable[[str, str], None]  # the step, and as much of the answer as may be shown
 

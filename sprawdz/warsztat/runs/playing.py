@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import partial
 from types import ModuleType
 
@@ -55,25 +56,30 @@ def prepare(runtime: Runtime) -> None:
             judge.check()
 
 
+@dataclass
+class Player:
+    """Plays cases in the module's current environment. A crash is a result too."""
+
+    module: ModuleType
+    stage: Stage
+    patience: float = TIME_LIMIT  # shorter once a case has hung
+    states: dict[str, State] = field(default_factory=dict)  # by conversation
+
+    def play(self, case: Case) -> StoredResult:
+        module, runtime = self.module, runtime_of(self.module)
+        state = self.states.setdefault(case.conversation or case.id, new_state())
+        limit = turn_time_limit(runtime.settings, self.patience)
+        outcome = guarded(partial(_play, module, self.stage, case, state), str(module.__file__), limit)
+        runtime.close_record()
+        self.patience = limit_after(outcome.crash, self.patience)
+        result = outcome.value or _crashed(
+            case, outcome.crash or Crash("exception", "Tura nie zwróciła wyniku.")
+        )
+        return {**result, "case_id": case.id}
+
+
 def play_cases(module: ModuleType, stage: Stage, patience: float = TIME_LIMIT) -> Iterator[StoredResult]:
-    """The results one by one, in the module's current environment. A crash is a result too."""
-    states: dict[str, State] = {}
-    for case in cases_of(stage.number).values():
-        result, patience = play_case(module, stage, case, states, patience)
-        yield result
-
-
-def play_case(
-    module: ModuleType, stage: Stage, case: Case, states: dict[str, State], patience: float = TIME_LIMIT
-) -> tuple[StoredResult, float]:
-    """The result, and the patience that is left for the next case. `states` holds each conversation's."""
-    runtime = runtime_of(module)
-    state = states.setdefault(case.conversation or case.id, new_state())
-    limit = turn_time_limit(runtime.settings, patience)
-    outcome = guarded(partial(_play, module, stage, case, state), str(module.__file__), limit)
-    runtime.close_record()
-    result = outcome.value or _crashed(case, outcome.crash or Crash("exception", "Tura nie zwróciła wyniku."))
-    return {**result, "case_id": case.id}, limit_after(outcome.crash, patience)
+    return map(Player(module, stage, patience).play, cases_of(stage.number).values())
 
 
 def turn_time_limit(settings: Settings, patience: float = TIME_LIMIT) -> float:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 
@@ -12,20 +13,20 @@ from docassist.files import append_line, now, write_atomically, writing
 from docassist.keys import hide_keys
 from docassist.runs import new_run
 from docassist.runtime import Runtime
-from docassist.shapes import Json, State
+from docassist.shapes import Json
 from docassist.state import new_id
 from warsztat.checks.runner import graded_failures
-from warsztat.course.cases import cases_of
+from warsztat.course.cases import Case, cases_of
 from warsztat.course.description import MAIN_STAGE, Stage
 from warsztat.display.progress import Progress, progress_bar
 from warsztat.runs import store
 from warsztat.runs.corpus import keep_chunks
 from warsztat.runs.drafts import carry_over_reviews
+from warsztat.runs.journal import Journal
 from warsztat.runs.manifest import new_manifest
-from warsztat.runs.outages import Journal, Watch, watching
-from warsztat.runs.playing import play_case, prepare, require_written
+from warsztat.runs.playing import Player, prepare, require_written
+from warsztat.runs.runner import Runner, Step
 from warsztat.runs.summary import calls_of
-from warsztat.student.guard import TIME_LIMIT
 from warsztat.student.loader import runtime_of
 
 
@@ -45,7 +46,8 @@ def run_scenarios(
     require_written(module, stage)
     if not cases_of(stage.number):
         raise DocAssistError(f"Etap {stage.name} nie ma scenariuszy w pliku dane/scenariusze.toml.")
-    with _set_up(module, stage) as runtime, watching(runtime) as watch:
+    runner = Runner()
+    with _set_up(module, stage) as runtime, runner.watching(runtime):
         prepare(runtime)
         manifest = new_manifest(module, stage, runtime)
         manifest.series, manifest.series_size = series, series_size
@@ -60,7 +62,7 @@ def run_scenarios(
             raise
         journal = Journal(manifest.setup, kept=runtime.settings.is_live)
         crashed = []
-        for played in _play_or_recall(module, stage, journal, watch, progress):
+        for played in runner.run(_steps(Player(module, stage), journal), progress, journal):
             for file_name, row in [*played["rows"], (store.RESULTS, played["result"])]:
                 append_line(folder / file_name, row)
             crashed += [played["result"]["case_id"]] if "crash" in played["result"] else []
@@ -84,26 +86,23 @@ def _set_up(module: ModuleType, stage: Stage) -> Iterator[Runtime]:
         yield runtime
 
 
-def _play_or_recall(
-    module: ModuleType, stage: Stage, journal: Journal, watch: Watch, progress: Progress | None
-) -> Iterator[Json]:
-    """Each case's result and trace rows; from the journal, where an interrupted run had finished it."""
-    cases, patience = cases_of(stage.number), TIME_LIMIT
-    states: dict[str, State] = {}
-    rows: list[tuple[str, Json]] = []  # held back, so that a turn cut off by an outage leaves no trace
-    runtime_of(module).environment.write_row = lambda name, row: rows.append((name, _frozen(row)))
-    for done, case in enumerate(cases.values()):
-        if case.id in journal.steps:
-            states = _frozen(journal.steps[case.id]["states"])
-        else:
-            if progress:
-                progress(done, len(cases), case.id)
-            rows.clear()
-            result, patience = play_case(module, stage, case, states, patience)
-            watch.stop_if_down(f"przypadek {case.id}, ukończono {done} z {len(cases)}")
-            kept = _frozen(states) if runtime_of(module).settings.is_live else {}
-            journal.add(case.id, {"result": result, "rows": list(rows), "states": kept})
-        yield journal.steps[case.id]
+def _steps(player: Player, journal: Journal) -> list[Step[Json]]:
+    """Each gives a case's result, its trace rows, and the conversations as it left them."""
+    runtime = runtime_of(player.module)
+    if earlier := list(journal.finished.values()):
+        player.states = _frozen(earlier[-1]["states"])
+
+    def play(case: Case) -> Json:
+        rows: list[tuple[str, Json]] = []  # held back, so that a turn cut off by an outage leaves no trace
+        runtime.environment.write_row = lambda name, row: rows.append((name, _frozen(row)))
+        result = player.play(case)
+        return {
+            "result": result,
+            "rows": rows,
+            "states": _frozen(player.states) if runtime.settings.is_live else {},
+        }
+
+    return [Step(case.id, case.id, partial(play, case)) for case in cases_of(player.stage.number).values()]
 
 
 def _frozen(value: Json) -> Json:

@@ -131,16 +131,17 @@ def _trial_turn(model: str | None, timeout: float) -> Finding:
     from warsztat.course.description import MAIN_STAGE
     from warsztat.display.progress import progress_bar
     from warsztat.runs.flows import FLOWS
-    from warsztat.runs.outages import watching
+    from warsztat.runs.runner import Runner
     from warsztat.student.loader import TEMPLATE_FILE, load_module, runtime_of
 
     module, question = load_module(TEMPLATE_FILE), next(iter(cases_of(MAIN_STAGE).values())).message
     module.configure("", mode="ollama", model=model, timeout=timeout)
-    with progress_bar("Próbna tura"), watching(runtime_of(module)) as watch:
+    runner = Runner()
+    with progress_bar("Próbna tura"), runner.watching(runtime_of(module)):
         result = FLOWS["model_chooses"](module, question, module.new_state())
     fix = "Zamknij inne programy albo wskaż inny model opcją --model."
-    if watch.outage:
-        return Finding("Próbna tura", False, str(watch.outage), fix)
+    if runner.outage:
+        return Finding("Próbna tura", False, str(runner.outage), fix)
     diagnostics = result["diagnostics"]
     names = {"selector": "wybór narzędzia", "answer": "odpowiedź"}
     parts = ", ".join(f"{names[call['kind']]} {call['seconds']:.0f} s" for call in diagnostics["model_calls"])
