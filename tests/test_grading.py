@@ -378,9 +378,7 @@ def test_run_on_the_recording_is_reproduced_on_it(tmp_path):
 def test_run_on_other_documents_is_weighed_against_them_and_accuses_nobody(tmp_path):
     manual = "# Kuchnia\n\n## Sernik\n\nCiasto piecze się godzinę w niskiej temperaturze.\n"
     folder = lay_out(tmp_path / "dokumenty", {"DOC-KUCHNIA.md": manual.encode()})
-    package = submit(
-        "Ola Własna", documents_dir=folder, evidence="„piecze się godzinę w niskiej temperaturze”"
-    )
+    package = submit("Ola Własna", documents_dir=folder, evidence="brak DOC-KUCHNIA-001 w sources")
     (folder / "DOC-KUCHNIA.md").unlink()
     [grade] = grade_class(package, tmp_path / "oceny").grades
     assert (grade.evidence["tura_1"], list(grade.flags)) == ("confirmed", ["not_comparable"])

@@ -74,7 +74,7 @@ def problems(workbook):
 def fill_in(cells):
     cells["student"].source = f"STUDENT = {STUDENT!r}"
     assert re.findall(r'"(\w+)": \{', cells["reviews"].source) == ["wypozyczenie", "zrodla", "reklamacja"]
-    evidence = '"dowod": "status=answered; „Zamek zamyka się po dwóch sygnałach”"'
+    evidence = '"dowod": "status=answered; brak DOC-ROWERY-002 w sources"'
     cells["reviews"].source = cells["reviews"].source.replace('"dowod": "UZUPEŁNIJ"', evidence)
     assert '"koszty"' in cells["report"].source
     for name in ("reviews", "report"):

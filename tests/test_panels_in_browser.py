@@ -168,13 +168,20 @@ def test_evidence_diagnosis_and_puzzles_by_clicking(workbook, lab, page):
     student.field("Co z tego").fill("Zabrakło właściwego fragmentu.")
     form.get_by_role("button", name="rag.refused=True").filter(visible=True).click()
     form.get_by_label("Brak w źródłach").filter(visible=True).select_option("DOC-AWARIE-001")
-    form.locator(".md p").filter(visible=True).first.select_text()
+    form.locator(".md p").filter(visible=True).first.evaluate(
+        "(p) => getSelection().setBaseAndExtent(p.firstChild, 2, p.firstChild, 10)"
+    )
     form.get_by_role("button", name="Cytuj zaznaczenie").filter(visible=True).click()
     expect(form.get_by_text("Dowód potwierdzony").filter(visible=True)).to_contain_text(
         "Te słowa są w wyniku"
     )
     pieces = json.loads(read_draft(workbook.runs[-1]).texts["tura_3"]["wskazane"])
     assert [piece["kind"] for piece in pieces] == ["field", "absence", "quote"]
+    assert pieces[2]["name"] == "Podane fragmenty"
+    student.field("Pole z wartością").fill("top_k=3; generator nie dostał fragmentu o awariach")
+    expect(
+        form.locator("li", has_text="Tych słów formularz nie czytał: generator nie dostał")
+    ).to_be_visible()
 
     reveal = form.get_by_role("button", name="Porównaj z oceną wzorcową").filter(visible=True)
     expect(reveal).to_be_disabled()

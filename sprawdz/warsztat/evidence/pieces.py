@@ -1,12 +1,14 @@
 """Evidence as data: what a click in the form stores."""
 
 import json
+import re
 from dataclasses import dataclass
 from typing import Any
 
 from docassist.shapes import Json
 from docassist.text import shorten, squeeze
-from warsztat.evidence.facts import Facts, Finding, describe, plain
+from warsztat.evidence.facts import Facts, Finding, plain
+from warsztat.evidence.notation import WORD, quoted
 
 MAX_PIECES = 40
 _FIELDS = """status reason turn_number validation.status conversation.history_used conversation.standalone_question
@@ -22,29 +24,36 @@ class Piece:
 
     def __str__(self) -> str:
         name = shorten(squeeze(self.name), 200)
-        is_prose = isinstance(self.value, str) and " " in self.value
-        value = f"„{shorten(self.value, 200)}”" if is_prose else str(self.value)
-        forms = {"field": f"{name}={value}", "absence": f"brak {name} w sources", "quote": f"„{name}”"}
+        is_text = isinstance(self.value, str) and not re.fullmatch(WORD, self.value)
+        value = quoted(shorten(self.value, 200)) if is_text else str(self.value)
+        forms = {"field": f"{name}={value}", "absence": f"brak {name} w sources", "quote": quoted(name)}
         return forms.get(self.kind, name)
 
-    def check(self, facts: Facts) -> Finding:
+    def check(self, facts: Facts) -> Finding | str:
+        """A finding, or why there can be none."""
         if self.kind == "field":
-            path = tuple(self.name.split("."))
-            if path not in facts.fields:
+            if (path := tuple(self.name.split("."))) not in facts.fields:
                 return Finding(str(self), False, f"W tym wyniku nie ma pola {self.name}.")
-            actual = facts.get(*path)
+            actual = facts.fields[path]
             holds = actual == self.value and isinstance(actual, bool) == isinstance(self.value, bool)
-            return Finding(str(self), holds, describe(path, actual))
+            return Finding(str(self), holds, facts.describe(path))
         if self.kind == "quote":
-            holds = bool(plain(self.name).strip()) and plain(self.name).strip() in facts.text_in("result")
-            return Finding(
-                str(self), holds, "Te słowa są w wyniku." if holds else "Tych słów nie ma w wyniku."
-            )
-        if self.kind == "absence" and self.name not in facts.chunks:
-            return Finding(str(self), False, f"W dokumentacji nie ma fragmentu {self.name}.")
-        return Finding(
-            str(self), (self.name in facts.sources) == (self.kind == "chunk"), facts.listed_sources
-        )
+            return self._check_quote(facts)
+        if self.kind == "absence" and self.name not in (*facts.chunks, *facts.sources):
+            return f"W dokumentacji nie ma fragmentu {self.name}, więc jego brak niczego nie dowodzi."
+        listed = f"zawiera {', '.join(facts.sources[:6])}" if facts.sources else "jest pusta"
+        holds = (self.name in facts.sources) == (self.kind == "chunk")
+        return Finding(str(self), holds, f"Lista sources {listed}.")
+
+    def _check_quote(self, facts: Facts) -> Finding | str:
+        words = plain(self.name)
+        if words.strip() and (words.rstrip() if self.name.endswith("…") else words) in facts.text:
+            return Finding(str(self), True, "Te słowa są w wyniku.")
+        if words.strip() in facts.text or re.search(r"…|\.\.\.", self.name):
+            return "Cytuj całe słowa i liczby, bez opuszczeń."
+        if any(words.strip() in plain(text) for text in facts.chunks.values()):
+            return "Te słowa są w dokumentacji, ale nie w tym wyniku. Możesz wskazać brak ich fragmentu w sources."
+        return Finding(str(self), False, "Tych słów nie ma w wyniku.")
 
 
 def read_pieces(stored: str) -> list[Piece]:
@@ -69,7 +78,7 @@ def offered_pieces(result: Json) -> list[Piece]:
         wanted = tuple(name.split("."))
         paths = [path for path in facts.fields if path[:-1] == wanted[:-1] and wanted[-1] in ("*", path[-1])]
         for path in paths or [wanted[:1]]:
-            if path in facts.fields and not isinstance(facts.get(*path), dict | list):
-                pieces[path] = Piece("field", ".".join(path), facts.get(*path))
+            if path in facts.fields and not isinstance(facts.fields[path], dict | list):
+                pieces[path] = Piece("field", ".".join(path), facts.fields[path])
     chunks = [Piece("chunk", chunk_id) for chunk_id in facts.sources]
     return [*pieces.values(), *(chunks or [Piece("field", "sources", [])])]

@@ -1,5 +1,12 @@
 // Pointing at evidence. What is chosen is stored as data, a JSON list, beside the typed text.
 
+/** A mouse easily misses a letter, and half a word or number is not checked. */
+function widenToWords(range) {
+  const { startContainer: first, startOffset: start, endContainer: last, endOffset: end } = range;
+  if (/\S/.test(first.data?.[start] ?? "")) range.setStart(first, first.data.slice(0, start).search(/\S*$/));
+  if (/\S/.test(last.data?.[end - 1] ?? "")) range.setEnd(last, end + last.data.slice(end).search(/\s|$/));
+}
+
 /** `about.pieces` are on offer; an absent chunk comes from a list, and a quotation from a selection in `picture`. */
 function piecePicker(about, picture, area, stored) {
   const identity = ({ kind, name, value }) => JSON.stringify([kind, name, value ?? null]);
@@ -31,6 +38,7 @@ function piecePicker(about, picture, area, stored) {
   function quote() {
     const selection = window.getSelection();
     if (picture.contains(selection.anchorNode) && selection.toString().trim()) {
+      widenToWords(selection.getRangeAt(0));
       toggle({ kind: "quote", name: selection.toString().trim() });
     } else {
       hint.textContent = "Najpierw zaznacz myszą tekst w odpowiedzi albo w źródle.";
@@ -59,7 +67,7 @@ function piecePicker(about, picture, area, stored) {
     }));
   }
 
-  const element = h("div", {}, h("div", { className: "muted" }, "Zamiast pisać, możesz kliknąć to, co jest dowodem:"),
+  const element = h("div", {}, h("div", { className: "muted" }, "Wpisz pole=wartość albo kliknij to, co jest dowodem. Zdań formularz nie czyta."),
     h("div", { className: "line" }, ...buttons, absent, chip("Cytuj zaznaczenie", quote), hint), own);
   return { element, refresh };
 }
