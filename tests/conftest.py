@@ -8,7 +8,7 @@ from helpers import Workbook, reference_run
 from warsztat import paths
 from warsztat.student.loader import load_reference
 
-pytest_plugins = ["live_ollama", "browser", "model_server"]
+pytest_plugins = ["live_ollama", "browser", "model_server", "sandboxes"]
 
 # The same examples in every run, and no verdict that depends on the machine's speed.
 settings.register_profile(

@@ -5,6 +5,7 @@ import gc
 import io
 import os
 import sys
+import threading
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
@@ -36,7 +37,7 @@ class Crash:
     kind: str  # unwritten, timeout, exit, input, syntax or exception
     message: str
     line: int | None = None
-    needs_own_computer: bool = False  # for want of a package, a file, a variable or a keyboard
+    needs_own_computer: bool = False  # for want of a package, a file, a variable, a thread or a keyboard
     place: str = MAIN_PLACE
 
     def __str__(self) -> str:
@@ -121,6 +122,7 @@ def _needs_own_computer(error: BaseException) -> bool:
         isinstance(error, ImportError | OSError | EOFError)
         or (isinstance(error, KeyError) and bool(frames) and frames[-1].f_globals is vars(os))
         or (isinstance(error, AttributeError) and isinstance(error.obj, ModuleType))
+        or (isinstance(error, RuntimeError) and bool(frames) and frames[-1].f_globals is vars(threading))
     )
 
 

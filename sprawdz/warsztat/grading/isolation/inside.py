@@ -22,7 +22,6 @@ from warsztat.checks.report import CheckResult
 from warsztat.checks.runner import CheckLoop
 from warsztat.checks.transcript import Witness
 from warsztat.course.description import EXTRAS, MAIN_STAGE, STAGES
-from warsztat.grading.isolation.sandbox import START_SECONDS
 from warsztat.runs.playing import play_cases
 from warsztat.runs.store import CODE, EXTRAS_CODE, StoredResult
 from warsztat.runs.summary import part, summary_row
@@ -31,6 +30,7 @@ from warsztat.student.guard import LIMIT_AFTER_HANG, TIME_LIMIT
 from warsztat.student.loader import TEMPLATE_FILE, StudentCodeError, as_imported, load_module, runtime_of
 
 LOAD, SCENARIOS = "load", "scenarios"
+_WARM_UP_SECONDS = 60
 
 
 def step_name(stage: int, check: Check) -> str:
@@ -52,7 +52,7 @@ def warm_up() -> Model:
         for name in stage.functions:
             authorship(module, name)
         if stage.number < MAIN_STAGE:  # fills the caches of patterns and stems, which children inherit
-            list(play_cases(module, stage, patience=START_SECONDS))
+            list(play_cases(module, stage, patience=_WARM_UP_SECONDS))
     return runtime_of(module).model()
 
 

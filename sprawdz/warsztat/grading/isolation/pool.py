@@ -6,11 +6,13 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 
 from warsztat.grading.isolation.sandbox import Sandbox, best_isolation
+from warsztat.grading.isolation.wasm.examiner import ExaminerImage
 
 
 class SandboxPool:
     def __init__(self, isolation: str | None = None) -> None:
         self._chosen = isolation
+        self._image = ExaminerImage()
         self._all: list[Sandbox] = []
         self._idle: queue.LifoQueue[Sandbox] = queue.LifoQueue()
 
@@ -19,12 +21,17 @@ class SandboxPool:
         return self._chosen or best_isolation()
 
     def grow_to(self, size: int) -> None:
-        """The new sandboxes warm up in the background."""
+        """The new sandboxes warm up in the background. Deno is set up later, when there is code to run."""
         while len(self._all) < size:
-            self._all.append(sandbox := Sandbox(self.isolation))
+            self._all.append(sandbox := Sandbox(self.isolation, self._image))
             self._idle.put(sandbox)
             with suppress(OSError):  # the first submission will try again, and report it
                 sandbox.warm_up()
+
+    def prepare(self) -> None:
+        """For a caller that knows there is code to run, and wants NoSandboxError now and not from `examine`."""
+        if self.isolation == "deno":
+            self._image.get()
 
     @contextmanager
     def borrowed(self) -> Iterator[Sandbox]:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import socket
 import subprocess
 import sys
@@ -16,32 +15,30 @@ from typing import IO
 import psutil
 
 from warsztat import paths
+from warsztat.grading.isolation import bubblewrap
+from warsztat.grading.isolation.wasm.examiner import PROGRAM, ExaminerImage
+from warsztat.host import SLOWER_IN_PYODIDE
 
+_UNISOLATED = (
+    "Brak piaskownicy: kod studentów miał limity czasu i pamięci, ale także dostęp do sieci i Twoich plików."
+)
 PROTECTION = {
     "sandboxed": "Kod studentów działał w piaskownicy bubblewrap: bez sieci i bez dostępu do Twoich plików i innych prac.",
-    "forked": (
-        "Brak piaskownicy: kod studentów miał limity czasu i pamięci, ale także dostęp do sieci i Twoich plików. "
-        "Aby go odciąć, zainstaluj pakiet bubblewrap."
-    ),
-    "once": (
-        "Brak piaskownicy w tym systemie: kod studentów miał limity czasu i pamięci, ale także dostęp do sieci "
-        "i Twoich plików. Pełną izolację daje Linux (także WSL) z pakietem bubblewrap."
-    ),
+    "deno": "Kod studentów działał w piaskownicy Deno (Pyodide): bez sieci i bez dostępu do Twoich plików i innych prac.",
+    "forked": _UNISOLATED,
+    "once": _UNISOLATED,
 }
 ISOLATED = ("sandboxed", "deno")
 START_SECONDS = 60
+_DENO_BYTES = 350_000_000
 
 _BOOT = """
 import gc, json, sys
 gc.set_threshold(100_000)
 sys.path += json.loads(sys.argv[1])
-from warsztat.grading.isolation.worker import main
-main(sys.argv[2])
+from warsztat.grading.isolation.worker import main, prepare
+main(sys.argv[2], prepare())
 """
-_SYSTEM = ("/usr", "/lib", "/lib64", "/etc/ld.so.cache")
-_INSIDE = Path("/warsztat")
-_SHARED_PARTS = ("kod/docassist", "kod/docassist.toml", "sprawdz", "dane")
-_SCRATCH_BYTES = 64_000_000
 
 
 @dataclass(frozen=True)
@@ -49,7 +46,10 @@ class Channel:
     job: IO[bytes]
     report: IO[bytes]
     process: psutil.Process  # the student's code runs in it or in a descendant
-    has_memory_limit: bool  # without one, the grader has to watch the memory
+    overhead: (
+        int | None
+    )  # bytes beyond the memory limit, which the grader has to watch; None if the system does
+    slowness: float = 1  # how many times longer the same work may take
 
 
 def unisolated() -> str:
@@ -58,54 +58,24 @@ def unisolated() -> str:
 
 
 def best_isolation() -> str:
-    if sys.platform != "linux":  # Windows cannot fork, and macOS cannot do it safely
-        return "once"
-    with suppress(OSError, subprocess.SubprocessError):
-        probe = [*_bubblewrap(), sys.executable, "-I", "-S", "-c", ""]
-        subprocess.run(probe, env={}, capture_output=True, check=True, timeout=START_SECONDS)
-        return "sandboxed"
-    return "forked"
-
-
-def _package_folders() -> list[str]:
-    return [folder for folder in sys.path if folder.endswith(("site-packages", "dist-packages"))]
-
-
-def _bubblewrap() -> list[str]:
-    command = [
-        shutil.which("bwrap") or "bwrap",
-        "--unshare-all",
-        "--as-pid-1",
-        "--die-with-parent",
-        "--new-session",
-    ]
-    command += ["--cap-drop", "ALL", "--size", str(_SCRATCH_BYTES), "--tmpfs", "/praca", "--chdir", "/praca"]
-    python = [
-        str(Path(prefix, part))
-        for prefix in (sys.prefix, sys.base_prefix)
-        for part in ("bin", "lib", "lib64", "pyvenv.cfg")
-    ]
-    for folder in dict.fromkeys([*_SYSTEM, *python, *_package_folders()]):
-        command += ["--ro-bind-try", folder, folder]
-    for part in _SHARED_PARTS:
-        command += ["--ro-bind", str(paths.WORKBOOK / part), str(_INSIDE / part)]
-    for device in ("/dev/null", "/dev/urandom"):
-        command += ["--dev-bind", device, device]
-    return [*command, "--remount-ro", "/"]
+    return "sandboxed" if bubblewrap.works() else "deno"
 
 
 class Sandbox:
     """Serves one submission at a time."""
 
-    def __init__(self, isolation: str) -> None:
-        self._isolation = isolation
+    def __init__(self, isolation: str, image: ExaminerImage | None = None) -> None:
+        if isolation not in PROTECTION:  # a slip must not mean no isolation
+            raise ValueError(f"unknown isolation: {isolation}")
+        self._isolation, self._image = isolation, image or ExaminerImage()
+        self._forks = isolation in ("sandboxed", "forked")
         self._control: socket.socket | None = None
         self._is_warm = False
         self._resources = ExitStack()
 
     def warm_up(self) -> None:
         """Starts the parent of the forks without waiting, so that the caller can get on with its own work."""
-        if self._isolation != "once" and not self._control:
+        if self._forks and not self._control:
             control, theirs = socket.socketpair()
             self._resources.enter_context(control).settimeout(START_SECONDS)
             with theirs:
@@ -118,13 +88,21 @@ class Sandbox:
 
     @contextmanager
     def fresh_process(self) -> Iterator[Channel]:
-        """On leaving, the process and whatever it started are gone. Raises OSError if none can start."""
-        yield from self._spawned() if self._isolation == "once" else self._forked()
+        """On leaving, the process and whatever it started are gone. Raises OSError if none can start.
+
+        Deno is set up here, on first use; NoSandboxError says why it could not be.
+        """
+        yield from self._forked() if self._forks else self._spawned()
 
     def _spawned(self) -> Iterator[Channel]:
         try:
-            process = self._start(subprocess.PIPE)
-            yield Channel(process.stdin, process.stdout, process, has_memory_limit=False)
+            if self._isolation == "deno":
+                image = self._image.get()
+                process = self._run(image.command(PROGRAM), subprocess.PIPE, image.cwd, image.environment)
+                yield Channel(process.stdin, process.stdout, process, _DENO_BYTES, SLOWER_IN_PYODIDE)
+            else:
+                process = self._start(subprocess.PIPE)
+                yield Channel(process.stdin, process.stdout, process, overhead=0)
         finally:
             self.close()
 
@@ -136,7 +114,7 @@ class Sandbox:
             try:
                 with theirs:
                     socket.send_fds(control, [b"."], [theirs.fileno()])
-                yield Channel(job, ours.makefile("rb"), self._parent, has_memory_limit=True)
+                yield Channel(job, ours.makefile("rb"), self._parent, overhead=None)
             finally:
                 ours.shutdown(socket.SHUT_RDWR)
                 if not _answers(control, b"."):
@@ -155,7 +133,7 @@ class Sandbox:
     def _start(self, channel: int) -> psutil.Popen:
         sandboxed = self._isolation == "sandboxed"
         scratch = self._resources.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
-        home, root = ("/praca", _INSIDE) if sandboxed else (scratch, paths.WORKBOOK)
+        home, root = (bubblewrap.HOME, bubblewrap.ROOT) if sandboxed else (scratch, paths.WORKBOOK)
         # Nothing of the instructor's environment, API keys least of all. Windows cannot start without SYSTEMROOT.
         environment = {name: os.environ[name] for name in ("SYSTEMROOT",) if name in os.environ}
         environment |= dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), home) | {
@@ -163,15 +141,15 @@ class Sandbox:
             "TZ": "UTC0",
             "PYDANTIC_DISABLE_PLUGINS": "__all__",
         }
-        search_path = json.dumps([str(root / "kod"), str(root / "sprawdz"), *_package_folders()])
+        search_path = json.dumps([str(root / "kod"), str(root / "sprawdz"), *bubblewrap.package_folders()])
         command = [sys.executable, "-I", "-B", "-X", "utf8", "-c", _BOOT, search_path, self._isolation]
+        return self._run(
+            [*bubblewrap.command(), *command] if sandboxed else command, channel, scratch, environment
+        )
+
+    def _run(self, command: list[str], channel: int, cwd: str | Path, env: dict[str, str]) -> psutil.Popen:
         process = psutil.Popen(
-            [*_bubblewrap(), *command] if sandboxed else command,
-            stdin=channel,
-            stdout=channel,
-            stderr=subprocess.DEVNULL,
-            cwd=scratch,
-            env=environment,
+            command, stdin=channel, stdout=channel, stderr=subprocess.DEVNULL, cwd=cwd, env=env
         )
         self._resources.callback(_kill_tree, process)
         return process

@@ -3,6 +3,7 @@
 import json
 import queue
 import threading
+import time
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from itertools import count
@@ -11,10 +12,10 @@ from typing import IO
 import psutil
 
 from docassist.shapes import Json
+from warsztat.grading.isolation.allowance import MAX_MEMORY
 from warsztat.grading.isolation.inside import LOAD, SCENARIOS
 from warsztat.grading.isolation.reports import DIED, HUNG, Examination, Report
 from warsztat.grading.isolation.sandbox import START_SECONDS, Channel, Sandbox
-from warsztat.grading.isolation.worker import MAX_MEMORY
 
 TICK = 0.15  # longer than most submissions take, since looking at a process is slow
 TOTAL_SECONDS = 30
@@ -23,6 +24,7 @@ _STEP_SECONDS = {LOAD: 12.0, SCENARIOS: 6.0}
 _CHECK_SECONDS, _CHECK_SECONDS_AFTER_HANG = 3.0, 0.7
 _SECOND_TRY = 5  # times longer, which leaves room for importing a large library
 _BUSY_COMPUTER = 20  # times longer still; Windows cannot tell a sleeping process from one that waits its turn
+_MOST_SECONDS = TOTAL_SECONDS * _SECOND_TRY  # for one process, whatever steps it reports
 _MAX_REPORT = 100_000_000
 _MAX_STEPS = 1000
 
@@ -46,6 +48,7 @@ def examine(
     """`scenarios` names the checkpoint on which to play them again, if at all.
 
     Raises OSError if no process starts; that is the grader's failure, not the student's.
+    Raises NoSandboxError if the sandbox cannot be set up, and then no other submission will run either.
     """
     job: Json = {"code": code.decode("latin-1"), "scenarios": scenarios, "is_extras": is_extras}
     # Most code ends well, and one report at the end costs far less than one for each step.
@@ -78,12 +81,13 @@ def _run(sandbox: Sandbox, job: Json, found: Examination, clock: _Clock, process
 def _listen(channel: Channel, found: Examination, clock: _Clock, process: int) -> None:
     messages: Messages = queue.SimpleQueue()
     threading.Thread(target=_read, args=(channel.report, messages), daemon=True).start()
-    step = None
+    step, meter = None, _Meter(channel, clock)
+    started: set[str] = set()
     while not found.finished and len(found.reports) < _MAX_STEPS:
         usual = _CHECK_SECONDS_AFTER_HANG if found.has_hung else _CHECK_SECONDS * clock.patience
         limit = _STEP_SECONDS.get(str(step), 0) * clock.patience or usual
         try:
-            message, cause = _next(messages, channel, limit if step else START_SECONDS, clock), DIED
+            message, cause = meter.next(messages, limit if step else START_SECONDS), DIED
         except TimeoutError:
             found.has_hung, message, cause = True, None, HUNG
         if step is None and not (message and message.get("started") == LOAD):
@@ -92,31 +96,55 @@ def _listen(channel: Channel, found: Examination, clock: _Clock, process: int) -
             found.reports[str(step)] = Report({"crash": asdict(cause)})
             return
         step = str(message.get("started", step))
+        if step not in started and len(started) < _MAX_STEPS:  # talk alone buys no time
+            started.add(step)
+            meter.restart()
         if isinstance(message.get("outcome"), dict):
             found.reports[step] = Report(message["outcome"], message["events"], process)
         found.finished = bool(message.get("finished"))
 
 
-def _next(messages: Messages, channel: Channel, seconds: float, clock: _Clock) -> Json | None:
-    """Waiting is counted in ticks, of which a pause of any length is one."""
-    spent, used = 0.0, None
-    for _ in range(int(_BUSY_COMPUTER * seconds / TICK)):
-        with suppress(queue.Empty):
-            return messages.get(timeout=TICK)
-        with suppress(psutil.Error):
-            family = [channel.process, *channel.process.children(recursive=True)]
-            if not channel.has_memory_limit and sum(each.memory_info().rss for each in family) > MAX_MEMORY:
-                return None
-            before, used = used, sum(sum(each.cpu_times()[:2]) for each in family)
-            is_asleep = all(
-                each.status() in (psutil.STATUS_SLEEPING, psutil.STATUS_ZOMBIE) for each in family
-            )
-            worked = max(0, used - before) if before is not None else 0
-            spent += (tick := worked or TICK * is_asleep)
-            clock.spent += tick
-        if spent >= seconds:
-            break
-    raise TimeoutError
+class _Meter:
+    """One process's time and memory. Waiting is counted in ticks, of which a pause of any length is one."""
+
+    def __init__(self, channel: Channel, clock: _Clock) -> None:
+        self._channel, self._clock = channel, clock
+        self._look_at = time.monotonic() + TICK
+        self._total = 0.0
+        self.restart()
+
+    def restart(self) -> None:
+        self._spent, self._ticks = 0.0, 0
+        self._used: float | None = None
+
+    def next(self, messages: Messages, seconds: float) -> Json | None:
+        """None if the process is gone or too large. Raises TimeoutError when the step has had its `seconds`."""
+        most_ticks = _BUSY_COMPUTER * self._channel.slowness * seconds / TICK
+        while self._spent < seconds and self._ticks < most_ticks and self._total < _MOST_SECONDS:
+            if (wait := self._look_at - time.monotonic()) > 0:
+                with suppress(queue.Empty):
+                    return messages.get(timeout=wait)
+            self._look_at, self._ticks = time.monotonic() + TICK, self._ticks + 1
+            self._total += TICK / _BUSY_COMPUTER
+            with suppress(psutil.Error):
+                if not self._look():
+                    return None
+        raise TimeoutError
+
+    def _look(self) -> bool:
+        """False if it takes too much memory."""
+        channel = self._channel
+        family = [channel.process, *channel.process.children(recursive=True)]
+        before, self._used = self._used, (used := sum(sum(each.cpu_times()[:2]) for each in family))
+        is_asleep = all(each.status() in (psutil.STATUS_SLEEPING, psutil.STATUS_ZOMBIE) for each in family)
+        worked = max(0, used - before) / channel.slowness if before is not None else 0
+        self._spent += (tick := worked or TICK * is_asleep)
+        self._clock.spent += tick
+        self._total += tick
+        return (
+            channel.overhead is None
+            or sum(each.memory_info().rss for each in family) <= MAX_MEMORY + channel.overhead
+        )
 
 
 def _read(report: IO[bytes], messages: Messages) -> None:

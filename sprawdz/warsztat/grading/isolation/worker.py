@@ -18,21 +18,36 @@ from pathlib import Path
 from typing import IO
 
 from docassist.models import Model
+from warsztat.grading.isolation.allowance import MAX_MEMORY
 from warsztat.grading.isolation.inside import Examiner, warm_up
+from warsztat.host import Deadline
 
-MAX_MEMORY = 750_000_000  # with the checker's own share
 MAX_FILE_SIZE = 10_000_000
 _MAX_PROCESSES = 64
 _PR_SET_DUMPABLE = 4
 
 
-def main(mode: str) -> None:
+def prepare() -> Model:
+    # Nobody reads it, and formatting a traceback takes as long as a check.
+    logging.getLogger().addHandler(logging.NullHandler())
+    return warm_up()
+
+
+def prepare_snapshot() -> Model:
+    """Under Pyodide. The time limit's timer is a JavaScript object, which a snapshot cannot hold."""
+    from unittest import mock
+
+    with mock.patch.object(Deadline, "start"):
+        model = prepare()
+    gc.collect()
+    gc.freeze()
+    return model
+
+
+def main(mode: str, model: Model) -> None:
     # Private copies of the channel; whatever student code prints or reads meets the null device.
     incoming, outgoing = os.dup(0), os.dup(1)
     nowhere = os.open(os.devnull, os.O_RDWR)
-    # Nobody reads it, and formatting a traceback takes as long as a check.
-    logging.getLogger().addHandler(logging.NullHandler())
-    model = warm_up()
     for standard in (0, 1, 2):
         os.dup2(nowhere, standard)
     if mode == "once":
