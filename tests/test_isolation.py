@@ -11,6 +11,7 @@ from contextlib import closing
 import pytest
 
 from classroom import SOLUTION, doing
+from docassist.retrieval.library import open_library
 from helpers import EXTRAS_SOLUTION, REFERENCE, TEMPLATE, extras_source
 from sandboxes import DENO
 from warsztat import paths
@@ -231,6 +232,27 @@ def test_what_pyodide_lacks_is_left_to_a_person_and_slow_work_is_not_a_hang(open
     )
     slow = f"{ordinary}\n        while time.process_time() - start < 4: pass"  # twice a desktop's limit
     assert failures(sandbox, doing(slow, ONE_CHECK)) == []
+
+
+@pytest.mark.heavy
+def test_documents_that_pyodide_cannot_parse_are_searched_all_the_same(open_sandbox, workbook, monkeypatch):
+    documents = workbook.root / "dane/dokumenty"
+    (documents / "DOC-WWW.html").write_text("<h1>Strona</h1><p>Żuraw stoi w porcie.</p>", "utf-8")
+    monkeypatch.setattr(paths, "WORKBOOK", workbook.root)
+    monkeypatch.setattr(paths, "DOCUMENTS", documents)
+    probe = (
+        f"""
+from docassist.retrieval import library
+from warsztat.paths import DOCUMENTS
+built = library._load.cache_info().misses
+found = library.open_library(DOCUMENTS)
+assert found.search("żuraw", 1)[0].chunk.text == "Żuraw stoi w porcie."
+assert found.fingerprint == {open_library(documents).fingerprint!r}
+assert library._load.cache_info().misses == built
+"""
+        + "#" * 300_000
+    )  # longer than a pipe holds
+    assert allowed(open_sandbox("deno"), {"search": probe}) == {"search"}
 
 
 def solutions():

@@ -158,6 +158,14 @@ def test_files_with_another_hash_are_refused(without_bubblewrap, tmp_path, monke
     assert not list(tmp_path.glob("cache/pyodide/*[0-9]-*/"))
 
 
+@pytest.mark.heavy
+def test_damaged_cache_is_named(without_bubblewrap, tmp_path):
+    SandboxPool("deno").prepare()
+    next(tmp_path.glob("cache/pyodide/*/images/*/memory.bin")).unlink()
+    with pytest.raises(NoSandboxError, match=f"usuń folder {re.escape(str(tmp_path))}"):
+        without_bubblewrap.prepare()
+
+
 def test_set_up_survives_a_kill_and_happens_once_for_two_graders(tmp_path):
     program = """
 import os, pathlib, sys, time

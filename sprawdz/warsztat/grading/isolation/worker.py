@@ -20,7 +20,6 @@ from typing import IO
 from docassist.models import Model
 from warsztat.grading.isolation.allowance import MAX_MEMORY
 from warsztat.grading.isolation.inside import Examiner, warm_up
-from warsztat.host import Deadline
 
 MAX_FILE_SIZE = 10_000_000
 _MAX_PROCESSES = 64
@@ -31,17 +30,6 @@ def prepare() -> Model:
     # Nobody reads it, and formatting a traceback takes as long as a check.
     logging.getLogger().addHandler(logging.NullHandler())
     return warm_up()
-
-
-def prepare_snapshot() -> Model:
-    """Under Pyodide. The time limit's timer is a JavaScript object, which a snapshot cannot hold."""
-    from unittest import mock
-
-    with mock.patch.object(Deadline, "start"):
-        model = prepare()
-    gc.collect()
-    gc.freeze()
-    return model
 
 
 def main(mode: str, model: Model) -> None:

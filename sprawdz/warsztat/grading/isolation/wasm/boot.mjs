@@ -1,11 +1,11 @@
-// Runs a Python program on an image. "save" starts a new Python and then stores its memory in the image;
-// "restore" starts from that memory, and gives up the right to read before the program runs.
+// Runs a Python program from an image's saved memory, having given up the right to read.
+// Without a program it starts a new Python, warms it up, and saves that memory.
 import { createRequire } from "node:module";
 import process from "node:process";
 import { pathToFileURL } from "node:url";
 
-const [image, mode, program] = Deno.args;
-const isSaving = mode === "save";
+const [image, program] = Deno.args;
+const isSaving = program === undefined;
 // A snapshot holds no compiled library. These are linked first, and so at the same addresses, in both modes.
 const LINKED = /\/(_pydantic_core|_multiarray_umath|_umath_linalg)\.[^/]*\.so$/;
 const PROCESSOR_CLOCKS = [2, 3];
@@ -22,6 +22,7 @@ function layOut(module) {
   let start = 0;
   for (const [path, size] of Object.entries(sizes)) {
     module.FS.writeFile(path, bytes.subarray(start, (start += size)), { canOwn: true });
+    Object.assign(module.FS.lookupPath(path).node, { mtime: 0, ctime: 0 }); // or what Python has cached would look out of date
     if (LINKED.test(path)) module.loadDynamicLibrary(path, { global: false, nodelete: true }, {});
   }
 }
@@ -57,7 +58,7 @@ const pyodide = await loadPyodide({
 });
 
 if (isSaving) {
-  pyodide.runPython(program);
+  pyodide.runPython(Deno.readTextFileSync(`${image}/warm_up.py`));
   const stray = Object.keys(pyodide._module.LDSO.loadedLibsByName).filter((path) => path.endsWith(".so") && !LINKED.test(path));
   if (stray.length) throw new Error(`Add to LINKED: ${stray}`);
   Deno.writeFileSync(`${image}/memory.bin`, pyodide.makeMemorySnapshot());

@@ -72,7 +72,7 @@ def run(command: list[str], failure: str, *, cwd: Path, env: dict[str, str]) -> 
 
 
 def _fetch(folder: Path) -> None:
-    print("Pobieram Pyodide do piaskownicy (jednorazowo, około 15 MB)…", file=sys.stderr)
+    print("Pobieram Pyodide do piaskownicy (jednorazowo, około 20 MB)…", file=sys.stderr)
     (target := folder / "pyodide").mkdir()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         Path(scratch, "package.json").write_text(json.dumps({"dependencies": {"pyodide": VERSION}}), "utf-8")

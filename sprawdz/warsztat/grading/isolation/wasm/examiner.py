@@ -5,11 +5,11 @@ import threading
 from docassist.errors import DocAssistError
 from warsztat import paths
 from warsztat.grading.isolation.allowance import SHARED_PARTS
-from warsztat.grading.isolation.wasm.download import SetupError
+from warsztat.grading.isolation.wasm.download import SetupError, run
 from warsztat.grading.isolation.wasm.image import Image, image_of
 
-PROGRAM = "worker.main('once', model)"
-_WARM_UP = "from warsztat.grading.isolation import worker; model = worker.prepare_snapshot()"
+PROGRAM = "from warsztat.grading.isolation import worker; worker.main('once', model)"
+_WARM_UP = "from warsztat.grading.isolation.wasm import snapshot; model = snapshot.prepare({!r})"
 
 
 class NoSandboxError(DocAssistError):
@@ -24,9 +24,9 @@ class ExaminerImage:
     def get(self) -> Image:
         with self._lock:
             try:
-                self._made = self._made or image_of(paths.WORKBOOK, SHARED_PARTS, _WARM_UP)
-            except SetupError as error:
-                self._made = str(error)
+                self._made = self._made or _working_image()
+            except (SetupError, DocAssistError) as error:
+                self._made = str(error).rstrip(".")
             except OSError as error:
                 self._made = f"system zgłosił błąd ({error})"
         if isinstance(self._made, str):
@@ -37,3 +37,12 @@ class ExaminerImage:
                 "sieci i Twoich plików."
             )
         return self._made
+
+
+def _working_image() -> Image:
+    from warsztat.grading.isolation.wasm.snapshot import read_documents  # slow to import
+
+    image = image_of(paths.WORKBOOK, SHARED_PARTS, _WARM_UP.format(read_documents()))
+    failure = f"Pyodide się nie uruchomił; usuń folder {image.cwd}, a zostanie pobrany na nowo"
+    run(image.command(""), failure, cwd=image.cwd, env=image.environment)
+    return image

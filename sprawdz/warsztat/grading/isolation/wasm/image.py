@@ -36,12 +36,13 @@ class Image:
         """The only folder that Deno may read, and only until Python runs."""
         return self.folder.parents[1]
 
-    def command(self, program: str, *, save: bool = False) -> list[str]:
+    def command(self, program: str | None) -> list[str]:
+        """Without a program, it runs the image's `warm_up.py` and saves the memory."""
         # A module's import has permissions of its own, which by default admit some public hosts.
         refusals = ["--no-prompt", "--no-config", "--no-remote", "--no-npm", "--deny-import"]
-        rights = ["--allow-read=.", *(["--allow-write=."] if save else [])]
+        rights = ["--allow-read=.", *(["--allow-write=."] if program is None else [])]
         place = self.folder.relative_to(self.cwd).as_posix()
-        arguments = [place, "save" if save else "restore", program]
+        arguments = [place] if program is None else [place, program]
         engine = ["--quiet", "--no-code-cache", f"--v8-flags={','.join(_V8_FLAGS)}"]
         return [deno(), "run", *engine, *refusals, *rights, str(_BOOT), *arguments]
 
@@ -77,7 +78,8 @@ def image_of(workbook: Path, parts: Iterable[str], warm_up: str = "") -> Image:
         (folder / "files.json").write_text(json.dumps({k: len(v) for k, v in everything.items()}), "utf-8")
         (folder / "files.bin").write_bytes(b"".join(everything.values()))
         image = Image(folder)
-        command = image.command(_START + warm_up, save=True)
+        (folder / "warm_up.py").write_text(_START + warm_up, "utf-8")
+        command = image.command(None)
         run(command, "Pyodide się nie uruchomił", cwd=image.cwd, env=image.environment)
 
     folder = built_once(download / "images" / fingerprint.hexdigest()[:16], build)
