@@ -75,7 +75,7 @@ def grade(workbook: Path, folder: Path) -> dict[str, float]:
     )
     rescoring = time_m5(workbook, "ocen", "--wynik", output, "--rubryka", rubric)
     summary = json.loads((output / "oceny.json").read_bytes())
-    points = [student["points"] for student in summary["students"]]
+    points = [student["automatic_points"] for student in summary["students"]]
     return {
         "seconds": round(seconds, 2),
         "per_submission_s": round(seconds / len(points), 4),
@@ -90,9 +90,10 @@ def grade(workbook: Path, folder: Path) -> dict[str, float]:
 def time_comparing(folder: Path) -> dict[str, float]:
     """Texts alone, for a quarter of the class and for all of it."""
     from warsztat.grading.scoring.copying import find_copies
-    from warsztat.grading.store.register import Register
+    from warsztat.grading.store.database import transaction
 
-    works = [(key, each.work) for key, each in Register.open(folder.with_suffix(".out")).students.items()]
+    with transaction(folder.with_suffix(".out"), writes=False) as store:
+        works = [(key, each.work) for key, each in store.attempts.whole().items()]
     texts = [
         (key, {case: answer.texts for case, answer in work.answers.items()}) for key, work in works if work
     ]

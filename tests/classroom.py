@@ -9,14 +9,15 @@ from pathlib import Path
 
 from helpers import REPORT, TEMPLATE, module_with, reference_run, solution_of
 from warsztat import paths
+from warsztat.course.diagnoses import model_reviews
 from warsztat.grading import grader
 from warsztat.handin import reviews
 from warsztat.handin.packing import pack
 from warsztat.runs import store
 
-# These submissions have random words and no diagnoses, for which the released rubric gives full points.
+# These submissions have random words and no diagnoses, so they get full points by a rubric that asks for none, unread.
 RUBRIC_1 = Path(__file__).parent / "samples/1f644fa/rubryka.toml"
-grade_class = partial(grader.grade_class, rubric=RUBRIC_1)
+grade_class = partial(grader.grade_class, rubric=RUBRIC_1, accept_rest=True)
 SOLUTION = solution_of(6)
 FIRST_STEP = "    turn = begin_turn(state)\n"
 VOCABULARY = sorted(set((paths.DOCUMENTS / "DOC-INSTR.md").read_text("utf-8").split()))
@@ -37,10 +38,10 @@ def submit(student, code=SOLUTION, *, swap_code=None, words_of=None, evidence=No
     texts = {
         case: {
             "obserwacja": " ".join(pick(VOCABULARY, k=12)),
-            "dowod": evidence or f"status={result['status']}",
+            "dowod": evidence or model_reviews()[case].dowod,
             "wniosek": " ".join(pick(VOCABULARY, k=12)),
         }
-        for case, result in run.by_case.items()
+        for case in run.by_case
     }
     reviews.save_reviews(run, texts)
     reviews.save_report(run, REPORT)

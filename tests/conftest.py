@@ -75,3 +75,9 @@ def source(workbook):
     ):
         shutil.copy(paths.WORKBOOK / name, workbook.root)
     return workbook
+
+
+@pytest.fixture
+def out(tmp_path):
+    """Where a class is graded into."""
+    return tmp_path / "oceny"

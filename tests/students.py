@@ -2,16 +2,23 @@
 
 import json
 import random
+import uuid
+from functools import partial
 
 from classroom import SOLUTION, reseal
 from helpers import REPORT, TEMPLATE, module_with, reference_run
-from warsztat.course.cases import cases_of
 from warsztat.course.description import ALL_REPORT_FIELDS
 from warsztat.course.diagnoses import DIAGNOSES, model_reviews
+from warsztat.grading import grader
 from warsztat.grading.keys import read_key
+from warsztat.grading.store.database import transaction
+from warsztat.grading.store.steps import read_marks
 from warsztat.handin import reviews
 from warsztat.handin.packing import pack
+from warsztat.marking.desk import Desk
 from warsztat.runs import drafts, store
+
+grade_unread = partial(grader.grade_class, accept_rest=True)
 
 # For each case: observations, evidence in plain prose, and conclusions.
 SOUND = {
@@ -110,29 +117,9 @@ def varied_junk(case, result, chance):
     return junk(case, result, chance) | {name: chance.choice(JUNK) for name in ("obserwacja", "wniosek")}
 
 
-def repeated(case, result, chance):
-    text = f"W przypadku {case} selektor i wyszukiwanie zadziałały tak, jak opisuje dokumentacja."
-    return junk(case, result, chance) | {"obserwacja": text, "wniosek": f"Narzędzie w {case} robi swoje."}
-
-
-def in_turn(case, result, chance):
-    parts, place = (
-        "Selektor Narzędzie Generator Resolver Walidacja Wyszukiwanie Polityka Koordynator".split(),
-        [*SOUND].index(case),
-    )
-    texts = [f"{parts[(place + shift) % len(parts)]} działa poprawnie." for shift in (0, 3)]
-    return junk(case, result, chance) | dict(zip(("obserwacja", "wniosek"), texts, strict=True))
-
-
-def pasted(case, result, chance):
-    return junk(case, result, chance) | {
-        "obserwacja": cases_of(6)[case].look_at,
-        "wniosek": result["answer"][:100],
-    }
-
-
-def terse(case, result, chance):
-    return sound(case, result, chance) | ({"wniosek": "Zawiodło wyszukiwanie."} if case == "tura_3" else {})
+def nouns(case, result, chance):
+    text = "Generator miotła jezioro tramwaj sernik."
+    return {"obserwacja": text, "dowod": model_reviews()[case].dowod, "wniosek": text}
 
 
 def copied(case, result, chance):
@@ -168,7 +155,7 @@ def answered_run(name, code=SOLUTION, texts=sound, knows=1.0, guess=None, swap_c
         for case, result in run.by_case.items()
     }
     reviews.save_reviews(run, written)
-    is_junk = texts in (junk, varied_junk, repeated, in_turn, pasted)
+    is_junk = texts in (junk, varied_junk)
     reviews.save_report(run, dict.fromkeys(ALL_REPORT_FIELDS, "nie wiem") if is_junk else REPORT)
     return run
 
@@ -179,3 +166,25 @@ def hand_in(name, *args, **options):
 
 def summary(folder):
     return {each["student"]: each for each in json.loads((folder / "oceny.json").read_bytes())["students"]}
+
+
+def marks_of(folder):
+    with transaction(folder, writes=False) as store:
+        return read_marks(store)
+
+
+def mark(folder, student, question, **given):
+    """As the marking page would."""
+    desk = Desk(folder)
+    view = desk.receive({"ask": {"what": "question", "question": question}})["view"]
+    [(key, seen)] = [
+        (key, group["mark"])
+        for group in view["groups"]
+        for wording in group["wordings"]
+        for key, name in zip(wording["keys"], wording["names"], strict=True)
+        if name == student
+    ]
+    reply = desk.receive(
+        {"steps": [{"id": uuid.uuid4().hex, "marks": {key: given}, "saw": {"marks": {key: seen}}}]}
+    )
+    assert (len(reply["saved"]), reply["clashes"]) == (1, [])

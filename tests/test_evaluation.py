@@ -192,8 +192,8 @@ def test_calibration_of_the_judge_never_counts_its_failure_as_right(m, model, tm
         ("t.jsonl", b"[1]", "obiekt JSON"),
         ("t.jsonl", b"", "od 1 do"),
         ("t.csv", b"evidence;claim\na;b", "kolumny.*supported"),
-        ("t.csv", "dowód;claim;supported".encode("cp1250"), "CSV UTF-8"),
-        ("t.xlsx", b"PK", "CSV UTF-8"),
+        ("t.csv", "dowód;claim;supported".encode("cp1250"), "a ma 0"),
+        ("t.xlsx", b"PK", "uszkodzony"),
     ],
 )
 def test_bad_claims_file_is_explained(tmp_path, name, content, cause):

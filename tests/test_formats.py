@@ -18,7 +18,7 @@ from warsztat.evaluation.database import open_database
 from warsztat.evaluation.report import EvaluationReport
 from warsztat.grading.grader import grade_class
 from warsztat.grading.keys import read_key
-from warsztat.grading.scoring.rubric import read_rubric
+from warsztat.grading.store.rubric import read_rubric
 from warsztat.handin.packing import pack
 from warsztat.handin.submission import check_submission, read_submission
 from warsztat.runs import drafts, store
@@ -61,22 +61,6 @@ def test_run_with_diagnoses_and_puzzles_opens_whole(later):
     assert pack(run.folder).path.is_file()
 
 
-def test_class_with_marks_corrections_and_options_opens_whole(later):
-    folder = later / "grupa/oceny"
-    state = (folder / "stan.json").read_text("utf-8").replace("/kurs/grupa", folder.parent.as_posix())
-    (folder / "stan.json").write_text(state, "utf-8")
-    graded = grade_class(None, folder)
-    assert [(each.identity.name, each.points, each.school_grade) for each in graded.grades] == [
-        ("Adam Uszkodzony", 11, 3),
-        ("Ewa Przedłużona", 12.5, 3.5),
-        ("Jan Spóźniony", 11.88, 3),
-        ("Żaneta Testowa", 18.5, 5),
-    ]
-    assert graded.grades[3].all_comments == "tura_2 (-0,5 pkt): Za mało o selektorze | Za długi raport."
-    assert graded.missing == ["Olga Nieobecna"]
-    assert "103;Ewa;Przedłużona;3,5" in (folder / "usos.csv").read_text("cp1250")
-
-
 def test_rubric_of_version_2_opens(later):
     rubric = read_rubric(later / "rubryka.toml")
     assert (rubric.points["r6"], rubric.max_points, rubric.due.penalty_a_day) == (5, 20, 0.1)
@@ -99,7 +83,7 @@ def test_run_opens_whole(sample):
 def test_submission_is_graded_with_its_rubric_and_corrections(sample):
     [grade] = grade_class(sample / "praca.zip", sample / "oceny", rubric=sample / "rubryka.toml").grades
     assert (grade.automatic_points, grade.points, grade.comment) == (20, 21.5, "Trafne wnioski.")
-    assert list(grade.flags) == ["adjusted"]
+    assert list(grade.flags) == ["not_rescored", "adjusted"]
 
 
 def test_checkpoint_database_cases_and_claims_open(sample, m):

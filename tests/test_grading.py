@@ -23,7 +23,7 @@ from docassist.errors import DocAssistError
 from docassist.folders import FOLDERS
 from helpers import TEMPLATE, module_with, reference_run
 from warsztat.grading.scoring.copying import find_copies
-from warsztat.grading.scoring.rubric import read_rubric
+from warsztat.grading.store.rubric import read_rubric
 from warsztat.handin.packing import pack
 
 FORMULA = '=HYPERLINK("x")<script>alert(1)</script>'
@@ -114,7 +114,7 @@ def students(graded):
     [
         ("Anna Wzorowa", 20, []),
         ("Stary Moodle", 20, ["identity_differs"]),
-        ("Płaski Moodle", 17.49, []),
+        ("Płaski Moodle", 16.74, []),
         ("Jan Bliźniak", 20, ["same_name"]),
         ("Imię Wspólne", 20, ["same_name"]),
         ("Kilka Prób", 20, ["several_attempts"]),
@@ -122,7 +122,7 @@ def students(graded):
         ("Z Maca", 20, []),
         ("Cały Warsztat", 20, []),
         ("Bez Ocen", 14, ["incomplete"]),
-        ("Podmienione Wyniki", 20, ["results_not_reproduced"]),
+        ("Podmienione Wyniki", 19.45, ["results_not_reproduced"]),
         ("Starszy Warsztat", 20, []),
         ("Autor Tekstu", 20, ["copied_text"]),
         ("Kopista Tekstu", 20, ["copied_text"]),
@@ -147,7 +147,7 @@ def test_namesakes_stay_two_and_the_latest_complete_attempt_counts(graded, stude
 
 
 def test_nothing_is_dropped_without_its_cause(graded):
-    causes = {each.place[1]: each.cause for each in graded.skipped}
+    causes = {path.split("/")[1]: cause for path, cause in graded.skipped}
     expected = {
         "poza.zip": "poza folder",
         "dowiazanie.zip": "dowiązanie",
@@ -165,11 +165,11 @@ def test_students_text_stays_text(graded, students):
     content = (graded.folder / "oceny.csv").read_bytes()
     rows = list(csv.reader(content.decode("utf-8-sig").splitlines(), delimiter=";"))
     assert content.startswith(b"\xef\xbb\xbf")
-    assert {row[0]: row[2] for row in rows}.items() >= {"Płaski Moodle": "17,49", "Tylko Pdf": ""}.items()
+    assert {row[0]: row[2] for row in rows}.items() >= {"Płaski Moodle": "16,74", "Tylko Pdf": ""}.items()
     assert not any(cell.startswith("=") for row in rows for cell in row)
     cells = [cell for row in openpyxl.load_workbook(graded.folder / "oceny.xlsx").active for cell in row]
     assert {cell.data_type for cell in cells if cell.value == FORMULA} == {"s"}
-    assert 17.49 in [cell.value for cell in cells]
+    assert 16.74 in [cell.value for cell in cells]
     assert "Autor Tekstu" not in (graded.folder / students["Kopista Tekstu"]["feedback"]).read_text("utf-8")
 
 
@@ -253,6 +253,7 @@ def test_moodle_worksheet(workbook, small_class, tmp_path, header, separator, ma
         tmp_path / "o",
         "--rubryka",
         RUBRIC_1,
+        "--uznaj-reszte",
         "--moodle",
         tmp_path / "arkusz.csv",
         *flags,
@@ -279,7 +280,7 @@ def test_rubric_as_people_save_it(tmp_path):
         ("[punkty]\nr6 = -1", "od 0"),
         ("r6 = 1", "sekcje"),
         ("", "żadnych punktów"),
-        ("format_version = 3", "nowsza wersja"),
+        ("format_version = 4", "nowsza wersja"),
     ],
 )
 def test_bad_rubric_is_explained(tmp_path, text, cause):
@@ -291,7 +292,7 @@ def test_bad_rubric_is_explained(tmp_path, text, cause):
 def test_instructors_notebook(workbook, small_class):
     assert "Co dalej" in workbook.execute("../prowadzacy/ocenianie.ipynb")["grade"]
     small_class.rename(workbook.root / "prace")
-    assert "Ocenione prace: 1" in workbook.execute("../prowadzacy/ocenianie.ipynb")["grade"]
+    assert "Czekają na Ciebie: 1" in workbook.execute("../prowadzacy/ocenianie.ipynb")["grade"]
 
 
 def test_plain_folders_lose_nobody(tmp_path):
@@ -345,15 +346,9 @@ def test_instructors_edits_never_go_wrong_silently(small_class, tmp_path):
     with pytest.raises(DocAssistError, match="wiersz 2: niedomknięty"):
         grade_class(small_class, output)
 
-    (output / "korekty.csv").write_text(clean.replace("Pdf;;", "Pdf;12;"), "utf-8")
-    lay_out(small_class, {moodle("Tylko Pdf", 6): submit("Tylko Pdf")})
-    content = worksheet.read_bytes()
-    worksheet.unlink()
+    (output / "korekty.csv").write_text(clean.replace("Wzorowa;;", "Wzorowa;12;") + "ktos-inny;;1;", "utf-8")
     said = str(grade_class(small_class, output))
-    worksheet.write_bytes(content)
-    assert all(
-        warning in said for warning in ("dała się teraz ocenić", "poza skalę", "z poprzedniego oceniania")
-    )
+    assert all(warning in said for warning in ("poza skalę", "„ktos-inny” nie pasuje"))
     (output / "moodle.csv").write_text("moje", "utf-8")
     grade_class(small_class, output, moodle=worksheet)
     assert [path.read_text("utf-8") for path in output.glob("*_zmienione_*")] == ["moje"]

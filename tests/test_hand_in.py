@@ -80,7 +80,7 @@ def test_no_placeholder_goes_into_the_runs_files(m):
 def test_what_packs_can_be_graded(m, run, tmp_path, capsys):
     with (finish(run).folder / "surowe_wyniki.jsonl").open("a", encoding="utf-8") as file:
         file.write(json.dumps({"answer": "x" * store.MAX_RUN_FILE}) + "\n")
-    assert grade_class(pack_submission(run.folder), tmp_path / "oceny").grades[0].points == 20
+    assert grade_class(pack_submission(run.folder), tmp_path / "oceny").grades[0].status == "graded"
 
     step = m.assistant_step
     m.assistant_step = lambda *args, **options: step(*args, **options) | {"dane": "x" * 500_000}

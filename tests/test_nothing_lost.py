@@ -29,7 +29,6 @@ from helpers import *
 from m5_exercises import *
 from docassist.folders import FOLDERS
 from warsztat import paths
-from docassist.files import write_json
 from warsztat.evaluation.harness import evaluate
 from warsztat.grading.grader import grade_class
 from warsztat.student.loader import load_reference
@@ -148,7 +147,7 @@ def test_evaluation_resumes_after_an_accident(run, accident):
 
 @posix_only
 def test_killed_while_grading_again(saved):
-    grade = "grade_class(OUT, OUT.parent / 'oceny')\n"
+    grade = "grade_class(OUT, OUT.parent / 'oceny', accept_rest=True)\n"
     assert play(saved, grade + KILL.format(name="oceny.html", nth=1) + grade)[1] == -signal.SIGKILL
     before = json.loads((FOLDERS.runs / "oceny/oceny.json").read_bytes())["students"]
     assert before[0]["status"] == "graded"

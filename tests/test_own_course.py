@@ -11,7 +11,7 @@ import pytest
 from helpers import REFERENCE, STUDENT, TEMPLATE, Workbook
 from warsztat import paths
 from warsztat.course.notebooks import handed_out
-from warsztat.grading.scoring.rubric import RubricError, read_rubric
+from warsztat.grading.store.rubric import RubricError, read_rubric
 from warsztat.workbook.copies import shipped_files
 
 MANUAL = """# Rowery miejskie
@@ -132,7 +132,8 @@ def test_second_course_goes_from_a_new_copy_to_grades(tmp_path, workbook):
     assert [line for _, line, _ in problems(course)] == ['message = "Jak złożyć reklamację?"']
 
     append(data / "scenariusze.toml", '[[r6]]\nid = "kask"\nmessage = "Czy potrzebny jest kask?"')
-    assert "innej liście przypadków" in course.m5("ocen", "--wynik", "oceny").stdout
+    assert "inną listę przypadków" in course.m5("ocen", package, "--wynik", "oceny").stderr
+    assert "innej liście przypadków" in course.m5("ocen", package, "--wynik", "inne").stdout
     assert "rozdaj poleceniem nowy" in course.m5("aktualizuj", student.root).stdout
     assert [path.read_bytes() for path in files] == before
 

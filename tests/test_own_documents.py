@@ -252,8 +252,8 @@ def test_when_nothing_loads_the_error_lists_the_causes(folder):
 
 def test_the_manual_needs_neither_other_formats_libraries_nor_the_cache():
     code = (
-        "import sys; from warsztat import paths; from docassist.retrieval.library import open_library;"
-        "open_library(paths.DOCUMENTS); assert not {'pypdf', 'docx', 'bs4', 'markdownify'} & set(sys.modules)"
+        "import sys; from docassist.folders import FOLDERS; from docassist.retrieval.library import open_library;"
+        "open_library(FOLDERS.documents); assert not {'pypdf', 'docx', 'bs4', 'markdownify'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], cwd=paths.WORKBOOK / "kod", check=True)
     assert not cache.cache_folder().exists()

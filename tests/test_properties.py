@@ -12,7 +12,8 @@ from docassist.errors import ModelError
 from docassist.files import encode_json
 from docassist.runtime import Environment
 from docassist.settings import Settings
-from docassist.shapes import ACTIONS, REASONS, RESULT_KEYS, STATUSES
+from docassist.shapes import REASONS, RESULT_KEYS, STATUSES
+from docassist.tools import TOOLS
 from docassist.traces import TURN_TRACES
 from helpers import module_with, solution_of
 from warsztat.checks.stand_ins import ScriptedModel
@@ -61,7 +62,7 @@ scripts = st.fixed_dictionaries(
     {
         "selector": usable
         | replies(
-            action=st.sampled_from([*ACTIONS, "clarify", "reject"]) | values,
+            action=st.sampled_from([*TOOLS, "clarify", "reject"]) | values,
             arguments=arguments | values,
             message=values,
         ),

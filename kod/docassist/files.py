@@ -2,11 +2,12 @@
 
 import errno
 import hashlib
+import io
 import json
 import os
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
@@ -50,7 +51,7 @@ def writing(path: Path) -> Iterator[None]:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             cause = "na dysku brakuje miejsca. Zwolnij miejsce i spróbuj ponownie"
         elif isinstance(error, FileNotFoundError):
-            cause = "folder nie istnieje. Jeśli warsztat został przeniesiony, otwórz go z nowego miejsca"
+            cause = "folder nie istnieje. Jeśli został przeniesiony, otwórz go z nowego miejsca"
         elif isinstance(error, PermissionError):
             cause = "brak uprawnień albo plik jest otwarty w innym programie. Zamknij go i spróbuj ponownie"
         else:
@@ -70,13 +71,13 @@ def rename(source: Path, target: Path) -> None:
     source.replace(target)
 
 
-def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> Path:
+def write_atomically(path: Path, content: bytes | Iterable[bytes], *, durable: bool = True) -> Path:
     """Write beside the target, then rename: a crash leaves the old file or the new one."""
     unfinished = path.with_name(f".{uuid.uuid4().hex[:8]}.tmp")
     with writing(path):
         try:
             with unfinished.open("wb") as file:
-                file.write(content)
+                file.writelines([content] if isinstance(content, bytes) else content)
                 if durable:  # also survives a power cut; not worth the wait for a file that can be made again
                     file.flush()
                     os.fsync(file.fileno())
@@ -97,18 +98,22 @@ def append_line(path: Path, row: Json) -> None:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
-def read_text(path: Path, limit: int = 200_000_000, encoding: str = "utf-8-sig") -> str:
+def read_bytes(path: Path, limit: int = 200_000_000) -> bytes:
     try:
         if path.stat().st_size > limit:
             raise StorageError(f"Plik {path.name} ma ponad {limit // 10**6} MB. Podziel go albo wskaż inny.")
-        return path.read_text(encoding=encoding)
+        return path.read_bytes()
     except StorageError:
         raise
     except FileNotFoundError:
         raise StorageError(f"Brakuje pliku {path.name} w folderze {path.parent}.") from None
-    except UnicodeDecodeError:
-        raise StorageError(
-            f"Plik {path.name} nie jest w kodowaniu UTF-8. Zapisz go jako UTF-8 (w Excelu: „CSV UTF-8”)."
-        ) from None
     except OSError as error:
         raise StorageError(f"Nie można odczytać {path}: {error.strerror}. Sprawdź ścieżkę.") from error
+
+
+def read_text(path: Path, limit: int = 200_000_000, encoding: str = "utf-8-sig") -> str:
+    content = read_bytes(path, limit)
+    try:
+        return io.TextIOWrapper(io.BytesIO(content), encoding).read()
+    except UnicodeDecodeError:
+        raise StorageError(f"Plik {path.name} nie jest w kodowaniu UTF-8. Zapisz go jako UTF-8.") from None

@@ -20,12 +20,12 @@ class Format:
     def check(self, version: object, path: Path) -> int:
         if not isinstance(version, int):
             raise StorageError(
-                f"Plik {path.name} nie pochodzi z warsztatu M5: pole format_version musi być liczbą całkowitą."
+                f"Plik {path.name} ma nieznany format: pole format_version musi być liczbą całkowitą."
             )
         if version > self.version:
             raise StorageError(
-                f"Plik {path.name} zapisała nowsza wersja warsztatu (format {version}, a ta wersja zna "
-                f"format {self.version}). Zaktualizuj warsztat."
+                f"Plik {path.name} zapisała nowsza wersja programu (format {version}, a ta wersja zna "
+                f"format {self.version}). Zaktualizuj go."
             )
         return max(version, 1)
 

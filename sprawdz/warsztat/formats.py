@@ -6,10 +6,9 @@ from docassist.shapes import Json
 from docassist.versions import Format
 
 
-def _manifest_with_every_field(manifest: Json, _path: Path) -> Json:
-    """A run of release 1f644fa had no diagnoses and no puzzles, and its check's result was not kept."""
-    absent = {"series": None, "series_size": None, "check_passed": None, "puzzles": None}
-    return absent | {"asks_diagnoses": False} | manifest
+def _manifest_without_asks_diagnoses(manifest: Json, _path: Path) -> Json:
+    """Whether diagnoses are asked for is the course's to say."""
+    return {name: value for name, value in manifest.items() if name != "asks_diagnoses"}
 
 
 def _draft_with_times(draft: Json, path: Path) -> Json:
@@ -33,7 +32,7 @@ def _bank_with_mixes(bank: Json, _path: Path) -> Json:
     return bank | {"mixes": bank.get("mixes") or [[]]}
 
 
-MANIFEST = Format(_manifest_with_every_field)
+MANIFEST = Format(_manifest_without_asks_diagnoses)
 DRAFT = Format(_draft_with_times)
 REVIEWS = Format(_reviews_with_puzzles)
 REPORT = Format()

@@ -16,7 +16,7 @@ INSTRUCTOR_PLACES = (
     "docs/limits.md",
     "docs/review-form.png",
 )
-INSTRUCTOR_PACKAGES = ("deno", "et-xmlfile", "openpyxl", "rapidfuzz")
+INSTRUCTOR_PACKAGES = ("deno", "rapidfuzz", "tzlocal")
 
 
 def has_instructors_side() -> bool:

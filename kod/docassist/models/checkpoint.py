@@ -1,4 +1,4 @@
-"""Replies from a stored file, so that the course works with no model at all."""
+"""Replies from a stored file, so that the assistant works with no model at all."""
 
 import json
 from collections.abc import Iterable

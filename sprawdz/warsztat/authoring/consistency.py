@@ -20,8 +20,9 @@ from warsztat.course.files import CourseError, Problem
 from warsztat.course.notebooks import handed_out
 from warsztat.course.puzzles import GRADED, PRACTICE, read_bank
 from warsztat.evidence import weigh_evidence
+from warsztat.grading.course import DEFAULT_RUBRIC
 from warsztat.grading.keys import read_key
-from warsztat.grading.scoring.rubric import DEFAULT_RUBRIC, RubricError, read_rubric
+from warsztat.grading.store.rubric import RubricError, read_rubric
 from warsztat.runs.corpus import chunk_texts
 from warsztat.runs.flows import find_flow
 from warsztat.runs.playing import play_cases
@@ -34,12 +35,13 @@ _LINK = re.compile(r"\]\(([^)/]+\.ipynb)\)")
 
 
 def find_problems() -> list[Problem]:
-    problems = [*_documents(), *_rubric(), *_stages(), *_puzzles()]
+    problems = [*_documents(), *_stages(), *_puzzles()]
     try:
         cases_of(MAIN_STAGE)
         model_reviews()
     except CourseError as error:
         return problems + error.problems
+    problems += _rubric()
     problems += [
         REVIEWS_FILE.problem(
             f"nie ma przypadku {name}. Popraw id albo usuń tę ocenę.", "reviews", index, "id"

@@ -4,12 +4,19 @@ import os
 import subprocess
 import sys
 from argparse import Namespace
+from pathlib import Path
 
 from warsztat import paths
 from warsztat.cli.common import Answer
 from warsztat.course.description import COURSE
+from warsztat.course.puzzles import GRADED, PUBLIC_BANKS, read_bank
 from warsztat.workbook.copies import write_workbook
 from warsztat.workbook.updating import update_workbook
+
+_PUBLIC_BANK = (
+    "UWAGA: ta kopia ma dołączony bank zagadek, do którego klucz jest publiczny. Zanim ją rozdasz, utwórz własny "
+    "w kopii prowadzącego (python start.py zagadki) i utwórz kopię studenta jeszcze raz."
+)
 
 
 def new(options: Namespace) -> Answer:
@@ -17,10 +24,22 @@ def new(options: Namespace) -> Answer:
     kind = (
         "kopię prowadzącego (z rozwiązaniami: nie rozdawaj jej)" if options.prowadzacy else "kopię studenta"
     )
-    return Answer(
-        f"Utworzono {kind}: {folder}\nPrzejdź do tego folderu i uruchom: python start.py",
-        {"workbook": str(folder)},
-    )
+    notes = _about_puzzles(folder, options.prowadzacy)
+    lines = [f"Utworzono {kind}: {folder}", *notes, "Przejdź do tego folderu i uruchom: python start.py"]
+    return Answer("\n".join(lines), {"workbook": str(folder), "notes": notes})
+
+
+def _about_puzzles(folder: Path, is_instructors: bool) -> list[str]:
+    """An instructor's copy gets a bank of its own, made by that copy's own code."""
+    if not (bank := read_bank(folder / GRADED.relative_to(paths.WORKBOOK))) or bank.id not in PUBLIC_BANKS:
+        return []
+    if is_instructors:
+        command = [sys.executable, "-B", str(folder / "sprawdz" / "m5_launcher.py"), "zagadki"]
+        made = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", check=False)
+        if not made.returncode:
+            return ["Ta kopia ma własny bank zagadek. Rozdawaj i oceniaj z niej, bo tylko w niej jest klucz."]
+        print(made.stderr, file=sys.stderr)
+    return [_PUBLIC_BANK]
 
 
 def update(options: Namespace) -> Answer:
@@ -33,6 +52,8 @@ def update(options: Namespace) -> Answer:
         "Twój kod, notatniki, wyniki i dokumenty pozostały bez zmian.",
         done.has_own_course
         and "Nie zmieniono też scenariuszy ani nagrań kursu. Jego nową wersję rozdaj poleceniem nowy.",
+        done.has_own_rubric
+        and "Twoja rubryka dane/rubryka.toml została bez zmian. Porównaj ją z nową, która jest w tej kopii.",
         notebooks and f"Nowe notatniki: {notebooks}",
         done.backup and f"Zastąpione pliki warsztatu są w folderze {done.backup.name}.",
         "Jeśli JupyterLab jest tam otwarty, zamknij go. Potem uruchom w tamtym folderze: python start.py",

@@ -16,6 +16,7 @@ from warsztat import formats, paths
 GRADED = paths.DATA / "zagadki" / "oceniane.json"
 PRACTICE = paths.DATA / "zagadki" / "cwiczenia.json"
 PUZZLES_EACH = 8
+PUBLIC_BANKS = ("1e72c1f8",)  # shipped with the project, and so are their keys
 
 
 class Solution(BaseModel):

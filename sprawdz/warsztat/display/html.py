@@ -1,6 +1,7 @@
 """Every page and view is made here, from templates that escape whatever they are given."""
 
 import json
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -62,3 +63,8 @@ def _markdown(text: object) -> Markup:
 
 def render(template: str, **values: object) -> Html:
     return Html(printable(_environment().get_template(template).render(**values)))
+
+
+def render_in_parts(template: str, **values: object) -> Iterator[str]:
+    """For a page too large to hold in memory."""
+    return _environment().get_template(template).generate(**values)

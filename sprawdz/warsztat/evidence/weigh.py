@@ -30,7 +30,6 @@ class Weighing:
 def weigh_evidence(
     text: str,
     result: Json,
-    others: Mapping[str, Json] = MappingProxyType({}),
     chunks: Mapping[str, str] = MappingProxyType({}),
     pieces: Sequence[Piece] = (),
 ) -> Weighing:

@@ -8,7 +8,7 @@ from typing import Any
 
 from docassist.errors import DocAssistError
 from warsztat.course.cases import REPORT_KEY
-from warsztat.course.description import ALL_REPORT_FIELDS, LABELS, OPTIONAL_REPORT_FIELDS
+from warsztat.course.description import ALL_REPORT_FIELDS, LABELS, MAIN_STAGE, OPTIONAL_REPORT_FIELDS
 from warsztat.course.diagnoses import model_reviews, read_diagnosis
 from warsztat.evidence.pieces import read_pieces
 from warsztat.handin import reviews as stored
@@ -103,7 +103,7 @@ def check_run(run: Run) -> Checklist:
 
 
 def asks_diagnosis(run: Run, case_id: str) -> bool:
-    return run.manifest.asks_diagnoses and case_id in model_reviews()
+    return run.manifest.stage == MAIN_STAGE and case_id in model_reviews()
 
 
 def _costs_of_code(run: Run) -> Iterator[str]:
@@ -119,20 +119,9 @@ def _costs_of_answers(saved: Submission) -> Iterator[str]:
     if saved.report and (
         empty := [LABELS[name] for name in OPTIONAL_REPORT_FIELDS if unfinished(saved.report, [name])]
     ):
-        yield f"W raporcie nie wypełniono ocenianych pól: {', '.join(empty)}."
-    by_fault: dict[str, list[str]] = {}
-    for key, answer in saved.answers.items():
-        for name, fault in answer.faults.items():
-            if not unfinished(answer.texts, [name]):
-                by_fault.setdefault(fault, []).append(key if name in key else f"{key}.{name}")
-    for fault, places in by_fault.items():
-        yield f"Te pola nie dadzą punktów, bo są {fault}: {', '.join(places)}."
-    for kinds, what in (
-        (("vague", "contradicted"), "których nie udało się potwierdzić"),
-        (("beside",), "które omijają sedno przypadku"),
-    ):
-        if weak := [key for key, answer in saved.answers.items() if answer.evidence in kinds]:
-            yield f"Dowody, {what}: {', '.join(weak)}."
+        yield f"W raporcie nie wypełniono pól: {', '.join(empty)}."
+    if weak := [key for key, answer in saved.answers.items() if answer.evidence not in ("", "confirmed")]:
+        yield f"Te przypadki nie mają sprawdzonego dowodu, który trafia w ich sedno: {', '.join(weak)}."
     if blank := [
         key
         for key in saved.reviews

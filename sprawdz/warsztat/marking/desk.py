@@ -1,134 +1,91 @@
-"""The marking tool's side in Python: it saves the steps that the page sends, and answers what the page asks."""
+"""The marking tool's side in Python: it takes the steps that a page sends, and answers what the page asks."""
 
-from collections import defaultdict
 from pathlib import Path
+
+from pydantic import ValidationError
 
 from docassist.errors import DocAssistError
 from docassist.files import digest
 from docassist.shapes import Json
-from warsztat.course.description import FIELDS, LABELS
-from warsztat.course.diagnoses import model_reviews
-from warsztat.display.html import render
+from warsztat.grading.accepting import last_acceptance
 from warsztat.grading.export import pages
-from warsztat.grading.export.outputs import GradedClass
-from warsztat.grading.grader import Inputs, grade_class, score_class
-from warsztat.grading.scoring.criteria import REPORT_QUESTIONS, questions
-from warsztat.grading.scoring.grade import FLAG_NAMES, Grade, question_title
-from warsztat.grading.store.marks import Marks, answer_key, read_marks, save_steps
-from warsztat.grading.store.register import STATE, Register
-from warsztat.marking.groups import Member, group_answers
-from warsztat.views.verdicts import verdict_chip
+from warsztat.grading.grader import grade_class
+from warsztat.grading.scoring.graded_class import ScoredClass, score_class
+from warsztat.grading.scoring.suspicions import flag_suspicions
+from warsztat.grading.store.database import Store, transaction
+from warsztat.grading.store.facts import Attempt
+from warsztat.grading.store.marks import Change, Step
+from warsztat.grading.store.opening import require_class
+from warsztat.grading.store.steps import take_step
+from warsztat.marking.view import handle, question_view, table_view
 
 
 class Desk:
     def __init__(self, folder: Path | str) -> None:
         self.folder = Path(folder).resolve()
-        if not (self.folder / STATE).exists():
-            raise DocAssistError(
-                f"W folderze {self.folder} nie ma zbadanych prac. Najpierw oceń je poleceniem ocen."
-            )
-        self._version = 0
-        self._graded = self._scored()
+        require_class(self.folder)
+        self._attempts: tuple[int, dict[str, Attempt]] = -1, {}  # as of that grading; they are slow to read
 
     @property
     def content(self) -> Json:
         """What the page starts with."""
         return {"storage": f"m5-oznaczenia/{digest(str(self.folder))}/"}
 
-    def _scored(self) -> GradedClass:
-        self._version = (self.folder / STATE).stat().st_mtime_ns
-        register = Register.open(self.folder)
-        register.state.options.forget_missing_lists()  # a list that is gone must not stop the marking
-        return score_class(register, Inputs.read(register.state.options))
-
     def receive(self, message: Json) -> Json:
         steps, asked = message.get("steps", []), message.get("ask")
-        reply: Json = {"saved": [], "asked": asked}
+        reply: Json = {"saved": [], "clashes": [], "asked": asked}
         try:
+            require_class(self.folder)
             if steps:
-                save_steps(self.folder, steps)
-                reply["saved"] = [step.get("id") for step in steps]
+                with transaction(self.folder) as store:
+                    clashes = [clash for sent in steps if (clash := _take(store, sent))]
+                reply |= {"saved": [sent.get("id") for sent in steps], "clashes": clashes}
             if asked:
-                reply |= self._answer(asked)
+                reply |= self._write(asked) if asked["what"] == "write" else self._answer(asked)
         except (DocAssistError, OSError) as error:
             reply["error"] = str(error)
         return reply
 
+    def _write(self, asked: Json) -> Json:
+        graded = grade_class(None, self.folder, answers=asked.get("answers", {}))
+        lines = [f"Pliki w folderze {self.folder} są aktualne. {graded.headline}"]
+        if asked.get("hidesNames"):
+            lines.append(
+                f"Zmienione oceny: {len(graded.changes)}. Uwagi: {len(graded.warnings)}. Są w pliku oceny.html."
+            )
+        else:
+            lines += [*map(str, graded.changes), *(f"Uwaga: {each}" for each in graded.warnings)]
+        return {"written": "\n".join(lines)}
+
     def _answer(self, asked: Json) -> Json:
-        if asked["what"] == "write":
-            graded = grade_class(None, self.folder)
-            lines = [f"Są w folderze {self.folder}.", *(f"Uwaga: {each}" for each in graded.warnings)]
-            return {"written": "\n".join(lines)}
-        if asked["what"] == "table" or (self.folder / STATE).stat().st_mtime_ns != self._version:
-            self._graded = self._scored()
-        grades, marks = self._graded.grades, read_marks(self.folder)
+        with transaction(self.folder, writes=False) as store:
+            gradings = store.setup.gradings
+            if (revision := f"{gradings}/{len(store.steps)}") == asked.get("unless"):
+                return {}
+            if self._attempts[0] != gradings:
+                self._attempts = gradings, store.attempts.whole()
+            scored, known = score_class(store, self._attempts[1]), store.cache.get("suspicions", {})
+            about = {"revision": revision, "acceptance": last_acceptance(store)}
+        if asked["what"] == "question":
+            return about | {"view": question_view(scored, asked.get("question"))}
+        suspicions = flag_suspicions(scored.grades, known)
         if asked["what"] == "table":
-            mistakes = render("grading/templates/mistakes.html", mistakes=pages.wrong_diagnoses(grades))
-            return {"table": list(map(_row, grades)), "mistakes": mistakes, "missing": self._graded.missing}
-        if asked["what"] == "student":
-            chosen = [grade for grade in grades if grade.identity.key == asked["key"]]
-            suspicions = self._graded.register.state.suspicions
-            return {"student": "".join(pages.student_page(each, grades, suspicions) for each in chosen)}
-        question, at = asked.get("question"), asked.get("at")
-        if asked["what"] == "undone" and (step := marks.last_undone):
-            question, at = step.question, next(iter([*step.marks, *step.splits]), at)
-        return {"view": self._view(question, marks), "at": at}
+            return about | table_view(scored, hides_names=bool(asked.get("hidesNames")))
+        return {"student": self._student(scored, asked, suspicions)}
 
-    def _view(self, question: str | None, marks: Marks) -> Json:
-        grades, left = self._graded.grades, dict.fromkeys(questions(), 0)
-        for grade, work in ((grade, grade.found.work) for grade in grades if grade.found.work):
-            for name in left.keys() & work.answers.keys():
-                left[name] += answer_key(grade.identity.key, work, name) not in marks.marks
-        if question is None or question not in left:
-            question = next((name for name, count in left.items() if count), questions()[0])
-        prompt = FIELDS[REPORT_QUESTIONS[question]].prompt if question in REPORT_QUESTIONS else None
-        return {
-            "question": question,
-            "questions": [
-                {"id": name, "title": question_title(name), "left": count} for name, count in left.items()
-            ],
-            "model": render(
-                "marking/templates/model.html", model=model_reviews().get(question), prompt=prompt
-            ),
-            "items": {name: item.model_dump() for name, item in marks.items.items()},
-            "groups": [_describe(group, question, marks) for group in group_answers(grades, question, marks)],
-        }
+    def _student(self, scored: ScoredClass, asked: Json, suspicions: Json) -> str:
+        details, hides_names = pages.DetailsReader(self.folder), bool(asked.get("hidesNames"))
+        chosen = (grade for grade in scored.grades if handle(grade) == asked["key"])
+        return "".join(
+            pages.student_page(each, scored.grades, suspicions, details, hides_names=hides_names)
+            for each in chosen
+        )
 
 
-def _describe(group: list[Member], question: str, marks: Marks) -> Json:
-    first, by_wording = group[0], defaultdict(list)
-    for member in group:
-        by_wording[member.wording].append(member)
-    automatic, most = first.grade.scoring.by_question[question]
-    row = first.grade.found.work.results.get(question) if first.grade.found.work else None
-    return {
-        "result": render("marking/templates/result.html", row=row),
-        "automatic": automatic,
-        "most": most,
-        "needs_a_person": first.answer.needs_a_person,
-        "mark": mark.model_dump() if (mark := marks.marks.get(first.key)) else None,
-        "wordings": [
-            {
-                "keys": [member.key for member in members],
-                "names": [member.grade.identity.name for member in members],
-                "answer": render(
-                    "marking/templates/wording.html",
-                    answer=members[0].answer,
-                    labels=LABELS,
-                    chip=verdict_chip,
-                ),
-            }
-            for members in by_wording.values()
-        ],
-    }
-
-
-def _row(grade: Grade) -> Json:
-    return {
-        "key": grade.identity.key,
-        "name": grade.identity.name,
-        "points": grade.points,
-        "grade": grade.school_grade,
-        "to_review": len(grade.to_review),
-        "flags": ", ".join(FLAG_NAMES[code] for code in grade.flags),
-    }
+def _take(store: Store, sent: Json) -> Json | None:
+    """What the page has to be told, if the step could not be taken in full."""
+    try:
+        taken = take_step(store, Step.model_validate(sent))
+    except ValidationError:  # it must not hold up the steps behind it
+        return {"step": sent, "found": Change().model_dump()}
+    return {"step": sent, "found": taken.clashes.model_dump()} if taken.clashes != Change() else None

@@ -57,7 +57,6 @@ def new_manifest(module: ModuleType, stage: Stage, runtime: Runtime) -> store.Ma
         fingerprints={"code": text_digest(runtime.source), **fingerprints(runtime)},
         cases=list(cases_of(stage.number)),
         started_at=now(),
-        asks_diagnoses=is_handed_in,
         puzzles=_puzzles_of(settings.student, workbook) if is_handed_in else None,
     )
 

@@ -55,8 +55,7 @@ class Manifest(BaseModel):
     fingerprints: dict[str, str | None]
     cases: list[str]
     started_at: str
-    asks_diagnoses: bool
-    puzzles: Assignment | None
+    puzzles: Assignment | None = None  # None in a course without them
     series: str | None = None  # shared by the repeats of one experiment
     series_size: int | None = None  # how many repeats were asked for
     check_passed: bool | None = None  # the main stage's check on this run's code; None if it was not made

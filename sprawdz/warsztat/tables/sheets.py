@@ -1,19 +1,22 @@
-"""CSV files as spreadsheets save them: any usual separator, a title above the header, empty rows."""
+"""CSV and XLSX files as spreadsheets save them: any usual separator and encoding, a title above the header, empty rows."""
 
 import csv
 import io
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from docassist.errors import DocAssistError
-from docassist.files import read_text
+from docassist.errors import DocAssistError, StorageError
+from docassist.files import read_bytes
 from docassist.polish.letters import words
+from warsztat.tables.workbooks import worksheets
 
 MAX_BYTES = 50_000_000
 _HEADER_WITHIN = 30  # rows
+_WINDOWS = ("cp1250", "windows-1250")
 
 
 @dataclass
@@ -23,6 +26,7 @@ class Sheet:
     header_at: int
     columns: dict[str, int]
     separator: str
+    encoding: str = "utf-8"
 
     def records(self) -> Iterator[tuple[int, dict[str, str]]]:
         """Each non-empty row's number, counted from 1, and its cells by our names for the columns."""
@@ -52,29 +56,31 @@ def row_error(path: Path, number: int, problem: str) -> DocAssistError:
     return DocAssistError(f"{path.name}, wiersz {number}: {problem}.")
 
 
+Headings = Mapping[str, Sequence[str]]  # for each column, those that it may have
+
+
 def read_sheet(
-    path: Path,
-    required: Mapping[str, Sequence[str]],
-    optional: Mapping[str, Sequence[str]] = {},
-    advice: str = "",
-    encoding: str = "utf-8-sig",
+    path: Path, required: Headings, optional: Mapping[str, Sequence[str]] = {}, advice: str = ""
 ) -> Sheet:
-    """`required` and `optional` give the headings that each column may have."""
-    if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
-        raise DocAssistError(f"Plik {path.name} to skoroszyt. Zapisz go jako „CSV UTF-8”.")
-    text = read_text(path, MAX_BYTES, encoding)
-    csv.field_size_limit(MAX_BYTES)
+    return parse_sheet(path, read_bytes(path, MAX_BYTES), required, optional, advice)
+
+
+def parse_sheet(
+    path: Path,
+    content: bytes,
+    required: Headings,
+    optional: Headings,
+    advice: str,
+    encoding: str | None = None,
+) -> Sheet:
+    """Of a workbook, it takes the first worksheet that has the required columns."""
     closest: dict[str, int] = {}
-    for separator in ",;\t|":
-        try:
-            rows = list(csv.reader(io.StringIO(text), delimiter=separator))
-        except csv.Error:
-            continue
+    for rows, separator, found_encoding, text in _readings(path, content, encoding):
         for at, row in enumerate(rows[:_HEADER_WITHIN]):
-            columns = _find_columns(row, {**required, **optional})
+            columns = _find_columns(row, {**optional, **required})
             if required.keys() <= columns.keys():
                 _require_closed_quotes(path, text, separator, at)
-                return Sheet(path, rows, at, columns, separator)
+                return Sheet(path, rows, at, columns, separator, found_encoding)
             closest = max(closest, columns, key=len)
     missing = "; ".join(
         " lub ".join(f"„{name}”" for name in required[key]) for key in required if key not in closest
@@ -84,9 +90,29 @@ def read_sheet(
     )
 
 
+def _readings(
+    path: Path, content: bytes, encoding: str | None
+) -> Iterator[tuple[list[list[str]], str, str, str]]:
+    """Rows, with the separator and the encoding in which to write them again, and the text that they came from."""
+    from bs4 import UnicodeDammit
+
+    if path.suffix.lower() in (".xls", ".ods"):
+        raise StorageError(f"Plik {path.name} ma nieobsługiwany format. Zapisz go jako XLSX albo CSV.")
+    if path.suffix.lower() == ".xlsx":
+        yield from ((rows, ";", "utf-8", "") for rows in worksheets(path, content))
+        return
+    decoded = UnicodeDammit(content, [encoding] if encoding else [], user_encodings=["utf-8", "cp1250"])
+    text = decoded.unicode_markup or ""
+    csv.field_size_limit(MAX_BYTES)
+    for separator in ",;\t|":
+        with suppress(csv.Error):
+            rows = list(csv.reader(io.StringIO(text, newline=None), delimiter=separator))
+            yield rows, separator, "cp1250" if decoded.original_encoding in _WINDOWS else "utf-8", text
+
+
 def _require_closed_quotes(path: Path, text: str, separator: str, header_at: int) -> None:
     """An open quotation mark would silently swallow the rows below it."""
-    reader = csv.reader(io.StringIO(text), delimiter=separator, strict=True)
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, strict=True)
     for number in itertools.count(1):
         try:
             if next(reader, None) is None:

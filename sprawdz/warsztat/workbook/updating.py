@@ -23,7 +23,9 @@ _OWN = (
     "prowadzacy/klucze",
 )
 # Saved runs rest on these, so if the copy has them, they stay whole.
-_SETTLED = ("dane/dokumenty", "dane/zagadki", "dane/rubryka.toml")
+_SETTLED = ("dane/dokumenty", "dane/zagadki")
+_RUBRIC = "dane/rubryka.toml"
+_RELEASED_RUBRICS = ("db452a9fa37095e6", "6b179a1994732bde")  # digests; any other is the instructor's own
 # In an instructor's own course, these fit only the documents that they came with.
 _COURSE = (
     *_SETTLED,
@@ -43,6 +45,7 @@ class Update:
     added: list[Path]
     backup: Path | None  # of what was replaced
     has_own_course: bool
+    has_own_rubric: bool
 
 
 def update_workbook(target: Path) -> Update:
@@ -68,6 +71,11 @@ def update_workbook(target: Path) -> Update:
         offered = {path.relative_to(fresh) for path in shipped_files(fresh)}
         settled = tuple(place for place in _SETTLED if (root / place).exists())
         settled += _COURSE if has_own_course else ()
+        shipped = (*_RELEASED_RUBRICS, is_instructors and _content(fresh / _RUBRIC))
+        has_own_rubric = (
+            is_instructors and (root / _RUBRIC).is_file() and _content(root / _RUBRIC) not in shipped
+        )
+        settled += (_RUBRIC,) * has_own_rubric
         open_to_change = {name for name in offered if not _is_under(name, settled)}
         added = sorted(name for name in open_to_change if not (root / name).exists())
         changed = [
@@ -87,7 +95,7 @@ def update_workbook(target: Path) -> Update:
                 _move(root / name, backup / name)
         for name in (*changed, *added):
             _move(fresh / name, root / name)
-    return Update(root, added, backup, has_own_course)
+    return Update(root, added, backup, has_own_course, has_own_rubric)
 
 
 def _has_own_course(root: Path) -> bool:

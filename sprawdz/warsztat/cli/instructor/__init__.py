@@ -26,6 +26,26 @@ def _grading_commands(command: AddCommand) -> None:
     )
     grade.add_argument("--wynik", type=Path, required=True, metavar="KATALOG", help="folder na oceny")
     grade.add_argument("--rubryka", type=Path, metavar="PLIK.toml", help="własna punktacja")
+    grade.add_argument(
+        "--uznaj-reszte",
+        action="store_true",
+        help="daj pełne punkty za wszystkie odpowiedzi, które czekają na przeczytanie",
+    )
+    grade.add_argument("--cofnij", metavar="KROK", help="cofnij krok opcji --uznaj-reszte, np. uznanie-1")
+    grade.add_argument(
+        "--odpowiedz",
+        action="extend",
+        nargs="+",
+        default=[],
+        metavar="PYTANIE=ODPOWIEDŹ",
+        help="odpowiedz na pytania programu",
+    )
+    grade.add_argument("--usun", action="append", default=[], metavar="KLUCZ", help="usuń osobę z grupy")
+    grade.add_argument(
+        "--bez-izolacji",
+        action="store_true",
+        help="uruchom kod studentów z Twoimi uprawnieniami, poza piaskownicą",
+    )
     grade.add_argument("--moodle", type=Path, metavar="ARKUSZ.csv", help="arkusz ocen pobrany z Moodle")
     for flag, content in (
         ("id", "identyfikatorem"),
@@ -40,7 +60,7 @@ def _grading_commands(command: AddCommand) -> None:
     grade.add_argument("--usos", type=Path, metavar="PROTOKÓŁ.csv", help="protokół pobrany z USOSweb")
     grade.add_argument("--usos-ocena", metavar="NAGŁÓWEK", help="kolumna protokołu z oceną")
     grade.add_argument("--usos-komentarz", metavar="NAGŁÓWEK", help="kolumna, do której trafi liczba punktów")
-    grade.add_argument("--usos-kodowanie", metavar="NAZWA", help="utf-8 (domyślnie) albo cp1250")
+    grade.add_argument("--usos-kodowanie", metavar="NAZWA", help="zwykle niepotrzebne; np. cp1250")
     grade.add_argument(
         "--lista", type=Path, metavar="LISTA.csv", help="lista grupy; pokaże, kto nic nie oddał"
     )

@@ -1,70 +1,33 @@
-"""The instructor's own points and comments. Grading only ever adds rows to their file."""
+"""The sheet in which the instructor types corrections. Grading only ever adds rows to it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
 from docassist.files import write_atomically
-from warsztat.grading.scoring.grade import Grade
-from warsztat.tables.sheets import Sheet, as_text, encode_csv, parse_number, polish_number, read_sheet
+from warsztat.grading.grade import Grade
+from warsztat.grading.intake.corrections import FILE_NAME, HEADINGS, read_corrections_sheet
+from warsztat.grading.store.facts import Correction
+from warsztat.tables.sheets import Sheet, as_text, encode_csv, polish_number
 
-FILE_NAME = "korekty.csv"
-_HEADINGS = {"key": "Klucz", "student": "Student", "points": "Punkty dodatkowe", "comment": "Komentarz"}
 
-
-@dataclass
-class Adjustments:
-    sheet: Sheet
-    by_key: dict[str, tuple[float | None, str]]
-
-    @classmethod
-    def read(cls, folder: Path) -> "Adjustments":
-        path = folder / FILE_NAME
-        if path.exists():
-            sheet = read_sheet(path, {key: [heading] for key, heading in _HEADINGS.items()})
-        else:
-            sheet = Sheet(
-                path, [list(_HEADINGS.values())], 0, {key: at for at, key in enumerate(_HEADINGS)}, ";"
-            )
-        by_key: dict[str, tuple[float | None, str]] = {}
-        for number, row in sheet.records():
-            points = parse_number(row["points"])
-            if row["points"] and points is None:
-                raise sheet.error(number, f"„{row['points']}” nie jest liczbą punktów. Wpisz np. 1,5 albo -2")
-            if (key := row["key"].casefold()) in by_key:
-                raise sheet.error(number, f"klucz {row['key']} występuje drugi raz. Zostaw jeden wiersz")
-            by_key[key] = (points, row["comment"])
-        return cls(sheet, by_key)
-
-    def apply(self, grades: list[Grade], ungraded_before: Callable[[], set[str]]) -> list[str]:
-        """Returns warnings about corrections that fit nobody, or may no longer mean what they did."""
-        warnings = []
-        unused = dict(self.by_key)
-        earlier = ungraded_before() if any(points is not None for points, _ in unused.values()) else set()
-        for grade in grades:
-            grade.extra_points, grade.comment = unused.pop(grade.identity.key.strip().casefold(), (None, ""))
-            if grade.extra_points is not None:
-                grade.flags["adjusted"] = f"Punkty od prowadzącego: {polish_number(grade.extra_points)}."
-                name = grade.identity.name
-                if grade.scores and grade.identity.key in earlier:
-                    warnings.append(
-                        f"{name}: praca dała się teraz ocenić, a ręczne punkty doszły do automatycznych."
-                    )
-                if not 0 <= (grade.points or 0) <= grade.max_points:
-                    warnings.append(
-                        f"{name}: z korektą wynik wykracza poza skalę; Moodle dostanie wartość skrajną."
-                    )
-        return warnings + [
-            f"Korekta z kluczem „{key}” nie pasuje do żadnej pracy; została w pliku {FILE_NAME}."
-            for key, correction in unused.items()
-            if correction != (None, "")
-        ]
-
-    def add_new_students(self, grades: list[Grade]) -> None:
-        new = [grade.identity for grade in grades if grade.identity.key.strip().casefold() not in self.by_key]
-        for identity in new:
-            self.sheet.rows.append([""] * len(self.sheet.rows[self.sheet.header_at]))
-            self.sheet.put(len(self.sheet.rows), "key", identity.key)
-            self.sheet.put(len(self.sheet.rows), "student", as_text(identity.name))
-        if new:
-            write_atomically(self.sheet.path, encode_csv(self.sheet.rows, self.sheet.separator))
+def add_new_students(folder: Path, grades: list[Grade], stored: dict[str, Correction]) -> None:
+    """A sheet that was deleted is written again from the store."""
+    path, names = folder / FILE_NAME, {grade.identity.key: grade.identity.name for grade in grades}
+    if path.exists():
+        sheet = read_corrections_sheet(path)
+    else:
+        sheet = Sheet(path, [list(HEADINGS.values())], 0, {key: at for at, key in enumerate(HEADINGS)}, ";")
+        names |= dict.fromkeys(stored.keys() - {key.strip().casefold() for key in names}, "")
+    listed = {row["key"].casefold() for _, row in sheet.records()}
+    new = {key: name for key, name in names.items() if key.strip().casefold() not in listed}
+    for key, name in new.items():
+        cells = {"key": key, "student": as_text(name)}
+        if (old := stored.get(key.strip().casefold())) and not path.with_suffix(".xlsx").exists():
+            cells |= {
+                "points": "" if old.points is None else polish_number(old.points),
+                "comment": as_text(old.comment),
+            }
+        sheet.rows.append([""] * len(sheet.rows[sheet.header_at]))
+        for column, text in cells.items():
+            sheet.put(len(sheet.rows), column, text)
+    if new:
+        write_atomically(path, encode_csv(sheet.rows, sheet.separator))

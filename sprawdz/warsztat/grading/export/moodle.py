@@ -1,39 +1,19 @@
-"""Moodle's offline grading worksheet: whose row is whose, and a filled copy of it."""
+"""A filled copy of Moodle's offline grading worksheet."""
 
 import html
 import re
-from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from pathlib import Path
 
-from docassist.errors import DocAssistError
 from docassist.polish.letters import words
 from docassist.text import squeeze
 from warsztat.grading.export.cells import OUR_PART, Cells
-from warsztat.grading.intake.people import name_key
-from warsztat.grading.scoring.grade import Grade, signed
-from warsztat.grading.scoring.lateness import read_moment
-from warsztat.grading.scoring.rubric import GRADES
-from warsztat.runs.texts import is_same_person
-from warsztat.tables.sheets import Sheet, encode_csv, parse_number, polish_number, read_sheet
+from warsztat.grading.grade import Grade, signed
+from warsztat.grading.scoring.rows import Matching
+from warsztat.grading.store.lists import Row
+from warsztat.grading.store.rubric import GRADES
+from warsztat.tables.sheets import Sheet, encode_csv, parse_number, polish_number
 
 FILE_NAME = "moodle.csv"
-_HEADINGS = {
-    "id": ["Identifier", "Identyfikator"],
-    "grade": ["Grade", "Ocena"],
-    "maximum": ["Maximum Grade", "Maksymalna ocena"],
-    "scale": ["Scale", "Skala"],
-    "comment": ["Feedback comments", "Komentarz zwrotny"],
-    "name": ["Full name", "Imię i nazwisko", "Imię Nazwisko", "Pełna nazwa"],
-    "group": ["Group", "Grupa"],
-    "time": [
-        "Last modified (submission)",
-        "Ostatnia modyfikacja (przesłane zadanie)",
-        "Ostatnia modyfikacja (praca)",
-    ],
-}
-_ADVICE = "Nagłówki wskażesz opcjami --kolumna-id, --kolumna-ocena, --kolumna-maks i --kolumna-komentarz."
+_BETWEEN_STEPS = re.compile(r"\n| {3}")  # of a scale: Moodle's export turns each line break into three spaces
 _GRADE_NAMES = dict(
     zip(
         GRADES,
@@ -42,124 +22,43 @@ _GRADE_NAMES = dict(
     )
 )
 
-Row = dict[str, str]
 
-
-@dataclass
-class Worksheet:
-    sheet: Sheet
-    rows: dict[int, Row]  # the participants', by number
-    owners: dict[int, Grade] = field(default_factory=dict)
-    times: dict[str, float] = field(default_factory=dict)  # of the submissions, by the grade's key
-    warnings: list[str] = field(default_factory=list)
-
-    @property
-    def without_work(self) -> list[str]:
-        return [
-            row.get("name") or row["id"] for number, row in self.rows.items() if number not in self.owners
-        ]
-
-    def match(self, grades: list[Grade]) -> None:
-        by: dict[tuple[str, str], list[int]] = defaultdict(list)
-        for number, row in self.rows.items():
-            by["id", _participant(row)].append(number)
-            for column in ("group", "name"):
-                by[column, name_key(row.get(column, ""))].append(number)
-        for grade in sorted(grades, key=lambda each: not each.identity.moodle_id):  # Moodle's own word first
-            numbers = [number for number in self._rows_of(grade, by) if number not in self.owners]
-            if not numbers and (grade.scores or grade.identity.moodle_id):
-                self.warnings.append(
-                    f"Arkusz Moodle nie ma wiersza dla: {grade.identity.name} ({grade.identity.key})."
+def fill_worksheet(matching: Matching, cells: Cells, warnings: list[str]) -> bytes:
+    """What the instructor has changed in Moodle stays, and so does the row of a work that has no grade."""
+    sheet = matching.roll.sheet
+    for key, row in matching.roll.rows.items():
+        if not (grade := matching.owners.get(key)) or grade.status == "pending":
+            continue
+        number, name = int(row["number"]), grade.members[key]
+        if grade.points is not None:
+            if (value := _value(grade, row, sheet)) is None:
+                warnings.append(
+                    f"{name}: skala w Moodle nie ma oceny {polish_number(grade.school_grade or 0)}. Wpisz ją ręcznie."
                 )
-            for number in numbers:
-                self._give(number, grade)
-            if len(numbers) > 1 and any(
-                is_same_person(grade.signed, name) for name in grade.members.values()
-            ):
-                grade.flags.pop("identity_differs", None)
-
-    def _rows_of(self, grade: Grade, by: Mapping[tuple[str, str], list[int]]) -> list[int]:
-        identity, name = grade.identity, name_key(grade.identity.name)
-        if not identity.moodle_id:
-            if len(same := by.get(("name", name), [])) == 1 and name and same[0] not in self.owners:
-                self.warnings.append(
-                    f"{identity.name}: pracę spoza Moodle dopasowano do arkusza po nazwisku."
+            elif cells.may_replace(f"moodle/{key}/grade", row["grade"], value):
+                sheet.put(number, "grade", value)
+            else:
+                warnings.append(
+                    f"{name}: w Moodle jest ocena {row['grade']}, a tutaj {value}. Wiersz został bez zmian."
                 )
-                return same
-            return []
-        # In a group's folder, the number is the group's. As a participant's, it would be a stranger's.
-        if name and (members := by.get(("group", name))):
-            return members
-        numbered = by.get(("id", identity.moodle_id), [])
-        return [
-            n
-            for n in numbered
-            if identity.is_blind or is_same_person(self.rows[n].get("name", ""), identity.name)
-        ]
-
-    def _give(self, number: int, grade: Grade) -> None:
-        row = self.rows[number]
-        self.owners[number] = grade
-        grade.members[_participant(row)] = row.get("name") or grade.identity.name
-        if grade.found.origin.is_from_lms and (sent_at := read_moment(row.get("time"))):
-            self.times[grade.identity.key] = sent_at
-
-    def fill(self, cells: Cells) -> bytes:
-        """What the instructor has changed in Moodle stays, and so does an ungraded student's grade."""
-        for number, grade in self.owners.items():
-            row = self.rows[number]
-            place, name = f"moodle/{_participant(row)}", grade.members[_participant(row)]
-            if grade.points is not None:
-                if (value := self._value(grade, row)) is None:
-                    self.warnings.append(
-                        f"{name}: skala w Moodle nie ma oceny {polish_number(grade.school_grade or 0)}. Wpisz ją ręcznie."
-                    )
-                elif cells.may_replace(f"{place}/grade", row["grade"], value):
-                    self.sheet.put(number, "grade", value)
-                else:
-                    self.warnings.append(
-                        f"{name}: w Moodle jest ocena {row['grade']}, a tutaj {value}. Wiersz został bez zmian."
-                    )
-                    continue
-            if "comment" in row and (grade.points is not None or grade.comment):
-                text, is_changed = cells.merged(f"{place}/comment", row["comment"], comment_for(grade))
-                self.sheet.put(number, "comment", text)
-                if is_changed:
-                    self.warnings.append(
-                        f"{name}: komentarz zmieniono w Moodle. Zmianę zachowano; sprawdź, czy pasuje do punktów."
-                    )
-        return encode_csv(self.sheet.rows, self.sheet.separator)
-
-    def _value(self, grade: Grade, row: Row) -> str | None:
-        if not (maximum := parse_number(row.get("maximum", ""))):
-            return _on_scale(grade.school_grade or 0, row["scale"].splitlines())
-        is_polish = (
-            self.sheet.rows[self.sheet.header_at][self.sheet.columns["grade"]].strip().casefold() == "ocena"
-        )
-        has_comma = "," in row["maximum"] or (is_polish and "." not in row["maximum"])
-        value = f"{min(1, max(0, (grade.points or 0) / grade.max_points)) * maximum:.2f}"
-        return value.replace(".", ",") if has_comma else value
+                continue
+        if "comment" in row and (grade.points is not None or grade.comment):
+            text, is_changed = cells.merged(f"moodle/{key}/comment", row["comment"], comment_for(grade))
+            sheet.put(number, "comment", text)
+            if is_changed:
+                warnings.append(
+                    f"{name}: komentarz zmieniono w Moodle. Zmianę zachowano; sprawdź, czy pasuje do punktów."
+                )
+    return encode_csv(sheet.rows, sheet.separator)
 
 
-def read_worksheet(path: Path, named: Mapping[str, str]) -> Worksheet:
-    headings = _HEADINGS | {key: [heading] for key, heading in named.items()}
-    # A site can switch columns off, but one that the instructor names has to be there.
-    required = {key: headings.pop(key) for key in dict.fromkeys(("id", "grade", *named))}
-    sheet = read_sheet(path, required, headings, _ADVICE)
-    if not sheet.columns.keys() & {"maximum", "scale"}:
-        raise DocAssistError(f"W pliku {path.name} nie ma kolumny „Maksymalna ocena” ani „Skala”. {_ADVICE}")
-    rows = {number: row for number, row in sheet.records() if _participant(row)}
-    for number, row in rows.items():
-        if (parse_number(row.get("maximum", "")) or 0) <= 0 and not row.get("scale"):
-            raise sheet.error(
-                number,
-                f"ocena maksymalna „{row.get('maximum', '')}” nie jest liczbą dodatnią. Ustaw w zadaniu punkty albo skalę",
-            )
-    return Worksheet(sheet, rows)
-
-
-def _participant(row: Row) -> str:
-    return digits[1] if (digits := re.search(r"(?<!\d)(\d+)$", row["id"])) else ""
+def _value(grade: Grade, row: Row, sheet: Sheet) -> str | None:
+    if not (maximum := parse_number(row.get("maximum", ""))):
+        return _on_scale(grade.school_grade or 0, _BETWEEN_STEPS.split(row["scale"]))
+    is_polish = sheet.rows[sheet.header_at][sheet.columns["grade"]].strip().casefold() == "ocena"
+    has_comma = "," in row["maximum"] or (is_polish and "." not in row["maximum"])
+    value = f"{min(1, max(0, (grade.points or 0) / grade.max_points)) * maximum:.2f}"
+    return value.replace(".", ",") if has_comma else value
 
 
 def _on_scale(grade: float, listed: list[str]) -> str | None:

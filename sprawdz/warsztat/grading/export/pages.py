@@ -4,78 +4,94 @@ import io
 import re
 import zipfile
 from collections import Counter, defaultdict
+from dataclasses import dataclass
 from pathlib import Path
 
-from docassist.files import write_atomically, writing
+from docassist.files import digest, write_atomically, writing
 from docassist.shapes import Json
+from docassist.text import slug
 from warsztat.course.description import MAIN_STAGE, STAGES
 from warsztat.course.diagnoses import model_reviews
-from warsztat.display.html import Html, render
-from warsztat.grading.scoring.grade import FLAG_NAMES, Grade, signed
-from warsztat.grading.store.register import file_stem
+from warsztat.display.html import Html, render, render_in_parts
+from warsztat.grading.grade import FLAG_NAMES, Grade, signed
+from warsztat.grading.scoring.graded_class import ScoredClass
+from warsztat.grading.store.database import transaction
 from warsztat.tables.sheets import polish_number
 
 FEEDBACK = "informacje_zwrotne"
-PROPOSAL = "Punkty automatyczne to propozycja. Trafność obserwacji, wniosków i raportu ocenia prowadzący."
 _CHARTED_CHECKS = 10
 _SHOWN_PARTNERS = 3
 _SHARED = {
     "number": polish_number,
     "signed": signed,
-    "proposal": PROPOSAL,
     "flag_names": FLAG_NAMES,
-    "html": Html,
 }
 
 
+@dataclass(frozen=True)
+class DetailsReader:
+    """A work's HTML is large, so each is read when it is needed."""
+
+    folder: Path
+
+    def __call__(self, grade: Grade) -> Html:
+        with transaction(self.folder, writes=False) as store:
+            return Html(store.details.get(grade.attempt_id or "", ""))
+
+
 def feedback_path(grade: Grade) -> str:
-    return f"{FEEDBACK}/{file_stem(grade.identity)}.html"
+    return f"{FEEDBACK}/{slug(grade.identity.name, 40)}_{digest(grade.identity.key)[:6]}.html"
 
 
-def write_feedback(folder: Path, grades: list[Grade]) -> list[str]:
-    """Returns a warning if some pages could not go into the ZIP."""
+def write_feedback(folder: Path, scored: ScoredClass, details: DetailsReader) -> list[str]:
+    """Returns a warning if some pages could not go into the ZIP. A work that waits gets a page with no points."""
     with writing(folder / FEEDBACK):
         (folder / FEEDBACK).mkdir(exist_ok=True)
     packed, unplaced = io.BytesIO(), []
-    with zipfile.ZipFile(packed, "w") as archive:
-        for grade in grades:
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for grade in scored.grades:
             path = folder / feedback_path(grade)
             page = old = path.read_bytes() if path.exists() else b""
-            # Release 1.0's page holds details that we no longer have.
-            if not (old and grade.found.released_scores):
-                page = render("grading/templates/feedback.html", grade=grade, **_SHARED).encode("utf-8")
+            if not (old and grade.standing and not grade.work and grade.points == grade.standing.points):
+                page = render(
+                    "grading/templates/feedback.html", grade=grade, details=details, **_SHARED
+                ).encode("utf-8")
             if page != old:
                 write_atomically(path, page, durable=False)
-            for participant, name in (recipients := _recipients(grade)).items():
+            if grade.status == "pending":
+                continue
+            for number, name in (recipients := _recipients(grade, scored)).items():
                 # Moodle splits this name at its underscores.
                 own = re.sub(r'[_/\\:*?"<>|]', " ", name).strip(" .") or "student"
-                archive.writestr(f"{own}_{participant}_assignsubmission_file_/informacja_zwrotna.html", page)
-            unplaced += [grade.identity.name] if grade.identity.moodle_id and not recipients else []
+                archive.writestr(f"{own}_{number}_assignsubmission_file_/informacja_zwrotna.html", page)
+            unplaced += [grade.identity.name] * (
+                not recipients and bool(grade.members or grade.identity.origin == "moodle")
+            )
         if archive.namelist() or (folder / f"{FEEDBACK}.zip").exists():
             archive.close()
             write_atomically(folder / f"{FEEDBACK}.zip", packed.getvalue(), durable=False)
     warning = f"W pliku {FEEDBACK}.zip nie ma stron dla: {', '.join(unplaced)}. "
-    warning += "To mogą być grupy; podaj aktualny arkusz w opcji --moodle."
+    warning += "Moodle przyjmuje je tylko pod numerem grupy, a te prace go nie mają. Wyślij je osobno."
     return [warning] if unplaced else []
 
 
-def _recipients(grade: Grade) -> dict[str, str]:
-    """Without the worksheet, a folder's number is trusted only where the work is signed with the folder's name."""
-    identity = grade.identity
-    is_own = identity.is_blind or (grade.signed and "identity_differs" not in grade.flags)
-    return grade.members or ({identity.moodle_id: identity.name} if identity.moodle_id and is_own else {})
+def _recipients(grade: Grade, scored: ScoredClass) -> dict[str, str]:
+    """Feedback goes back under the number that the work came with: in an assignment for groups, the group's."""
+    if number := grade.identity.moodle_id:
+        return {number: grade.identity.name}
+    return grade.members if scored.worksheet and "group" not in scored.worksheet.roll.sheet.columns else {}
 
 
 def wrong_diagnoses(grades: list[Grade]) -> list[Json]:
     """For each case and each kind of puzzle that somebody got wrong: how many, and what they said. The worst first."""
     said: dict[tuple[str, str], list[str]] = defaultdict(list)  # an empty text for a right answer
-    for work in (grade.found.work for grade in grades if grade.found.work):
-        for case, answer in work.answers.items():
+    for grade in grades:
+        for case, answer in grade.answers.items():
             if answer.diagnosis and answer.is_diagnosis_right is not None and case in model_reviews():
                 said[case, model_reviews()[case].diagnoza[0]].append(
                     "" if answer.is_diagnosis_right else answer.diagnosis
                 )
-        for puzzle in (puzzle for puzzle in work.puzzles or [] if puzzle.given):
+        for puzzle in (puzzle for puzzle in grade.puzzles if puzzle.given):
             said["zagadki", puzzle.expected].append("" if puzzle.given == puzzle.expected else puzzle.given)
     rows = [
         {
@@ -96,19 +112,31 @@ def _side_by_side(grade: Grade, by_key: dict[str, Grade], suspicions: Json) -> l
     return [{"other": by_key[key], "functions": names} for key, names in partners]
 
 
-def student_page(grade: Grade, grades: list[Grade], suspicions: Json) -> Html:
+def student_page(
+    grade: Grade, grades: list[Grade], suspicions: Json, details: DetailsReader, *, hides_names: bool
+) -> Html:
     """The instructor's view of one student."""
     pairs = _side_by_side(grade, {each.identity.key: each for each in grades}, suspicions)
-    return render("grading/templates/one_student.html", grade=grade, pairs=pairs, **_SHARED)
+    return render(
+        "grading/templates/one_student.html",
+        grade=grade,
+        pairs=pairs,
+        details=details,
+        hides_names=hides_names,
+        **_SHARED,
+    )
 
 
-def class_page(grades: list[Grade], suspicions: Json, **about: object) -> Html:
+def write_class_page(
+    path: Path, grades: list[Grade], suspicions: Json, details: DetailsReader, **about: object
+) -> None:
     failed = Counter(
         f"{stage}: {c.title}" for g in grades for stage, checks in g.failures.items() for c in checks
     )
     by_key = {grade.identity.key: grade for grade in grades}
-    return render(
+    parts = render_in_parts(
         "grading/templates/class.html",
+        details=details,
         main_stage=STAGES[MAIN_STAGE].name,
         most_failed=failed.most_common(_CHARTED_CHECKS),
         mistakes=wrong_diagnoses(grades),
@@ -117,3 +145,4 @@ def class_page(grades: list[Grade], suspicions: Json, **about: object) -> Html:
         **_SHARED,
         **about,
     )
+    write_atomically(path, (part.encode("utf-8", "replace") for part in parts), durable=False)

@@ -3,8 +3,8 @@
 import io
 import re
 
-from warsztat.grading.scoring.grade import FLAG_NAMES, Grade
-from warsztat.grading.scoring.rubric import CRITERIA, Rubric
+from warsztat.grading.grade import FLAG_NAMES, STATUS_NAMES, Grade
+from warsztat.grading.store.rubric import CRITERIA, Rubric
 from warsztat.tables.sheets import as_text, encode_csv, polish_number
 
 Cell = str | float | None
@@ -16,16 +16,17 @@ _MAX_CELL_LENGTH = 32_000
 def class_rows(grades: list[Grade], rubric: Rubric, missing: list[str]) -> list[list[Cell]]:
     criteria = [CRITERIA[name] for name in rubric.points]
     header = ["Student", "Status", "Punkty", "Maksimum", *criteria, "Korekta", "Komentarz", "Uwagi", "Klucz"]
-    rows: list[list[Cell]] = [[*header, "Nazwisko w pracy", "Oceniona próba", "Oznaczenia", "Kary", "Ocena"]]
+    rows: list[list[Cell]] = [
+        [*header, "Nazwisko w pracy", "Oceniona próba", "Oznaczenia", "Kary", "Ocena", "Punkty automatyczne"]
+    ]
     for grade in grades:
         points = {score.criterion: score.points for score in (*grade.scores, *grade.changes)}
         remarks = " | ".join(f"{FLAG_NAMES[code]}: {text}" for code, text in grade.flags.items())
-        status = "nieoceniona" if grade.points is None else "oceniona"
         penalties = round(points.get("obowiazkowe", 0) + points.get("spoznienie", 0), 2) or None
         rows.append(
             [
                 grade.identity.name,
-                status,
+                STATUS_NAMES[grade.status],
                 grade.points,
                 grade.max_points,
                 *map(points.get, rubric.points),
@@ -38,6 +39,7 @@ def class_rows(grades: list[Grade], rubric: Rubric, missing: list[str]) -> list[
                 points.get("oznaczenia"),
                 penalties,
                 grade.school_grade,
+                grade.automatic_points,
             ]
         )
     return rows + [[name, "brak pracy", *[None] * (len(rows[0]) - 2)] for name in missing]

@@ -1,64 +1,75 @@
-"""Which of a student's attempts counts."""
+"""A run as it was sent: which work it is, when its student says it was sent, and how it ranks among their others."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
 
 from docassist.errors import DocAssistError
+from docassist.files import digest, text_digest
+from docassist.shapes import Json
 from warsztat import formats
-from warsztat.grading.intake.people import Attempt
+from warsztat.grading.intake.discovery import FoundRun
 from warsztat.handin import reviews
 from warsztat.handin.submission import Submission
 from warsztat.runs import store
 
 
 @dataclass(frozen=True)
-class OpenedAttempt:
-    attempt: Attempt
-    saved: Submission
+class SentRun:
+    found: FoundRun
+    manifest: store.Manifest
+    signed: str  # the name inside the submission; empty if it was left at its placeholder
+    made_as: str
+    version: int  # in Teams
+    saved_at: float
+    sent_at: float  # by the student's clock; 0 if nothing tells
+    files_digest: str
+    work_digest: str  # the same when the same work is saved or packed again
+
+    @classmethod
+    def read(
+        cls,
+        found: FoundRun,
+        manifest: store.Manifest,
+        signed: str,
+        made_as: str,
+        version: int,
+        packed_at: object,
+    ) -> "SentRun":
+        texts: list[Json] = []
+        for name, stored in ((reviews.REVIEWS, formats.REVIEWS), (reviews.REPORT, formats.REPORT)):
+            with suppress(DocAssistError):
+                texts.append(stored.read(found.folder / name))
+        saved_at = max((_time(each.pop("saved_at", "")) for each in texts), default=0)
+        files = {path.name: text_digest(path.read_bytes()) for path in sorted(found.folder.iterdir())}
+        code = [files.get(name) for name in (store.CODE, store.EXTRAS_CODE, store.RESULTS, store.CHUNKS)]
+        work = digest(str([signed, manifest.model_dump(exclude={"student"}), texts, code]))
+        sent_at = max(_time(packed_at), saved_at)
+        return cls(found, manifest, signed, made_as, version, saved_at, sent_at, digest(str(files)), work)
 
     @property
-    def run(self) -> store.Run:
-        return self.saved.run
+    def path(self) -> str:
+        return "/".join(self.found.place)
 
-    @cached_property
-    def rank(self) -> list[float]:
+    def rank(self, saved: Submission) -> list[float]:
         """Complete first; among those a checkpoint run before an extra one on a model; then the latest."""
-        manifest = self.run.manifest
-        effort = [not self.saved.problems, bool(self.saved.reviews), not self.run.problems]
-        return [
-            *effort,
-            manifest.mode == "checkpoint",
-            _time(manifest.started_at),
-            self.saved_at,
-            self.attempt.version,
+        effort = [
+            not saved.problems,
+            bool(saved.reviews),
+            not saved.run.problems,
+            self.manifest.mode == "checkpoint",
         ]
-
-    @cached_property
-    def saved_at(self) -> float:
-        return max(_time(_saved_at(self.run, name)) for name in (reviews.REVIEWS, reviews.REPORT))
-
-    @property
-    def sent_at(self) -> float:
-        """By the student's clock; 0 if nothing tells."""
-        return max(_time(self.attempt.packed_at), self.saved_at)
-
-
-def is_another(one: OpenedAttempt, chosen: OpenedAttempt) -> bool:
-    """A run's folder and the ZIP made from it are one attempt."""
-    outer, inner = sorted((one.attempt.found.place, chosen.attempt.found.place), key=len)
-    return inner[:-1] != outer or one.rank != chosen.rank
-
-
-def _saved_at(run: store.Run, name: str) -> object:
-    try:
-        return formats.REVIEWS.read(run.folder / name).get("saved_at")
-    except DocAssistError:
-        return None
+        return [
+            *map(float, effort),
+            _time(self.manifest.started_at),
+            self.saved_at,
+            self.version,
+            self.sent_at,
+        ]
 
 
 def _time(text: object) -> float:
     try:
-        return datetime.fromisoformat(str(text)).timestamp()
+        return min(max(datetime.fromisoformat(str(text)).timestamp(), 0), 2**33)
     except (ValueError, OverflowError, OSError):
         return 0

@@ -9,8 +9,8 @@ from warsztat.checks.registry import checks_of
 from warsztat.course.cases import REPORT_KEY
 from warsztat.course.description import LABELS
 from warsztat.display.html import render
-from warsztat.grading.intake.attempts import OpenedAttempt, is_another
 from warsztat.grading.store.facts import StageOutcome
+from warsztat.handin.submission import Submission
 from warsztat.runs.store import Run
 from warsztat.runs.summary import provenance, summary_row
 from warsztat.student.extras import EXTRAS_TEMPLATE
@@ -30,18 +30,17 @@ def brief_results(run: Run) -> dict[str, Row]:
 
 
 def render_details(
-    chosen: OpenedAttempt, others: list[OpenedAttempt], files: list[bytes], stages: Mapping[int, StageOutcome]
+    chosen: Submission, others: list[Run], files: list[bytes], stages: Mapping[int, StageOutcome]
 ) -> str:
     """Nothing in it depends on the rubric, so it is made once and stored."""
-    live = (each.run for each in others if each.run.manifest.mode in LIVE_MODES and is_another(each, chosen))
-    extra = next(live, None)
+    extra = next((run for run in others if run.manifest.mode in LIVE_MODES), None)
     return str(
         render(
             "grading/templates/details.html",
             rows=brief_results(chosen.run),
             extra_rows=brief_results(extra) if extra else {},
-            answers=chosen.saved.answers,
-            report=chosen.saved.report,
+            answers=chosen.answers,
+            report=chosen.report,
             report_key=REPORT_KEY,
             stages={f"R{n}": (each, len(checks_of(n))) for n, each in stages.items()},
             labels=LABELS,

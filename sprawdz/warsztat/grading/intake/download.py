@@ -1,8 +1,9 @@
-"""Examining a download: every submission that is new or changed, in as many sandboxes as there are workers."""
+"""Examining a download: every attempt that is new to the class, in as many sandboxes as there are workers."""
 
 import tempfile
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -14,71 +15,56 @@ from docassist.runtime import Runtime
 from warsztat import paths
 from warsztat.course.material import MATERIAL
 from warsztat.display.progress import progress_bar
-from warsztat.grading.intake.discovery import Discovery
-from warsztat.grading.intake.inspection import Inspector, known_checkpoints
-from warsztat.grading.intake.people import Person, gather
+from warsztat.grading.intake.discovery import Discovery, Skipped
+from warsztat.grading.intake.inspection import Delivery, Inspector, known_checkpoints
+from warsztat.grading.intake.senders import Sender, gather
 from warsztat.grading.isolation.pool import SandboxPool
 from warsztat.grading.isolation.reports import Examination
 from warsztat.grading.isolation.supervision import examine
-from warsztat.grading.keys import KEYS
-from warsztat.grading.store.facts import Findings
-from warsztat.grading.store.register import Register
 from warsztat.runs.manifest import fingerprints
 from warsztat.student.loader import TEMPLATE_FILE
 
 
-def examine_download(source: Path, register: Register, sandboxes: SandboxPool, workers: int) -> list[str]:
-    """Adds the findings to the register, and returns the keys of the students whose earlier work they replaced."""
+@dataclass
+class Download:
+    name: str
+    deliveries: list[Delivery]
+    skipped: list[Skipped]
+    isolation: str | None  # None if no code had to run
+
+
+def examine_download(
+    source: Path, output: Path, examined: Mapping[str, set[str]], sandboxes: SandboxPool, workers: int
+) -> Download:
+    """`examined` has, for each grader's digest, the works that the class has from it."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         discovery = Discovery(Path(scratch))
-        discovery.search(source, leave_out=register.folder)
-        people = gather(discovery)
-        if not people and not discovery.skipped:
+        discovery.search(source, leave_out=output)
+        if not (senders := gather(discovery)) and not discovery.skipped:
             raise DocAssistError(f"W {source} nie ma żadnych plików. Wskaż prace pobrane z platformy.")
-        from_platform = {person.identity.key for person in people if person.identity.moodle_id}
-        register.recognise(people)
-        grader, before = _grader_digest(), dict(register.students)
-        known = {key: found.origin.digest for key, found in before.items()}
-        digests = {person.identity.key: _digest(person, grader) for person in people}
-        new = [person for person in people if known.get(key := person.identity.key) != digests[key]]
-        if new:
-            register.state.isolation = sandboxes.isolation
-            for found in _examine_all(new, sandboxes, workers):
-                key = found.identity.key
-                found.origin.source, found.origin.is_from_lms = source.name, key in from_platform
-                # A missing package may be installed since.
-                found.origin.digest = digests[key] if found.work else ""
-                register.add(found)
-    register.forget_unreadable(source.name, set(digests))
-    register.state.skipped[source.name] = discovery.skipped
-    return [
-        key
-        for key, old in before.items()
-        if old.work and key in digests and register.students[key].origin.rank != old.origin.rank
-    ]
+        grader = _grader_digest()
+        known = examined.get(grader, set())
+        if new := sum(any(run.work_digest not in known for run in each.runs) for each in senders):
+            sandboxes.grow_to(min(workers, new))
+        deliveries = _examine_all(senders, grader, known, sandboxes, workers)
+    has_run = any(each.examined for each in deliveries)
+    return Download(source.name, deliveries, discovery.skipped, sandboxes.isolation if has_run else None)
 
 
 def _grader_digest() -> str:
-    """Of all that an examination depends on. A rubric is no part of it."""
+    """Of all that an examination depends on. A rubric and the puzzles' keys are no part of it."""
     sources = [*(paths.WORKBOOK / "kod/docassist").rglob("*"), *(paths.WORKBOOK / "sprawdz").rglob("*")]
     files = [TEMPLATE_FILE, *(path for path in sources if path.suffix in (".py", ".html"))]
     files += [paths.DATA / f"{name}.toml" for name in ("kurs", "scenariusze", "omowienia")]
-    for folder in (paths.DOCUMENTS, paths.CHECKPOINTS, paths.DATA / "sprawdzenia", MATERIAL, KEYS):
+    for folder in (paths.DOCUMENTS, paths.CHECKPOINTS, paths.DATA / "sprawdzenia", MATERIAL):
         files += folder.rglob("*")
     return digest(b"".join(path.read_bytes() for path in sorted(files) if path.is_file()))
 
 
-def _digest(person: Person, grader: str) -> str:
-    files = [path for attempt in person.attempts for path in sorted(attempt.found.folder.iterdir())]
-    places = [each.path for each in person.attempts] + [each.path for each in person.skipped]
-    return digest(
-        b"".join([str([grader, places]).encode("utf-8", "replace"), *(path.read_bytes() for path in files)])
-    )
-
-
-def _examine_all(people: list[Person], sandboxes: SandboxPool, workers: int) -> list[Findings]:
+def _examine_all(
+    senders: list[Sender], grader: str, known: set[str], sandboxes: SandboxPool, workers: int
+) -> list[Delivery]:
     """Threads mostly wait here; the students' code runs in each sandbox's own process."""
-    sandboxes.grow_to(min(workers, len(people)))
 
     def examine_code(code: bytes, **options: Any) -> Examination:
         with sandboxes.borrowed() as sandbox:
@@ -88,22 +74,23 @@ def _examine_all(people: list[Person], sandboxes: SandboxPool, workers: int) -> 
                 sandbox.close()
                 return examine(sandbox, code, **options)
 
-    findings: list[Findings] = []
+    deliveries: list[Delivery] = []
     threads = ThreadPoolExecutor(2 * workers)  # the others read and conclude while all sandboxes are busy
     try:
-        inspector = Inspector(fingerprints(Runtime(str(TEMPLATE_FILE))), known_checkpoints(), examine_code)
+        ours = fingerprints(Runtime(str(TEMPLATE_FILE)))
+        inspector = Inspector(grader, known, ours, known_checkpoints(), examine_code)
         with progress_bar("Ocenianie") as progress:
-            under_way = threads.map(inspector.examine, people)
+            under_way = threads.map(inspector.inspect, senders)
             import_module("openpyxl")  # slow, and afterwards nothing else could run beside it
-            for found in under_way:
-                findings.append(found)
-                progress(len(findings), len(people), "prace")
+            for delivery in under_way:
+                deliveries.append(delivery)
+                progress(len(deliveries), len(senders), "prace")
             # A time-out costs points only if it happens again with the computer to itself.
             patient = replace(inspector, examine_code=partial(examine_code, second_try=True))
-            slow = [place for place, found in enumerate(findings) if found.timed_out]
+            slow = [place for place, delivery in enumerate(deliveries) if delivery.timed_out]
             for done, place in enumerate(slow):
                 progress(done, len(slow), "powtórka prac, które przekroczyły czas")
-                findings[place] = patient.examine(people[place])
+                deliveries[place] = patient.inspect(senders[place])
     finally:
         threads.shutdown(cancel_futures=True)
-    return findings
+    return deliveries

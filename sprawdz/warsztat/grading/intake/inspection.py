@@ -1,26 +1,33 @@
-"""Examining one student's submission: what is true of it, before any points."""
+"""Examining what one sender sent: what is true of it, before any points."""
 
-from collections.abc import Callable, Mapping
+import zlib
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from docassist.errors import DocAssistError
 from docassist.files import text_digest
 from docassist.models.checkpoint import read_checkpoint
 from warsztat import paths
 from warsztat.course.description import EXERCISES, MAIN_STAGE
-from warsztat.course.puzzles import PUZZLES_EACH
-from warsztat.grading.intake.attempts import OpenedAttempt, is_another
+from warsztat.grading.intake.attempts import SentRun
 from warsztat.grading.intake.details import brief_results, render_details
-from warsztat.grading.intake.people import Attempt, Person, name_key, shown_name
+from warsztat.grading.intake.senders import Sender
 from warsztat.grading.isolation.inside import LOAD, ending
 from warsztat.grading.isolation.reports import Examination
-from warsztat.grading.keys import read_key
 from warsztat.grading.scoring.similar_code import functions_in
-from warsztat.grading.store.facts import Findings, SolvedPuzzle, StageOutcome, Work
+from warsztat.grading.store.facts import Attempt, StageOutcome, Work
 from warsztat.handin.submission import Submission, read_submission
 from warsztat.runs import store
 from warsztat.runs.texts import DIAGNOSIS, POINTER, is_same_person
+
+
+@dataclass
+class Delivery:
+    sender: Sender
+    ranks: list[list[float]] = field(default_factory=list)  # of its runs
+    examined: dict[str, tuple[Attempt, bytes]] = field(default_factory=dict)  # by work; with compressed HTML
+    timed_out: bool = False
 
 
 @dataclass(frozen=True)
@@ -43,39 +50,58 @@ def known_checkpoints() -> list[KnownCheckpoint]:
 
 @dataclass(frozen=True)
 class Inspector:
+    grader: str  # a digest
+    known: Collection[str]  # works that this grader has examined before
     fingerprints: Mapping[str, str | None]
     checkpoints: list[KnownCheckpoint]
     examine_code: Callable[..., Examination]  # `supervision.examine` with a sandbox
 
-    def examine(self, person: Person) -> Findings:
-        found = Findings(person.identity)
-        if not person.attempts:
-            found.flags["not_graded"] = " ".join(f"{each.path}: {each.cause}." for each in person.skipped)
-            return found
-        if unreadable := [f"{each.path}: {each.cause}." for each in person.skipped if each.is_attempt]:
-            found.flags["unreadable_attempt"] = f"Nie oceniono: {' '.join(unreadable)}"
+    def inspect(self, sender: Sender) -> Delivery:
+        """Examines the best ranked run, and each complete one that could count in its place."""
+        delivery, opened = Delivery(sender), [(sent, _opened(sent)) for sent in sender.runs]
+        delivery.ranks = [sent.rank(saved) for sent, saved in opened]
+        best = max(delivery.ranks, default=[])
+        for (sent, saved), rank in zip(opened, delivery.ranks, strict=True):
+            is_rival = rank == best or all(rank[:4])
+            if is_rival and sent.work_digest not in self.known and sent.work_digest not in delivery.examined:
+                others = [other.run for each, other in opened if each.work_digest != sent.work_digest]
+                delivery.examined[sent.work_digest] = self._examine(delivery, sent, saved, others)
+        return delivery
+
+    def _examine(
+        self, delivery: Delivery, sent: SentRun, saved: Submission, others: list[store.Run]
+    ) -> tuple[Attempt, bytes]:
+        found, details = (
+            Attempt(sent.signed, sent.made_as, sent.manifest.run_id, sent.manifest.workbook_id),
+            "",
+        )
+        if saved.problems:
+            found.flags["incomplete"] = " ".join(saved.problems)
+        if not is_same_person(sent.made_as, sent.signed):
+            found.flags["made_by_another"] = (
+                f"Próbę wykonano jako: {sent.made_as}. Podpisano ją: {sent.signed}."
+            )
         try:
-            self._examine_attempts(found, person.attempts)
+            details = self._find_work(delivery, found, saved, others)
+            found.examined_by = self.grader  # not after a failure: a missing package may be installed later
         except DocAssistError as error:
             found.flags["not_graded"] = str(error)
         except Exception as error:  # files of any shape arrive here, and one must not stop the class
             found.flags["not_graded"] = f"Błąd oceniania ({error!r}). Oceń tę pracę ręcznie."
-        return found
+        return found, zlib.compress(details.encode("utf-8"), 1)
 
-    def _examine_attempts(self, found: Findings, attempts: list[Attempt]) -> None:
-        opened = [
-            OpenedAttempt(each, read_submission(store.open_run(each.found.folder))) for each in attempts
-        ]
-        chosen, *others = sorted(opened, key=lambda each: each.rank, reverse=True)
-        run = chosen.run
-        _describe_attempt(found, chosen, others)
+    def _find_work(
+        self, delivery: Delivery, found: Attempt, saved: Submission, others: list[store.Run]
+    ) -> str:
+        """Returns the work as HTML."""
+        run = saved.run
+        if not saved.answers:
+            raise DocAssistError("Nie udało się odczytać ocen ani raportu. Oceń tę pracę ręcznie.")
         if not (run.folder / store.CODE).is_file():
             raise DocAssistError(f"W pracy brakuje pliku {store.CODE}. Poproś o ponowne spakowanie próby.")
-        puzzles = _mark_puzzles(chosen.saved)
-
         code, checkpoint = (run.folder / store.CODE).read_bytes(), self._checkpoint_for(run.manifest)
         examination = self.examine_code(code, scenarios=checkpoint.file_name if checkpoint else None)
-        found.timed_out = examination.timed_out
+        delivery.timed_out |= examination.timed_out
         if need := examination.missing_from_surroundings(
             ran_at_home=not run.problems, passed_at_home=bool(run.manifest.check_passed)
         ):
@@ -87,26 +113,29 @@ class Inspector:
             found.flags["code_does_not_load"] = str(crash)
         found.flags |= self._compare(run, examination, checkpoint)
 
-        files = [(code, examination), *self._examine_extras(found, run)]
-        stages = {}
+        files = [(code, examination), *self._examine_extras(delivery, found, run)]
+        stages, functions = {}, dict[str, str]()
         for source, examined in files:
             for number, checks in examined.stages.items():
                 failures = [each for each in checks if not each.passed]
                 stages[number] = StageOutcome(len(checks) - len(failures), failures)
             own = [name for n in examined.stages if n != MAIN_STAGE for name in EXERCISES[n].functions]
-            found.functions |= functions_in(source, own)
-        found.details = render_details(chosen, others, [source for source, _ in files], stages)
-        answers = chosen.saved.answers
-        found.work = Work(
-            stages, run.problems, answers, brief_results(run), run.manifest.asks_diagnoses, puzzles
-        )
+            functions |= functions_in(source, own)
+        details = render_details(saved, others, [source for source, _ in files], stages)
+        given = run.manifest.puzzles
+        typed = [saved.puzzles.get(name, {}) for name in (given.names if given else [])]
+        solved = [(answer.get(DIAGNOSIS, ""), answer.get(POINTER, "")) for answer in typed]
+        found.work = Work(stages, run.problems, saved.answers, brief_results(run), given, solved, functions)
+        return details
 
-    def _examine_extras(self, found: Findings, run: store.Run) -> list[tuple[bytes, Examination]]:
+    def _examine_extras(
+        self, delivery: Delivery, found: Attempt, run: store.Run
+    ) -> list[tuple[bytes, Examination]]:
         """Apart from the main file, so that nothing in it can cost the main stage a point."""
         if not (path := run.folder / store.EXTRAS_CODE).is_file():
             return []
         examination = self.examine_code(code := path.read_bytes(), is_extras=True)
-        found.timed_out |= examination.timed_out
+        delivery.timed_out |= examination.timed_out
         if crash := examination.crash(LOAD):
             found.flags["extras_do_not_load"] = f"Plik {store.EXTRAS_CODE}: {crash}"
         return [(code, examination)]
@@ -147,44 +176,9 @@ class Inspector:
         return {"results_not_reproduced": f"Oddany kod nie daje oddanych wyników: {differing}."}
 
 
-def _mark_puzzles(saved: Submission) -> list[SolvedPuzzle] | None:
-    if (given := saved.run.manifest.puzzles) is None:
-        return None
-    if not any(answer[DIAGNOSIS] for answer in saved.puzzles.values()):
-        return []
-    key = dict(enumerate(read_key(given.bank).solutions))
-    if len(key.keys() & given.numbers) != PUZZLES_EACH or len(given.numbers) != PUZZLES_EACH:
-        raise DocAssistError("Lista zagadek w manifeście została zmieniona. Oceń tę pracę ręcznie.")
-    return [
-        SolvedPuzzle(
-            key[number].diagnosis,
-            answer[DIAGNOSIS],
-            answer[POINTER].lower() in map(str.lower, key[number].pointers),
-        )
-        for number, answer in zip(given.numbers, saved.puzzles.values(), strict=True)
-    ]
-
-
-def _describe_attempt(found: Findings, chosen: OpenedAttempt, others: list[OpenedAttempt]) -> None:
-    manifest, origin, complete = chosen.run.manifest, found.origin, not chosen.saved.problems
-    found.attempt, found.signed = chosen.attempt.path, chosen.attempt.signed
-    origin.rank, origin.sent_at, origin.made_as = chosen.rank, chosen.sent_at, shown_name(manifest.student)
-    origin.run_id, origin.workbook_id = manifest.run_id, manifest.workbook_id
-    origin.puzzles = " ".join(sorted(manifest.puzzles.names)) if manifest.puzzles else ""
-    if not complete:
-        found.flags["incomplete"] = " ".join(chosen.saved.problems)
-    if (
-        found.signed
-        and not found.identity.is_blind
-        and name_key(found.signed) != name_key(found.identity.name)
-    ):
-        found.flags["identity_differs"] = f"Na platformie: {found.identity.name}. W pracy: {found.signed}."
-    if not is_same_person(origin.made_as, found.signed):
-        found.flags["made_by_another"] = (
-            f"Próbę wykonano jako: {origin.made_as}. Podpisano ją: {found.signed}."
-        )
-    if rest := [each.attempt.path for each in others if is_another(each, chosen)]:
-        which = "najnowszą kompletną próbę" if complete else "najpełniejszą próbę"
-        found.flags["several_attempts"] = (
-            f"Oceniono {which}: {chosen.attempt.path}. Pozostałe: {', '.join(rest)}."
-        )
+def _opened(sent: SentRun) -> Submission:
+    try:
+        return read_submission(store.open_run(sent.found.folder))
+    except Exception as error:  # as in `_examine`
+        problem = f"Błąd odczytu ({error!r})."
+        return Submission(store.Run(sent.found.folder, sent.manifest, [], [problem]), [problem])

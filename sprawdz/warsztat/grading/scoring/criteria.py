@@ -1,27 +1,24 @@
-"""Turning examined work into points by a rubric, with a reason for each loss."""
+"""Turning examined work into points by a rubric, with a reason for each loss. Prose earns points only from a person."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
-from warsztat.checks.registry import checks_of
-from warsztat.course.cases import REPORT_KEY, cases_of
-from warsztat.course.description import ALL_REPORT_FIELDS, EXTRAS, MAIN_STAGE, REVIEW_FIELDS
-from warsztat.course.diagnoses import model_reviews
-from warsztat.grading.scoring.rubric import CRITERIA, Rubric
-from warsztat.grading.store.facts import Score, Work
+from warsztat.course.description import EXTRAS, MAIN_STAGE
+from warsztat.grading.store.facts import Score, SetTasks, SolvedPuzzle, Work
+from warsztat.grading.store.rubric import CRITERIA, Rubric
 from warsztat.handin.answers import REASONING, Answer
 from warsztat.runs.texts import unfinished
 
-REPORT_QUESTIONS = {f"{REPORT_KEY}.{name}": name for name in ALL_REPORT_FIELDS}
 _POINTER_SHARE = 1 / 3  # of a puzzle; the rest is for naming the part
-_EVIDENCE_NAMES = {
+_EVIDENCE_LOSSES = {
+    "confirmed": "dowód potwierdzony",
     "contradicted": "dowód sprzeczny z wynikiem",
-    "vague": "dowód zbyt ogólny",
     "beside": "dowód omija sedno",
-    "prose": "dowód opisowy",
+    "vague": "w dowodzie nie ma niczego, co da się sprawdzić",
+    "": "brak dowodu",
 }
-_UNWRITTEN = Answer({}, dict.fromkeys((*REASONING, *ALL_REPORT_FIELDS), "niewypełnione"))
+_UNWRITTEN = Answer({})
 
 
 @dataclass(frozen=True)
@@ -32,103 +29,121 @@ class Part:
     weight: float
     credit: float  # from 0 to 1
     loss: str = ""  # why it is not 1
+    needs_reading: bool = False  # its credit counts once a person has marked the answer
+
+
+@dataclass
+class Worth:
+    """Of one answer."""
+
+    automatic: float = 0
+    proposed: float = 0  # if a person accepts it
+    most: float = 0
 
 
 @dataclass
 class Scoring:
     scores: list[Score] = field(default_factory=list)
-    by_question: dict[str, tuple[float, float]] = field(default_factory=dict)  # points, and the most possible
-    waived: list[str] = field(default_factory=list)  # criteria that the student's workbook did not have
+    automatic: float = 0
+    by_question: dict[str, Worth] = field(default_factory=dict)
+    waived: list[str] = field(default_factory=list)  # criteria that this student was not set
     failed_mandatory: list[str] = field(default_factory=list)  # titles
 
 
-def questions() -> list[str]:
-    return [*cases_of(MAIN_STAGE), *REPORT_QUESTIONS]
+@dataclass(frozen=True)
+class Scorer:
+    rubric: Rubric
+    tasks: SetTasks
+
+    def score(
+        self, work: Work, puzzles: list[SolvedPuzzle], waived: Collection[str], marked: Collection[str]
+    ) -> Scoring:
+        rubric, failures = self.rubric, work.stages[MAIN_STAGE].failures
+        failed = [each.title for each in failures if each.name in rubric.mandatory and not each.is_slip]
+        parts = {
+            name: [] if name in waived else self._parts(name, work, puzzles, is_sound=not failed)
+            for name in rubric.points
+        }
+        scoring = Scoring(waived=[name for name in parts if not parts[name]], failed_mandatory=failed)
+        scoring.by_question = {name: Worth() for name in self.tasks.questions}
+        # What was not set is left out, and the rest grows to fill the scale.
+        asked = sum(points for name, points in rubric.points.items() if parts[name])
+        for name, points in rubric.points.items():
+            most = points * rubric.max_points / asked if parts[name] else 0
+            scoring.scores.append(_add_up(name, most, parts[name], marked, scoring))
+        return scoring
+
+    def _parts(
+        self, criterion: str, work: Work, puzzles: list[SolvedPuzzle], *, is_sound: bool
+    ) -> list[Part]:
+        answers = {name: work.answers.get(name, _UNWRITTEN) for name in self.tasks.questions}
+        cases, read = self.tasks.cases, self.rubric.to_read(self.tasks)
+        match criterion:
+            case "proba":
+                return [Part("", 1, not work.run_problems, " ".join(work.run_problems))]
+            case "oceny":
+                return _prose([(case, name) for case in read if case in cases for name in REASONING], answers)
+            case "raport":
+                return _prose([(key, key.partition(".")[2]) for key in read if key not in cases], answers)
+            case "dowody":
+                return [self._evidence(case, answers[case], 1 / len(cases)) for case in cases]
+            case "diagnozy":
+                weights = _balanced(self.tasks.diagnoses).items()
+                return [
+                    _diagnosis(case, answers[case], weight, is_sound=is_sound) for case, weight in weights
+                ]
+            case "zagadki":
+                return _puzzles(puzzles)
+        if (number := int(criterion.removeprefix("r"))) == MAIN_STAGE and not is_sound:
+            return [Part("", 1, 0, "niezaliczone sprawdzenie obowiązkowe")]
+        return _stage(number, work, self.tasks.checks.get(number, 1))
+
+    def _evidence(self, case: str, answer: Answer, weight: float) -> Part:
+        credit = self.rubric.evidence_weights.get(answer.evidence, 0)
+        return Part(case, weight, credit, _EVIDENCE_LOSSES[answer.evidence])
 
 
-def score_work(work: Work, rubric: Rubric) -> Scoring:
-    failures = work.stages[MAIN_STAGE].failures
-    failed = [each.title for each in failures if each.name in rubric.mandatory and not each.is_slip]
-    parts = {name: _parts(name, work, rubric, is_sound=not failed) for name in rubric.points}
-    scoring = Scoring(waived=[name for name in parts if not parts[name]], failed_mandatory=failed)
-    # What a workbook never asked for is left out, and the rest grows to fill the scale.
-    asked = sum(points for name, points in rubric.points.items() if parts[name])
-    earned, possible = defaultdict[str, float](float), defaultdict[str, float](float)
-    for name, points in rubric.points.items():
-        most = points * rubric.max_points / asked if parts[name] else 0
-        losses = defaultdict(list)
-        for part in parts[name]:
-            earned[part.name] += most * part.weight * part.credit
-            possible[part.name] += most * part.weight
-            if part.credit < 1:
-                losses[part.loss].append(part.name)
-        reasons = [f"{loss}: {', '.join(names)}" if any(names) else loss for loss, names in losses.items()]
-        total = most * sum(part.weight * part.credit for part in parts[name])
-        reasons = reasons if parts[name] else ["tego zadania nie było w tej wersji warsztatu"]
-        scoring.scores.append(Score(name, CRITERIA[name], round(total, 2), round(most, 2), reasons))
-    scoring.by_question = {name: (earned[name], possible[name]) for name in questions()}
-    return scoring
-
-
-def _parts(criterion: str, work: Work, rubric: Rubric, *, is_sound: bool) -> list[Part]:
-    cases = {case: work.answers.get(case, _UNWRITTEN) for case in cases_of(MAIN_STAGE)}
-    match criterion:
-        case "proba":
-            return [Part("", 1, not work.run_problems, " ".join(work.run_problems))]
-        case "oceny":
-            names = REVIEW_FIELDS if rubric.version == 1 else REASONING
-            weight = 1 / (len(cases) * len(names))
-            return [
-                _written(case, answer, name, weight, rubric)
-                for case, answer in cases.items()
-                for name in names
-            ]
-        case "dowody":
-            return [_evidence(case, answer, 1 / len(cases), rubric) for case, answer in cases.items()]
-        case "raport":
-            return [
-                _written(key, work.answers.get(key, _UNWRITTEN), name, 1 / len(REPORT_QUESTIONS), rubric)
-                for key, name in REPORT_QUESTIONS.items()
-            ]
-        case "diagnozy":
-            return _diagnoses(work, cases, is_sound=is_sound)
-        case "zagadki":
-            return _puzzles(work)
-    number = int(criterion.removeprefix("r"))
-    return _stage(number, work, is_void=number == MAIN_STAGE and not is_sound)
-
-
-def _stage(number: int, work: Work, *, is_void: bool) -> list[Part]:
-    if is_void:
-        return [Part("", 1, 0, "niezaliczone sprawdzenie obowiązkowe")]
-    outcome, weight = work.stages.get(number), 1 / len(checks_of(number))
-    passed, failures = (outcome.passed, outcome.failures) if outcome else (0, [])
-    parts = [
-        Part("", passed * weight, 1),
-        *(Part("", weight, 0, f"niezaliczone: {each.title}") for each in failures),
+def _add_up(
+    criterion: str, most: float, parts: list[Part], marked: Collection[str], scoring: Scoring
+) -> Score:
+    total, automatic, losses = 0.0, 0.0, defaultdict(list)
+    for part in parts:
+        points, worth = most * part.weight * part.credit, scoring.by_question.get(part.name, Worth())
+        worth.most += most * part.weight
+        worth.proposed += points
+        if not part.needs_reading:
+            worth.automatic += points
+            automatic += points
+        if part.needs_reading and part.credit and part.name not in marked:
+            losses["czeka na ocenę prowadzącego"].append(part.name)
+            continue
+        total += points
+        if part.credit < 1:
+            losses[part.loss].append(part.name)
+    scoring.automatic += round(automatic, 2)
+    reasons = [
+        f"{loss}: {', '.join(dict.fromkeys(names))}" if any(names) else loss for loss, names in losses.items()
     ]
-    ready = len(checks_of(number)) - passed - len(failures)
+    reasons = reasons if parts else ["tego zadania nie było w tej wersji warsztatu"]
+    return Score(criterion, CRITERIA[criterion], round(total, 2), round(most, 2), reasons)
+
+
+def _stage(number: int, work: Work, checks: int) -> list[Part]:
+    outcome = work.stages.get(number)
+    passed, failures = (outcome.passed, outcome.failures) if outcome else (0, [])
+    checks = max(checks, passed + len(failures))
+    ready = checks - passed - len(failures)
     why = "nie napisano" if number in EXTRAS else "gotowa wersja zamiast własnego kodu"
-    return [*parts, Part("", ready * weight, not ready, why)]
+    return [
+        Part("", passed / checks, 1),
+        *(Part("", 1 / checks, 0, f"niezaliczone: {each.title}") for each in failures),
+        Part("", ready / checks, not ready, why),
+    ]
 
 
-def _written(question: str, answer: Answer, name: str, weight: float, rubric: Rubric) -> Part:
-    if rubric.version == 1:
-        fault = "".join(unfinished(answer.texts, [name]))
-    else:
-        fault = f"{name} ({answer.faults[name]})" if name in answer.faults else ""
-    return Part(question, weight, not fault, fault)
-
-
-def _evidence(case: str, answer: Answer, weight: float, rubric: Rubric) -> Part:
-    kind = answer.evidence
-    if not kind or unfinished(answer.texts, ["dowod"]):
-        return Part(case, weight, 0, "brak dowodu")
-    if rubric.version == 1 and kind != "contradicted":  # it asks for something true and nothing false
-        kind = "confirmed" if answer.has_true_piece else "vague"
-    elif rubric.version > 1 and answer.faults.keys() >= set(REASONING):
-        return Part(case, weight, 0, "dowód bez obserwacji i wniosku, które by coś mówiły")
-    return Part(case, weight, rubric.evidence_weights[kind], _EVIDENCE_NAMES.get(kind, "dowód potwierdzony"))
+def _prose(fields: list[tuple[str, str]], answers: Mapping[str, Answer]) -> list[Part]:
+    left = [(question, "".join(unfinished(answers[question].texts, [name]))) for question, name in fields]
+    return [Part(question, 1 / len(left), not fault, fault, needs_reading=True) for question, fault in left]
 
 
 def _balanced(expected: Mapping[str, str]) -> dict[str, float]:
@@ -137,28 +152,18 @@ def _balanced(expected: Mapping[str, str]) -> dict[str, float]:
     return {name: 1 / (len(counts) * counts[kind]) for name, kind in expected.items()}
 
 
-def _diagnoses(work: Work, cases: Mapping[str, Answer], *, is_sound: bool) -> list[Part]:
-    expected = {case: review.diagnoza[0] for case, review in model_reviews().items() if case in cases}
-    # A result with no model review is for the instructor. Until then, the puzzles say best what it deserves.
-    likely = sum(part.weight * part.credit for part in _puzzles(work)) if work.puzzles is not None else 1
-    parts = []
-    for case, weight in _balanced(expected if work.asks_diagnoses else {}).items():
-        answer = cases[case]
-        if not answer.diagnosis:
-            parts.append(Part(case, weight, 0, "brak diagnozy"))
-        elif answer.is_diagnosis_right is None:
-            parts.append(
-                Part(case, weight, round(likely, 6) * is_sound, "wynik inny niż wzorcowy, punkty wstępne")
-            )
-        else:
-            parts.append(Part(case, weight, answer.is_diagnosis_right, "zła diagnoza"))
-    return parts
+def _diagnosis(case: str, answer: Answer, weight: float, *, is_sound: bool) -> Part:
+    if not answer.diagnosis:
+        return Part(case, weight, 0, "brak diagnozy")
+    if answer.is_diagnosis_right is None:  # no model review fits this result
+        return Part(case, weight, is_sound, "wynik niesprawnego kodu", needs_reading=True)
+    return Part(case, weight, answer.is_diagnosis_right, "zła diagnoza")
 
 
-def _puzzles(work: Work) -> list[Part]:
-    if not work.puzzles:
-        return [] if work.puzzles is None else [Part("", 1, 0, "nie rozwiązano żadnej zagadki")]
-    solved = {f"nr {number}": each for number, each in enumerate(work.puzzles, 1)}
+def _puzzles(puzzles: list[SolvedPuzzle]) -> list[Part]:
+    if not any(each.given for each in puzzles):
+        return [Part("", 1, 0, "nie rozwiązano żadnej z zadanych zagadek")]
+    solved = {f"nr {number}": each for number, each in enumerate(puzzles, 1)}
     weights = _balanced({name: each.expected for name, each in solved.items()})
     parts = []
     for name, each in solved.items():

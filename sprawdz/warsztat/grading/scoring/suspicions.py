@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from operator import attrgetter
 
 from docassist.files import digest
 from docassist.shapes import Json
-from warsztat.grading.intake.people import name_key
+from warsztat.grading.grade import Grade
+from warsztat.grading.names import loose
 from warsztat.grading.scoring.copying import find_copies
-from warsztat.grading.scoring.grade import Grade
 from warsztat.grading.scoring.similar_code import find_similar
 
 _NAMED_PARTNERS = 5
@@ -16,14 +15,14 @@ _NAMED_PARTNERS = 5
 
 def flag_suspicions(grades: list[Grade], known: Json) -> Json:
     """`known` is what the last call returned; it is used again while the class has the same submissions."""
-    submissions = digest(
-        str([(each.identity.key, each.found.origin.digest, each.found.origin.rank) for each in grades])
-    )
+    submissions = digest(str([(each.identity.key, each.attempt_id, each.work is None) for each in grades]))
     if known.get("submissions") != submissions:
+        # Each member of a group has a copy of its one work.
+        leaders = {each.identity.team or each.identity.key: each for each in grades}.values()
         known = {
             "submissions": submissions,
-            "text": find_copies({each.identity.key: each.reviews for each in grades}),
-            "code": find_similar({each.identity.key: each.found.functions for each in grades}),
+            "text": find_copies({each.identity.key: each.reviews for each in leaders}),
+            "code": find_similar({each.identity.key: each.work.functions for each in leaders if each.work}),
         }
     by_key = {grade.identity.key: grade for grade in grades}
     for key, partners in known["text"].items():
@@ -34,15 +33,22 @@ def flag_suspicions(grades: list[Grade], known: Json) -> Json:
     for key, partners in known["code"].items():
         named = [f"{by_key[other].identity.name} ({', '.join(names)})" for other, names in partners.items()]
         by_key[key].flags["similar_code"] = f"Podobna budowa funkcji: {_some(named)}."
-    for grade, _ in _sharing(grades, lambda each: name_key(each.identity.name)):
+    for grade, _ in _sharing(grades, lambda each: loose(each.identity.name)):
         grade.flags["same_name"] = (
             "Inną pracę podpisano tym samym nazwiskiem. Oceniono je osobno; sprawdź, czy to dwie osoby."
         )
-    for what, trait in (("Te same zagadki", "puzzles"), ("Tę samą próbę", "run_id")):
-        for grade, others in _sharing(grades, attrgetter(f"found.origin.{trait}")):
-            own = name_key(grade.identity.name)
-            if named := [each.identity.name for each in others if name_key(each.identity.name) != own]:
-                made_as = grade.found.origin.made_as or "bez nazwiska"
+    traits: dict[str, Callable[[Grade], str]] = {
+        "Te same zagadki": lambda each: (
+            str(sorted(each.work.puzzles.names)) if each.work and each.work.puzzles else ""
+        ),
+        "Tę samą próbę": lambda each: each.found.run_id if each.found else "",
+    }
+    for what, trait in traits.items():
+        for grade, others in _sharing(grades, trait):
+            own, team = loose(grade.identity.name), grade.identity.team or None
+            strangers = (each.identity for each in others if each.identity.team != team)
+            if named := [each.name for each in strangers if loose(each.name) != own]:
+                made_as = (grade.found and grade.found.made_as) or "bez nazwiska"
                 grade.flags["shared_run"] = f"{what} ma też: {_some(named)}. Próbę wykonano jako: {made_as}."
     return known
 

@@ -1,19 +1,50 @@
-"""What examining a submission finds. It is stored, so scoring it again runs no student code."""
+"""The facts that a class keeps. Grades are a function of these alone."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
 
 from warsztat.checks.report import CheckResult
-from warsztat.grading.intake.people import Identity
+from warsztat.course.cases import REPORT_KEY
+from warsztat.course.description import LABELS
+from warsztat.course.puzzles import Assignment, Solution
 from warsztat.handin.answers import Answer
+
+Origin = Literal["moodle", "teams", "signature", "file"]
 
 
 @dataclass(frozen=True)
-class Score:
-    criterion: str
-    title: str
-    points: float
-    max_points: float
-    reasons: list[str]
+class Identity:
+    """Who sent something, as far as one download tells."""
+
+    key: str  # stable between gradings, so marks and corrections find their student again
+    name: str
+    origin: Origin
+    moodle_id: str | None = None  # a participant's or a group's; Moodle's default group has none
+    is_blind: bool = False  # Moodle hides names in blind marking
+    team: str = ""  # where an older Moodle gave each member a copy of the group's folder
+
+
+@dataclass(frozen=True)
+class SetTasks:
+    """What the instructor's course sets."""
+
+    cases: list[str]
+    report: list[str]  # questions, as raport.FIELD
+    main_report: list[str]
+    diagnoses: dict[str, str]  # the best one, for each case with a model review
+    checks: dict[int, int]  # how many each stage has
+
+    @property
+    def questions(self) -> list[str]:
+        return [*self.cases, *self.report]
+
+
+@dataclass(frozen=True)
+class BankKey:
+    solutions: list[Solution]
+    mixes: list[list[int]]  # one of which every draw holds
+    is_public: bool
 
 
 @dataclass(frozen=True)
@@ -37,36 +68,132 @@ class Work:
     run_problems: list[str]
     answers: dict[str, Answer]  # by question: a case id, or raport.FIELD
     results: dict[str, dict[str, str]]  # in brief, by case id
-    asks_diagnoses: bool
-    puzzles: list[SolvedPuzzle] | None  # None if the workbook had none; empty if none was tried
+    puzzles: Assignment | None  # as the student's manifest has it
+    solved: list[tuple[str, str]]  # the diagnosis and the pointer given for each of those
+    functions: dict[str, str]  # the source of those of the optional stages that the student wrote
+    marked_puzzles: list[SolvedPuzzle] | None = None  # in place of `solved`, where only the outcome was kept
 
 
 @dataclass
-class Origin:
-    """Where the graded attempt came from."""
+class Attempt:
+    """One version of a student's work, however often it was sent."""
 
-    source: str = ""  # the name of the download
-    digest: str = ""  # of the files and of the grader; empty if examining them again could end otherwise
-    rank: list[float] = field(default_factory=list)
-    run_id: str = ""
-    workbook_id: str = ""
-    puzzles: str = ""
-    made_as: str = ""  # the name under which the run was made
-    sent_at: float = 0  # by the student's clock
-    is_from_lms: bool = False
-
-
-@dataclass
-class Findings:
-    identity: Identity
-    origin: Origin = field(default_factory=Origin)
+    signed: str
+    made_as: str  # the name under which the run was made
+    run_id: str
+    workbook_id: str
     flags: dict[str, str] = field(default_factory=dict)  # code -> explanation
-    signed: str = ""
-    attempt: str | None = None
-    work: Work | None = None  # None if it could not be examined
-    details: str = ""  # HTML
-    # Those of the optional stages that the student wrote.
-    functions: dict[str, str] = field(default_factory=dict)
-    timed_out: bool = False
-    # From release 1.0, which stored no examination.
-    released_scores: list[Score] = field(default_factory=list)
+    work: Work | None = None  # None if it was not, or could not be, examined
+    examined_by: str = ""  # a digest of the grader; empty if examining it again could end otherwise
+
+
+@dataclass(frozen=True)
+class Arrival:
+    attempt: str
+    path: str
+    rank: list[float]  # the highest counts; its first number says whether the hand-in is complete
+    sent_at: float  # by the student's clock
+
+
+@dataclass
+class Upload:
+    """All that one sender had in a download."""
+
+    sender: str
+    source: str  # the download's name
+    gradings: list[int]  # those that saw it
+    arrivals: list[Arrival]
+    unreadable: list[str]
+
+
+@dataclass(frozen=True)
+class UploadTime:
+    """A worksheet's word on a participant's latest upload."""
+
+    grading: int
+    participant: str
+    moment: datetime  # without a zone, as Moodle writes it
+
+
+@dataclass(frozen=True)
+class GivenFile:
+    """An instructor's file as it was when they gave it."""
+
+    name: str
+    content: str  # its bytes, as Latin-1
+    columns: dict[str, str] = field(default_factory=dict)  # headings that the instructor named
+    encoding: str | None = None
+
+
+@dataclass(frozen=True)
+class GivenRubric:
+    name: str
+    text: str
+    path: str = ""  # only to say that the file has changed since
+    is_partial: bool = False  # made from the points of a migrated class whose rubric was gone
+
+
+@dataclass(frozen=True)
+class Correction:
+    points: float | None
+    comment: str
+    # Typed for a work that could not be graded, so never added to a later one. None before any work was shown.
+    is_whole_grade: bool | None
+
+
+@dataclass(frozen=True)
+class Score:
+    criterion: str
+    title: str
+    points: float
+    max_points: float
+    reasons: list[str]
+
+
+@dataclass(frozen=True)
+class Penalty:
+    criterion: str
+    title: str
+    share: float  # of all that stands before it
+    reasons: list[str]
+
+
+@dataclass(frozen=True)
+class CountedMark:
+    state: str  # of the mark when it was counted
+    change: float
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Points given by an earlier release. They hold until the student hands in again, or the rubric changes."""
+
+    scores: list[Score]
+    penalties: list[Penalty]
+    marks: dict[str, CountedMark]  # by question
+    points: float
+    max_points: float
+    grade: float | None
+    flags: dict[str, str]
+    signed: str
+    path: str
+    sent_until: float  # work sent later, by the student's clock, is a new hand-in
+    rubric_points: dict[str, float]
+    rubric_text: str | None  # None if its file was gone
+
+
+@dataclass(frozen=True)
+class Reported:
+    """A person's grade as the files last showed it, and digests of what it rested on."""
+
+    name: str
+    status: str
+    points: float | None
+    grade: float | None
+    has_scores: bool
+    basis: dict[str, str]
+
+
+def question_title(question: str) -> str:
+    name = question.removeprefix(f"{REPORT_KEY}.")
+    return question if name == question else LABELS.get(name, name)

@@ -1,21 +1,14 @@
-"""The instructor's marks: a log that only grows, so a kill loses nothing and any step can be undone."""
+"""The instructor's marks. A step says what it changes and what it saw, so two markers cannot overwrite each other."""
 
-import json
-import os
-from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Annotated
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
-from docassist.files import digest, encode_json, writing
-from docassist.shapes import Json
+from docassist.files import digest
 from docassist.text import squeeze
 from warsztat.grading.store.facts import Work
-from warsztat.grading.store.formats import CLASS_FILE
 
-FILE_NAME = "oznaczenia.jsonl"
 _ENDING = ("status", "reason", "akcja", "odmowa", "źródła")
 
 Points = Annotated[float, Field(ge=-1000, le=1000)]
@@ -30,20 +23,35 @@ class Item(BaseModel):
 
 
 class Mark(BaseModel):
+    """An empty one says that the answer was read and accepted."""
+
     items: list[str] = Field(default_factory=list)
     comment: str = ""
-    points: Points | None = None  # in place of the automatic points and the items
+    points: Points | None = None  # in place of the proposed points and the items
 
 
-class Step(BaseModel):
-    """One action. None removes an item or a mark."""
+class Change(BaseModel):
+    """None removes an item or a mark."""
 
-    id: str
-    question: str = ""
     items: dict[str, Item | None] = Field(default_factory=dict)
     marks: dict[str, Mark | None] = Field(default_factory=dict)
-    splits: list[str] = Field(default_factory=list)  # answers taken out of their groups
-    undo: bool = False  # takes back the last step that still stands
+    splits: dict[str, bool | None] = Field(default_factory=dict)  # answers taken out of their groups
+
+
+class Step(Change):
+    id: str
+    question: str = ""
+    saw: Change = Field(default_factory=Change)  # what is left out of it was seen as None
+    undoes: str | None = None  # the id of a step; undoing an undo does the step again
+
+
+class Taken(BaseModel):
+    """A step with what came of it. A refused one is kept too, since it may hold somebody's words."""
+
+    step: Step
+    before: Change = Field(default_factory=Change)
+    after: Change = Field(default_factory=Change)
+    clashes: Change = Field(default_factory=Change)  # what the store held where the step expected otherwise
 
 
 def ending(work: Work, question: str) -> tuple[str, ...]:
@@ -65,47 +73,18 @@ class Marks:
     items: dict[str, Item] = field(default_factory=dict)
     marks: dict[str, Mark] = field(default_factory=dict)
     splits: set[str] = field(default_factory=set)
-    last_undone: Step | None = None
 
-    def points(self, mark: Mark, automatic: float, most: float) -> float:
-        given = automatic + sum(self.items[name].points for name in mark.items if name in self.items)
+    def _shared(self, mark: Mark) -> list[Item]:
+        return [self.items[name] for name in mark.items if name in self.items]
+
+    def points(self, mark: Mark, proposed: float, most: float) -> float:
+        given = proposed + sum(item.points for item in self._shared(mark))
         return min(most, max(0, given if mark.points is None else mark.points))
 
     def comments(self, mark: Mark) -> list[str]:
-        shared = [self.items[name].comment for name in mark.items if name in self.items]
-        return [text.strip() for text in (*shared, mark.comment) if text.strip()]
+        texts = (*(item.comment for item in self._shared(mark)), mark.comment)
+        return [text.strip() for text in texts if text.strip()]
 
-
-def read_marks(folder: Path) -> Marks:
-    path, found = folder / FILE_NAME, Marks()
-    steps: dict[str, Step] = {}  # a browser that got no answer sends a step again
-    for line in path.read_bytes().splitlines() if path.exists() else []:
-        with suppress(ValueError, AttributeError):  # a kill can cut the last line short
-            CLASS_FILE.check((row := json.loads(line)).get("format_version"), path)
-            steps.setdefault((step := Step.model_validate(row)).id, step)
-    standing: list[Step] = []
-    for step in steps.values():
-        if not step.undo:
-            standing.append(step)
-        else:
-            found.last_undone = standing.pop() if standing else None
-    items = {name: item for step in standing for name, item in step.items.items()}
-    marks = {key: mark for step in standing for key, mark in step.marks.items()}
-    found.items = {name: item for name, item in items.items() if item}
-    found.marks = {key: mark for key, mark in marks.items() if mark}
-    found.splits = {key for step in standing for key in step.splits}
-    return found
-
-
-def save_steps(folder: Path, sent: list[Json]) -> None:
-    """Returns once they are on the disk itself."""
-    lines = []
-    for row in sent:
-        with suppress(ValidationError):  # not from our page; it must not hold up the steps behind it
-            step = Step.model_validate(row).model_dump(exclude_defaults=True)
-            lines.append(encode_json(CLASS_FILE.stamped(step)))
-    with writing(path := folder / FILE_NAME), path.open("a+b") as file:
-        file.seek(max(0, file.seek(0, os.SEEK_END) - 1))
-        file.write(b"".join(lines if file.read(1) in (b"", b"\n") else [b"\n", *lines]))
-        file.flush()
-        os.fsync(file.fileno())
+    def state(self, mark: Mark) -> str:
+        """All that decides what the mark does to the points."""
+        return str([mark.points, *(item.points for item in self._shared(mark))])

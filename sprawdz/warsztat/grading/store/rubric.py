@@ -2,21 +2,24 @@
 
 import tomllib
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 from docassist.errors import DocAssistError
 from docassist.files import read_text
 from docassist.polish.letters import fold
 from docassist.shapes import Json
 from docassist.versions import Format
-from warsztat import paths
 from warsztat.checks.registry import checks_of
 from warsztat.course.description import EXERCISES, MAIN_STAGE
+from warsztat.course.diagnoses import NO_FAULT
 from warsztat.course.files import CourseFile, Problem, line_of
-from warsztat.grading.scoring.lateness import DueDate, read_moment
+from warsztat.grading.course import set_tasks
+from warsztat.grading.store.facts import SetTasks
+from warsztat.grading.store.lateness import DueDate, read_moment
 from warsztat.tables.sheets import parse_number
 
-DEFAULT_RUBRIC = paths.DATA / "rubryka.toml"
 CRITERIA = {
     **{f"r{number}": f"Etap {stage.name}" for number, stage in EXERCISES.items()},
     "proba": "Próba",
@@ -28,19 +31,28 @@ CRITERIA = {
 }
 GRADES = (2, 3, 3.5, 4, 4.5, 5)
 _THRESHOLDS = [50, 60, 70, 80, 90]
-_NEWEST_VERSION = 2
-_SECTIONS = ("punkty", "dowody", "obowiazkowe", "skala", "termin", "przedluzenia")
-_EVIDENCE = {
-    "potwierdzony": "confirmed",
-    "opisowy": "prose",
-    "obok": "beside",
-    "ogolny": "vague",
-    "sprzeczny": "contradicted",
-}
-_DEFAULT_WEIGHTS = {
-    1: {"potwierdzony": 1.0, "ogolny": 0.25, "sprzeczny": 0.0},
-    2: {"potwierdzony": 1.0, "opisowy": 1.0, "obok": 0.25, "ogolny": 0.0, "sprzeczny": 0.0},
-}
+MAX_BYTES = 1_000_000
+_MOST_READ = 5  # answers a student, unless the rubric names more
+_SECTIONS = ("punkty", "czytane", "dowody", "obowiazkowe", "skala", "termin", "przedluzenia")
+_EVIDENCE = {"potwierdzony": "confirmed", "obok": "beside", "sprzeczny": "contradicted"}
+_MANDATORY = {"sprawdzenia": ["answers_question", "forbidden_request", "bad_call_rejected"], "kara": 0.3}
+
+
+def _with_mandatory_checks(rubric: Json, _path: Path) -> Json:
+    """Version 1 only counted filled fields. It is scored like any other now, with the usual mandatory checks."""
+    return {"obowiazkowe": dict(_MANDATORY)} | rubric
+
+
+def _without_points_for_unread_prose(rubric: Json, _path: Path) -> Json:
+    """In version 2, a section that was left out meant no mandatory checks."""
+    if isinstance(weights := rubric.get("dowody"), dict):
+        rubric["dowody"] = {
+            name: each for name, each in weights.items() if fold(name) not in ("opisowy", "ogolny")
+        }
+    return {"obowiazkowe": {}} | rubric
+
+
+_FORMAT = Format(_with_mandatory_checks, _without_points_for_unread_prose)
 
 
 class RubricError(DocAssistError):
@@ -57,7 +69,7 @@ class RubricError(DocAssistError):
 class Rubric:
     points: dict[str, float]
     evidence_weights: dict[str, float]
-    version: int  # version 1 asks only whether a field is filled in
+    read: list[str] | None  # the answers that a person reads; None leaves it to the course
     mandatory: list[str]  # checks of the main stage
     mandatory_penalty: float  # a share of the total
     thresholds: list[float]  # in percent, for each grade above 2
@@ -66,6 +78,14 @@ class Rubric:
     @property
     def max_points(self) -> float:
         return round(sum(self.points.values()), 2)
+
+    def to_read(self, tasks: SetTasks) -> list[str]:
+        """By default the cases with a fault, and the report's main fields."""
+        if self.read is not None:
+            return [question for question in tasks.questions if question in self.read]
+        report = (tasks.main_report or tasks.report)[:3]
+        faulty = [case for case, diagnosis in tasks.diagnoses.items() if diagnosis != NO_FAULT]
+        return [*(faulty or tasks.cases)[: _MOST_READ - len(report)], *report]
 
     def grade_for(self, share: float) -> float:
         return GRADES[sum(round(100 * share, 6) >= threshold for threshold in self.thresholds)]
@@ -88,7 +108,7 @@ class _Section:
             raise self.error(f"{name} ma być listą w nawiasach [ ].", name)
         return value
 
-    def moment(self, name: str, value: object) -> float:
+    def moment(self, name: str, value: object) -> datetime:
         if (found := read_moment(value)) is None:
             cause = f'{name} w [{self.name}] nie ma poprawnej daty. Wpisz np. "2027-01-15 23:59".'
             raise self.error(cause, name)
@@ -110,7 +130,22 @@ class _Section:
 
 
 def read_rubric(path: Path) -> Rubric:
-    text = read_text(path, 1_000_000)
+    """Also holds it against this copy's course."""
+    rubric, tasks = parse_rubric(read_text(path, MAX_BYTES), path), set_tasks()
+    if unknown := set(rubric.mandatory) - {check.name for check in checks_of(MAIN_STAGE)}:
+        cause = f"nie ma sprawdzenia „{min(unknown)}”. Nazwy są w pliku dane/sprawdzenia/r{MAIN_STAGE}.toml."
+        raise RubricError(path, cause, "obowiazkowe", "sprawdzenia")
+    if unknown := set(rubric.read or ()) - set(tasks.questions):
+        cause = f"nie ma odpowiedzi „{min(unknown)}”. Są: {', '.join(tasks.questions)}."
+        raise RubricError(path, cause, "czytane", "odpowiedzi")
+    for criterion, questions in (("oceny", tasks.cases), ("raport", tasks.report)):
+        if criterion in rubric.points and questions and not set(questions) & set(rubric.to_read(tasks)):
+            cause = f"punkty za „{criterion}” daje tylko człowiek. Dopisz tu np. {questions[0]} albo ustaw je na 0."
+            raise RubricError(path, cause, "czytane", "odpowiedzi")
+    return rubric
+
+
+def parse_rubric(text: str, path: Path) -> Rubric:
     try:
         content = {fold(key): value for key, value in tomllib.loads(text).items()}
     except tomllib.TOMLDecodeError as error:
@@ -120,7 +155,7 @@ def read_rubric(path: Path) -> Rubric:
             "polskich znaków, w ułamkach używaj kropki, a komentarz zaczynaj od #.",
             line=line_of(error, text),
         ) from None
-    Format(lambda c, _: c).check(version := content.pop("format_version", 1), path)
+    content = {"obowiazkowe": dict(_MANDATORY)} | _FORMAT.upgraded({"format_version": 1} | content, path)
     if unknown := content.keys() - set(_SECTIONS):
         known = ", ".join(f"[{name}]" for name in _SECTIONS)
         raise RubricError(path, f"nieznany wpis {min(unknown)}. Rubryka ma sekcje: {known}.", min(unknown))
@@ -128,17 +163,21 @@ def read_rubric(path: Path) -> Rubric:
     points = sections["punkty"].numbers(list(CRITERIA), 1000)
     if not any(points.values()):
         raise sections["punkty"].error("sekcja [punkty] nie daje żadnych punktów. Wpisz np. r6 = 10.")
-    version = max(version, 1)
-    defaults = _DEFAULT_WEIGHTS[version]
-    weights = defaults | sections["dowody"].numbers(list(defaults), 1)
+    weights = {"potwierdzony": 1.0, "obok": 0.0, "sprzeczny": 0.0} | sections["dowody"].numbers(
+        list(_EVIDENCE), 1
+    )
     mandatory = list(map(str, sections["obowiazkowe"].take_list("sprawdzenia")))
-    if unknown := set(mandatory) - {check.name for check in checks_of(MAIN_STAGE)}:
-        cause = f"nie ma sprawdzenia „{min(unknown)}”. Nazwy są w pliku dane/sprawdzenia/r{MAIN_STAGE}.toml."
-        raise sections["obowiazkowe"].error(cause, "sprawdzenia")
+    read = (
+        list(map(str, sections["czytane"].take_list("odpowiedzi"))) if sections["czytane"].entries else None
+    )
+    if sections["czytane"].entries:
+        raise sections["czytane"].error(
+            'sekcja [czytane] ma jeden wpis, np. odpowiedzi = ["tura_2", "raport.granice"].'
+        )
     return Rubric(
         {name: value for name, value in points.items() if value},
         {_EVIDENCE[name]: weight for name, weight in weights.items()},
-        version,
+        read,
         mandatory,
         sections["obowiazkowe"].numbers(["kara"], 1).get("kara", 0),
         _thresholds(sections["skala"]),
@@ -149,7 +188,7 @@ def read_rubric(path: Path) -> Rubric:
 def _section(path: Path, content: Json, name: str) -> _Section:
     if not isinstance(entries := content.get(name, {}), dict):
         raise RubricError(path, f"{name} ma być sekcją. Dodaj nad jej wpisami wiersz [{name}].", name)
-    return _Section(path, name, entries)
+    return _Section(path, name, dict(entries))
 
 
 def _thresholds(scale: _Section) -> list[float]:
@@ -169,6 +208,19 @@ def _due_date(deadline: _Section, extensions: _Section) -> DueDate | None:
     if not deadline.entries and not extensions.entries:
         return None
     end = deadline.moment("koniec", deadline.take("koniec"))
+    if (zone := deadline.take("strefa")) is not None:
+        try:
+            ZoneInfo(str(zone))
+        except (LookupError, ValueError, OSError):
+            raise deadline.error(
+                f'nie ma strefy „{zone}”. Wpisz np. strefa = "Europe/Warsaw".', "strefa"
+            ) from None
     rates = deadline.numbers(["kara_za_dzien", "najwieksza_kara"], 1)
     extended = {name: extensions.moment(name, value) for name, value in extensions.entries.items()}
-    return DueDate(end, rates.get("kara_za_dzien", 0), rates.get("najwieksza_kara", 1), extended)
+    return DueDate(
+        end,
+        None if zone is None else str(zone),
+        rates.get("kara_za_dzien", 0),
+        rates.get("najwieksza_kara", 1),
+        extended,
+    )

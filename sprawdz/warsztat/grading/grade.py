@@ -1,23 +1,33 @@
-"""One student's grade: their findings, scored by a rubric and by the instructor. It runs no student code."""
+"""One person's grade, and how its parts add up."""
 
 from dataclasses import dataclass, field
 
 from docassist.shapes import Json
 from warsztat.checks.report import CheckResult
-from warsztat.course.cases import REPORT_KEY
-from warsztat.course.description import LABELS
-from warsztat.grading.intake.people import Identity
-from warsztat.grading.scoring.criteria import Scoring, score_work
-from warsztat.grading.scoring.rubric import Rubric
-from warsztat.grading.store.facts import Findings, Score
-from warsztat.grading.store.marks import Marks, answer_key
+from warsztat.grading.scoring.criteria import Scoring
+from warsztat.grading.scoring.people import Person
+from warsztat.grading.scoring.questions import Question
+from warsztat.grading.store.facts import (
+    Attempt,
+    Identity,
+    Penalty,
+    Score,
+    SolvedPuzzle,
+    Standing,
+    Work,
+    question_title,
+)
+from warsztat.grading.store.marks import Mark
+from warsztat.grading.store.rubric import Rubric
 from warsztat.handin.answers import Answer
 from warsztat.runs.texts import Fields
 from warsztat.tables.sheets import polish_number
 
+STATUS_NAMES = {"graded": "oceniona", "pending": "czeka na prowadzącego", "ungraded": "nieoceniona"}
 FLAG_NAMES = {
     "incomplete": "praca niekompletna",
     "several_attempts": "kilka prób",
+    "weaker_resubmission": "nowsza próba jest słabsza",
     "unreadable_attempt": "inna próba nieczytelna",
     "identity_differs": "inne nazwisko w pracy",
     "made_by_another": "próba pod innym nazwiskiem",
@@ -31,8 +41,10 @@ FLAG_NAMES = {
     "extras_do_not_load": "kod etapów dodatkowych się nie wczytuje",
     "not_graded": "nie udało się ocenić",
     "not_rescored": "punkty z wcześniejszej wersji",
+    "needs_decision": "czeka na decyzję",
     "late": "po terminie",
     "adjusted": "korekta prowadzącego",
+    "correction_set_aside": "korekta pominięta",
 }
 
 
@@ -53,35 +65,50 @@ def signed(points: float) -> str:
     return f"{'+' * (points > 0)}{polish_number(points)}"
 
 
-def question_title(question: str) -> str:
-    name = question.removeprefix(f"{REPORT_KEY}.")
-    return question if name == question else LABELS.get(name, name)
-
-
 @dataclass
 class Grade:
-    found: Findings
+    person: Person
     rubric: Rubric
-    flags: dict[str, str]  # code -> explanation
-    scoring: Scoring
+    attempt_id: str | None = None  # of the one that counts
+    attempt: str | None = None  # where it was in its download
+    found: Attempt | None = None
+    standing: Standing | None = None
+    flags: dict[str, str] = field(default_factory=dict)  # code -> explanation
+    scoring: Scoring = field(default_factory=Scoring)
+    puzzles: list[SolvedPuzzle] = field(default_factory=list)
+    answer_keys: dict[str, str] = field(default_factory=dict)  # under which each question's mark is kept
     remarks: list[Remark] = field(default_factory=list)
-    to_review: list[str] = field(default_factory=list)  # unmarked answers that the machine could not judge
+    to_read: list[str] = field(default_factory=list)  # answers that need a person
+    to_review: list[str] = field(default_factory=list)  # those of them that have no mark yet
+    replaced: dict[str, tuple[Answer, Mark]] = field(
+        default_factory=dict
+    )  # marked texts that were since changed
+    undecided: list[str] = field(default_factory=list)  # the ids of the questions that the grade waits for
     members: dict[str, str] = field(default_factory=dict)  # names by participant id, from Moodle's worksheet
-    lateness: tuple[float, str] | None = None  # the share taken, and why
+    penalties: list[Penalty] = field(default_factory=list)
     extra_points: float | None = None
     comment: str = ""
 
+    def waits_for(self, question: Question) -> None:
+        if question.answer is None:
+            self.undecided.append(question.id)
+            self.flags["needs_decision"] = f"{self.flags.get('needs_decision', '')} {question.text}".strip()
+
+    def be_late(self, share: float, why: str) -> None:
+        self.penalties.append(Penalty("spoznienie", "Spóźnienie", share, [why]))
+        self.flags["late"] = f"{why}."
+
     @property
     def identity(self) -> Identity:
-        return self.found.identity
+        return self.person.identity
+
+    @property
+    def work(self) -> Work | None:
+        return self.found.work if self.found else None
 
     @property
     def signed(self) -> str:
-        return self.found.signed
-
-    @property
-    def attempt(self) -> str | None:
-        return self.found.attempt
+        return each.signed if (each := self.found or self.standing) else ""
 
     @property
     def names(self) -> list[str]:
@@ -93,16 +120,17 @@ class Grade:
     @property
     def scores(self) -> list[Score]:
         """Empty if the work could not be graded."""
-        return self.scoring.scores
+        return self.standing.scores if self.standing else self.scoring.scores
 
     @property
     def answers(self) -> dict[str, Answer]:
-        return self.found.work.answers if self.found.work else {}
+        return self.work.answers if self.work else {}
 
     @property
     def failures(self) -> dict[str, list[CheckResult]]:
-        stages = self.found.work.stages if self.found.work else {}
-        return {f"R{number}": each.failures for number, each in stages.items()}
+        return {
+            f"R{number}": each.failures for number, each in (self.work.stages if self.work else {}).items()
+        }
 
     @property
     def evidence(self) -> dict[str, str]:
@@ -114,8 +142,7 @@ class Grade:
 
     @property
     def max_points(self) -> float:
-        released = self.found.released_scores
-        return round(sum(score.max_points for score in released), 2) if released else self.rubric.max_points
+        return self.standing.max_points if self.standing else self.rubric.max_points
 
     @property
     def _scored(self) -> float:
@@ -125,36 +152,44 @@ class Grade:
 
     @property
     def changes(self) -> list[Score]:
-        """What comes after the criteria, in order. A penalty is a share of all that stands before it."""
+        """What comes after the criteria, in order."""
         changes, total = [], self._scored
         if self.remarks:
             marked = round(sum(remark.change for remark in self.remarks), 2)
             changes.append(Score("oznaczenia", "Ocena prowadzącego", marked, 0, list(map(str, self.remarks))))
             total += marked
-        if failed := self.scoring.failed_mandatory:
-            penalty = round(total * self.rubric.mandatory_penalty, 2)
-            changes.append(Score("obowiazkowe", "Sprawdzenia obowiązkowe", -penalty, 0, failed))
-            total -= penalty
-        if self.lateness and self.scores:
-            share, why = self.lateness
-            changes.append(Score("spoznienie", "Spóźnienie", -round(total * share, 2), 0, [why]))
+        for each in self.penalties:
+            changes.append(Score(each.criterion, each.title, -round(total * each.share, 2), 0, each.reasons))
+            total += changes[-1].points
         return changes
 
     @property
+    def status(self) -> str:
+        if not self.scores:
+            return "ungraded" if self.extra_points is None else "graded"
+        return "pending" if self.to_review or self.undecided else "graded"
+
+    @property
     def automatic_points(self) -> float | None:
-        penalty = self.rubric.mandatory_penalty if self.scoring.failed_mandatory else 0
-        return round(self._scored - round(self._scored * penalty, 2), 2) if self.scores else None
+        """Those that needed no person, before any penalty for lateness."""
+        total = self._scored if self.standing else self.scoring.automatic
+        share = sum(each.share for each in self.penalties if each.criterion == "obowiazkowe")
+        return round(total - round(total * share, 2), 2) if self.scores else None
 
     @property
     def points(self) -> float | None:
-        if not self.scores:
-            return self.extra_points
-        total = min(self.max_points, max(0, self._scored + sum(change.points for change in self.changes)))
-        return round(total + (self.extra_points or 0), 2)
+        if self.status != "graded":
+            return None
+        total = self._scored + sum(change.points for change in self.changes) if self.scores else 0
+        return round(min(self.max_points, max(0, total)) + (self.extra_points or 0), 2)
 
     @property
     def school_grade(self) -> float | None:
-        return None if (points := self.points) is None else self.rubric.grade_for(points / self.max_points)
+        if (points := self.points) is None:
+            return None
+        if self.standing and self.standing.grade and points == self.standing.points:
+            return self.standing.grade
+        return self.rubric.grade_for(points / self.max_points)
 
     @property
     def all_comments(self) -> str:
@@ -163,7 +198,7 @@ class Grade:
     def as_json(self) -> Json:
         return {
             "student": self.identity.name,
-            "status": "ungraded" if self.points is None else "graded",
+            "status": self.status,
             "points": self.points,
             "max_points": self.max_points,
             "grade": self.school_grade,
@@ -173,7 +208,7 @@ class Grade:
             "moodle_id": self.identity.moodle_id,
             "members": list(self.members.values()),
             "name_in_submission": self.signed,
-            "run_made_as": self.found.origin.made_as,
+            "run_made_as": self.found.made_as if self.found else "",
             "attempt": self.attempt,
             "automatic_points": self.automatic_points,
             "extra_points": self.extra_points,
@@ -182,24 +217,9 @@ class Grade:
             "changes": [vars(change) for change in self.changes],
             "waived": self.scoring.waived,
             "to_review": self.to_review,
+            "undecided": self.undecided,
             "failed_checks": {
                 stage: [check.name for check in checks] for stage, checks in self.failures.items()
             },
             "evidence": self.evidence,
         }
-
-
-def score(found: Findings, rubric: Rubric, marks: Marks) -> Grade:
-    if (work := found.work) is None:
-        return Grade(found, rubric, dict(found.flags), Scoring(found.released_scores))
-    grade = Grade(found, rubric, dict(found.flags), score_work(work, rubric))
-    for question, (automatic, most) in grade.scoring.by_question.items():
-        if question not in work.answers:
-            continue
-        if mark := marks.marks and marks.marks.get(answer_key(found.identity.key, work, question)):
-            remark = Remark(question, marks.points(mark, automatic, most) - automatic, marks.comments(mark))
-            if remark.comments or abs(remark.change) >= 0.005:
-                grade.remarks.append(remark)
-        elif work.answers[question].needs_a_person:
-            grade.to_review.append(question)
-    return grade

@@ -1,14 +1,13 @@
-"""The deadline, its extensions and the penalty. A time without a zone is in this computer's."""
+"""The deadline and the penalty. A time without a zone is in the class's."""
 
 import math
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, tzinfo
 
 from dateutil import parser
 
 from docassist.polish.letters import counted, fold
-from warsztat.grading.intake.people import name_key
 
 _DAY = 24 * 60 * 60
 _POLISH_MONTHS = """stycznia styczen|lutego luty|marca marzec|kwietnia kwiecien|maja maj|czerwca czerwiec|lipca lipiec|
@@ -22,7 +21,7 @@ class _Dates(parser.parserinfo):
     ]
 
 
-def read_moment(written: object) -> float | None:
+def read_moment(written: object) -> datetime | None:
     """A date as a rubric or Moodle writes it. One without an hour means the end of that day."""
     text = fold(str(written or ""))[:100].strip().upper()
     with suppress(ValueError, OverflowError, OSError):
@@ -31,30 +30,26 @@ def read_moment(written: object) -> float | None:
             parser.parse(text, _Dates(dayfirst=not text[:4].isdigit()), default=day, fuzzy=True)
             for day in (datetime(2000, 1, 1, 23, 59), datetime(2004, 3, 2, 23, 59))  # noqa: DTZ001
         )
-        return first.timestamp() if first == second else None
+        return first if first == second and 2000 <= first.year < 3000 else None
     return None
 
 
-def show_moment(moment: float) -> str:
-    return f"{datetime.fromtimestamp(moment).astimezone():%d.%m.%Y %H:%M}"
+def timestamp(moment: datetime, zone: tzinfo) -> float:
+    return moment.replace(tzinfo=moment.tzinfo or zone).timestamp()
 
 
 @dataclass(frozen=True)
 class DueDate:
-    end: float
+    end: datetime
+    zone: str | None  # None leaves it to the class
     penalty_a_day: float
     most_penalty: float
-    extensions: dict[str, float]  # by a student's name or key
+    extensions: dict[str, datetime]  # by a student's name or key
 
-    def extensions_of(self, names: list[str]) -> dict[str, float]:
-        keys = set(map(name_key, names))
-        return {name: end for name, end in self.extensions.items() if name_key(name) in keys}
-
-    def penalty(self, names: list[str], sent_at: float, clock: str) -> tuple[float, str] | None:
+    def penalty(self, end: float, sent_at: float, clock: str, zone: tzinfo) -> tuple[float, str] | None:
         """The share of the points to take, and why; None if the work was in time. A whole minute counts."""
-        end = max([self.end, *self.extensions_of(names).values()])
         if (days := math.ceil((sent_at // 60 - end // 60) * 60 / _DAY)) <= 0:
             return None
-        late = counted(days, "dzień", "dni", "dni")
-        why = f"{late} po terminie {show_moment(end)}; oddano {show_moment(sent_at)} według {clock}"
+        due, sent = (f"{datetime.fromtimestamp(each, zone):%d.%m.%Y %H:%M}" for each in (end, sent_at))
+        why = f"{counted(days, 'dzień', 'dni', 'dni')} po terminie {due}; oddano {sent} według {clock}"
         return min(self.most_penalty, days * self.penalty_a_day), why

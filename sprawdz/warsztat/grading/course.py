@@ -1,0 +1,48 @@
+"""What this copy of the workbook sets, as a class remembers it."""
+
+from contextlib import suppress
+from zoneinfo import ZoneInfo
+
+from warsztat import paths
+from warsztat.checks.registry import checks_of
+from warsztat.course.cases import REPORT_KEY, cases_of
+from warsztat.course.description import ALL_REPORT_FIELDS, EXERCISES, MAIN_STAGE, REPORT_FIELDS
+from warsztat.course.diagnoses import model_reviews
+from warsztat.course.puzzles import GRADED, PUBLIC_BANKS, read_bank
+from warsztat.grading import keys
+from warsztat.grading.store.facts import BankKey, SetTasks
+
+DEFAULT_RUBRIC = paths.DATA / "rubryka.toml"
+
+
+def set_tasks() -> SetTasks:
+    cases = list(cases_of(MAIN_STAGE))
+    return SetTasks(
+        cases,
+        report=[f"{REPORT_KEY}.{name}" for name in ALL_REPORT_FIELDS],
+        main_report=[f"{REPORT_KEY}.{name}" for name in REPORT_FIELDS],
+        diagnoses={case: review.diagnoza[0] for case, review in model_reviews().items() if case in cases},
+        checks={number: len(checks_of(number)) for number in EXERCISES},
+    )
+
+
+def own_banks(*, is_new_class: bool) -> dict[str, BankKey]:
+    """This copy's private banks. A public one is a class's own only if the class began with it."""
+    if not (current := read_bank(GRADED)):
+        return {}
+    names = {path.stem for path in keys.KEYS.glob("*.json")} - set(PUBLIC_BANKS)
+    names |= {current.id} if is_new_class else set()
+    return {
+        name: BankKey(
+            keys.read_key(name).solutions, current.mixes if name == current.id else [[]], name in PUBLIC_BANKS
+        )
+        for name in sorted(names)
+    }
+
+
+def local_zone() -> str | None:
+    import tzlocal
+
+    with suppress(LookupError, ValueError, OSError):
+        return ZoneInfo(tzlocal.get_localzone_name() or "UTC").key
+    return None

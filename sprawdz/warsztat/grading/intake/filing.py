@@ -1,0 +1,112 @@
+"""Entering an examined download into the class's store."""
+
+import zlib
+from collections import defaultdict
+from dataclasses import replace
+from itertools import count
+
+from docassist.files import digest
+from warsztat.grading.intake.download import Download
+from warsztat.grading.intake.inspection import Delivery
+from warsztat.grading.names import exact
+from warsztat.grading.store.database import Store
+from warsztat.grading.store.facts import Arrival, Attempt, Identity, Upload
+from warsztat.grading.store.released import RELEASED_UPLOAD
+
+
+def file_download(store: Store, download: Download, grading: int, attempts: dict[str, Attempt]) -> None:
+    """`attempts` is the store's table, read whole; it is kept up to date."""
+    senders, workbooks = store.senders.whole(), defaultdict(set)
+    for attempt_id, attempt in attempts.items():
+        workbooks[attempt_id.rpartition("/")[0]].add(attempt.workbook_id)
+    by_work = {
+        attempt_id.rpartition("/")[2]: attempt_id for attempt_id, each in attempts.items() if each.work
+    }
+    present: set[str] = set()
+    for delivery in download.deliveries:
+        identity = _with_own_key(delivery, senders, workbooks, present)
+        store.senders[identity.key] = senders[identity.key] = identity
+        present.add(identity.key)
+        _file_attempts(store, identity.key, delivery, attempts, by_work)
+        _file_upload(store, identity.key, delivery, download.name, grading, attempts)
+    # A broken file that has since been taken out of its folder is nobody's submission.
+    sources = {each.sender: each.source for each in store.uploads.whole().values()}
+    for key, identity in senders.items():
+        is_gone = identity.origin == "file" and key not in present and sources.get(key) == download.name
+        if is_gone and key.casefold() not in store.corrections:
+            remove_sender(store, key, attempts)
+
+
+def _with_own_key(
+    delivery: Delivery, senders: dict[str, Identity], workbooks: dict[str, set[str]], taken: set[str]
+) -> Identity:
+    """Teams gives no id, so a known name that comes with another workbook may be a namesake's."""
+    sent = delivery.sender.identity
+    for number in count(1):
+        key = sent.key if number == 1 else f"{sent.key}-{number}"
+        if not (known := senders.get(key)):
+            break
+        ours, theirs = delivery.sender.workbooks, workbooks[key]
+        is_same = {
+            "teams": not ours or not theirs or bool(ours & theirs),
+            "signature": exact(known.name) == exact(sent.name)
+            or not any(run.signed for run in delivery.sender.runs),
+        }.get(sent.origin, True)
+        if known.origin == sent.origin and is_same and key not in taken:
+            break
+    return replace(sent, key=key)
+
+
+def _file_attempts(
+    store: Store, key: str, delivery: Delivery, attempts: dict[str, Attempt], by_work: dict[str, str]
+) -> None:
+    for run in delivery.sender.runs:
+        attempt_id, stored = f"{key}/{run.work_digest}", attempts.get(f"{key}/{run.work_digest}")
+        if run.work_digest in delivery.examined:
+            attempt, details = delivery.examined[run.work_digest]
+            if attempt.work or not (
+                stored and stored.work
+            ):  # a failure now does not undo an earlier examination
+                store.attempts[attempt_id] = attempts[attempt_id] = attempt
+                store.details[attempt_id] = zlib.decompress(details).decode("utf-8")
+        elif not (stored and stored.work) and (
+            twin := by_work.get(run.work_digest)
+        ):  # somebody else sent it too
+            store.attempts[attempt_id] = attempts[attempt_id] = attempts[twin]
+            store.details[attempt_id] = store.details[twin]
+        elif not stored:
+            attempt = Attempt(run.signed, run.made_as, run.manifest.run_id, run.manifest.workbook_id)
+            store.attempts[attempt_id] = attempts[attempt_id] = attempt
+
+
+def _file_upload(
+    store: Store, key: str, delivery: Delivery, source: str, grading: int, attempts: dict[str, Attempt]
+) -> None:
+    sender = delivery.sender
+    arrivals = [
+        Arrival(f"{key}/{run.work_digest}", run.path, rank, run.sent_at)
+        for run, rank in zip(sender.runs, delivery.ranks, strict=True)
+    ]
+    skipped = [each for each in sender.skipped if each.is_attempt or not arrivals]
+    content = [*(run.files_digest for run in sender.runs), *(each.place[-1] + each.cause for each in skipped)]
+    upload_id = f"{key}/{digest(str(sorted(content)))}"
+    gradings = store.uploads[upload_id].gradings if upload_id in store.uploads else []
+    # The work that an earlier release examined is here again: its upload, and that upload's time, are this one's.
+    if (old := store.uploads.get(released := f"{key}/{RELEASED_UPLOAD}")) and any(
+        (before.sent_at, attempts[released].run_id) == (now.sent_at, attempts[now.attempt].run_id)
+        and (attempts[now.attempt].work or not attempts[released].work)
+        for before in old.arrivals
+        for now in arrivals
+    ):
+        gradings = [*old.gradings, *gradings]
+        del store.uploads[released], store.attempts[released], store.details[released], attempts[released]
+    unreadable = [f"{each.path}: {each.cause}." for each in skipped]
+    store.uploads[upload_id] = Upload(key, source, [*gradings, grading], arrivals, unreadable)
+
+
+def remove_sender(store: Store, key: str, attempts: dict[str, Attempt]) -> None:
+    """Marks and corrections stay, in case the work is graded again."""
+    del store.senders[key], store.standings[key]
+    for table in (store.uploads, store.attempts, store.details, attempts):
+        for entry in [each for each in table if each.rpartition("/")[0] == key]:
+            del table[entry]
