@@ -37,6 +37,7 @@ class Source(TypedDict):
     score: float  # from 0 to 1; not a probability
     heading: str
     text: str
+    place: NotRequired[str]  # for a person: the file, and the heading or page
 
 
 class HistoryEntry(TypedDict):
@@ -101,6 +102,7 @@ class Rag(TypedDict):
     top_k: int
     similarity_threshold: float
     refused: bool  # a model's refusal is `answered` with this set
+    passages: NotRequired[list[str]]  # the sources' own words that answer, exactly as they stand in `answer`
 
 
 class ToolOutput(TypedDict):

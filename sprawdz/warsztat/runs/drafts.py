@@ -3,19 +3,18 @@
 import json
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from docassist.errors import DocAssistError, StorageError
+from docassist.errors import StorageError
 from docassist.files import digest, writing
 from warsztat import formats
 from warsztat.course.cases import REPORT_KEY as REPORT_KEY
 from warsztat.host import locked
-from warsztat.runs import store
 from warsztat.runs.store import StoredResult
-from warsztat.runs.texts import Fields, is_blank, is_same_person
+from warsztat.runs.texts import Fields, is_blank
 
 DRAFT = "szkic.json"
 _LOCK_SECONDS = 10
@@ -92,44 +91,6 @@ def keep_from_cell(folder: Path, texts: Mapping[str, Fields]) -> None:
                 if text != seen.get(name) and not is_blank(text):
                     draft.write(key, name, text)
             draft.from_cell[key] = seen | fields
-
-
-def carry_over_reviews(run: store.Run) -> None:
-    """Start a new run's draft from the newest text of each field, in any of the student's runs of this stage."""
-    newest: dict[tuple[str, str], tuple[float, str]] = {}
-    reviewed: dict[str, tuple[float, str]] = {}
-    from_cell: dict[str, Fields] = {}
-    for _, folder, old in _earlier_drafts(run):
-        results = store.open_run(folder).by_case
-        from_cell |= old.from_cell
-        for key, fields in old.texts.items():
-            for name, text in fields.items():
-                at = old.time_of(key, name)
-                newest[key, name] = max(newest.get((key, name), (0, "")), (at, text))
-                if at > reviewed.get(key, (0, ""))[0]:
-                    reviewed[key] = at, old.reviewed.get(key) or result_digest(results.get(key, {}))
-    if newest:
-        with editing_draft(run.folder) as draft:
-            draft.from_cell = from_cell | draft.from_cell
-            for (key, name), (at, text) in newest.items():
-                draft.write(key, name, text, at)
-            for case_id, result in run.by_case.items():
-                if case_id in reviewed and reviewed[case_id][1] != result_digest(result):
-                    draft.mark(case_id, reviewed[case_id][1])
-
-
-def _earlier_drafts(run: store.Run) -> list[tuple[float, Path, Draft]]:
-    """Each with the time of its file, the oldest first."""
-    found = []
-    for folder in store.run_folders():
-        if folder.name != run.folder.name and (folder / DRAFT).exists():
-            with suppress(DocAssistError):  # a damaged old run is no reason to fail a new one
-                earlier = store.read_manifest(folder)
-                if earlier.stage == run.manifest.stage and is_same_person(
-                    earlier.student, run.manifest.student
-                ):
-                    found.append(((folder / DRAFT).stat().st_mtime * 1000, folder, read_draft(folder)))
-    return sorted(found, key=lambda each: each[:2])
 
 
 def essence(result: StoredResult) -> StoredResult:

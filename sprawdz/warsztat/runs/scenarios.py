@@ -20,8 +20,8 @@ from warsztat.course.cases import Case, cases_of
 from warsztat.course.description import MAIN_STAGE, Stage
 from warsztat.display.progress import Progress, progress_bar
 from warsztat.runs import store
+from warsztat.runs.carrying import carry_over_reviews
 from warsztat.runs.corpus import keep_chunks
-from warsztat.runs.drafts import carry_over_reviews
 from warsztat.runs.journal import Journal
 from warsztat.runs.manifest import new_manifest
 from warsztat.runs.playing import Player, prepare, require_written

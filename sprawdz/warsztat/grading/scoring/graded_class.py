@@ -82,7 +82,8 @@ def score_class(store: Store, attempts: dict[str, Attempt] | None = None) -> Sco
     ]:
         scored.warnings.append(
             "Te prace wykonano na innej liście przypadków niż lista tej grupy, więc tracą punkty za przypadki, "
-            f"których nie miały: {', '.join(others)}. Jeśli lista zmieniła się po rozdaniu, przywróć ją i oceń prace w nowym folderze."
+            f"których nie miały: {', '.join(others)}. "
+            "Jeśli lista zmieniła się po rozdaniu, przywróć ją i oceń prace w nowym folderze."
         )
     known = {key.strip().casefold() for grade in grades for key in grade.person.keys}
     scored.warnings += [
