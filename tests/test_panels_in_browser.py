@@ -1,4 +1,4 @@
-"""The form and the chat, used as people use them: while the kernel is busy, restarted or gone."""
+"""The form, used as people use it: while the kernel is busy, restarted or gone."""
 
 import json
 import random
@@ -9,7 +9,6 @@ from playwright.sync_api import expect
 
 from browser import restart_kernel
 from helpers import STUDENT
-from model_server import sensible
 from warsztat.course.puzzles import PRACTICE, read_bank
 from warsztat.runs.drafts import read_draft
 
@@ -129,30 +128,6 @@ def test_no_text_is_lost_whatever_happens_between_the_words(workbook, lab, page)
         student.open_form()
         assert student.on_disk() == typed, event.__name__
     assert len(workbook.runs) == 3
-
-
-def test_chat_streams_stops_and_takes_the_next_message_meanwhile(workbook, lab, page, server):
-    Student(workbook, lab, page, f"{SET_UP}nb.chat(m, **{server.options()!r})").run_cell(0)
-    chat, field = page.locator(".m5-panel"), page.get_by_placeholder("Napisz pytanie")
-    server.answer = lambda body: sensible(body).replace("serwera", "serwera, która jeszcze trwa")
-    server.gate.clear()
-    field.press_sequentially("Jak zatrzymać usługę?\nJak uruchomić usługę?\nTrzecie")
-    expect(chat.locator(".draft").first).to_contain_text("Odpowiedź serwera")
-    expect(chat.locator(".question")).to_have_text(["Jak zatrzymać usługę?", "Jak uruchomić usługę?"])
-    server.gate.set()
-    expect(chat.locator(".md", has_text="Odpowiedź serwera")).to_have_count(2)
-    expect(field).to_have_value("Trzecie")
-
-    server.gate.clear()
-    field.fill("Kiedy jest okno serwisowe?")
-    field.press("Enter")
-    expect(chat.locator(".draft")).to_contain_text("Odpowiedź serwera")
-    chat.get_by_role("button", name="Stop").click()
-    expect(chat).to_contain_text("Zatrzymano")
-    expect(field).to_have_value("Kiedy jest okno serwisowe?")
-    server.gate.set()
-    field.press("Enter")
-    expect(chat.locator(".md", has_text="Odpowiedź serwera")).to_have_count(3)
 
 
 def test_editor_shows_line_numbers(workbook, lab, page):

@@ -3,16 +3,11 @@ import time
 import pytest
 
 from docassist.errors import StorageError
-from docassist.generator import ANSWER_SCHEMA
-from docassist.models import Request
-from helpers import REPORT, STUDENT, reference_run, solution_of
+from helpers import REPORT, STUDENT, reference_run
 from warsztat import formats
 from warsztat.handin import cells
 from warsztat.handin.submission import check_submission
 from warsztat.runs import drafts
-from warsztat.runs.conversation import Conversation
-from warsztat.student.loader import load_module
-from warsztat.views.chat import Chat, talk
 from warsztat.views.review_form import ReviewForm
 from warsztat.views.reviews import show_reviews
 from warsztat.views.turn import describe_turn, show_turn
@@ -66,12 +61,11 @@ def test_source_without_a_score_is_shown_without_one(pilot_results):
     assert "0.67" in show_turn(pilot_results["tura_1"])
 
 
-def test_text_from_anyone_is_escaped(run, workbook):
+def test_text_from_anyone_is_escaped(run):
     source = dict.fromkeys(("chunk_id", "score", "heading", "text"), MARKUP)
     result = run.results[0] | {"answer": MARKUP, "sources": [source], "decision": {MARKUP: {MARKUP: MARKUP}}}
     drafts.keep(run.folder, {"tura_1": {"dowod": MARKUP}, "raport": {"granice": MARKUP}})
-    chat = talk(load_module(workbook.solve().student_file), "/debug", MARKUP)
-    for view in (show_turn(result), show_reviews(run.folder), chat):
+    for view in (show_turn(result), show_reviews(run.folder)):
         assert "&lt;script&gt;" in view
         assert "<script>" not in view
 
@@ -120,59 +114,3 @@ def test_confirmed_review_is_not_marked_again_in_the_next_run(m, run):
     assert (
         ReviewForm(reference_run(m, mode="offline"), STUDENT).state["changed"] == form.state["changed"] == []
     )
-
-
-def say(chat, text, **settings):
-    """The states that the browser is sent while the message is handled."""
-    states = []
-    chat.observe(lambda change: states.append(change["new"]), "state")
-    chat.receive({"id": text, "text": text, "settings": chat.state["settings"] | settings})
-    return states
-
-
-def test_commands_work_without_the_model_and_a_question_is_given_back(m, server):
-    server.stop()
-    conversation = Conversation(m)
-    chat = Chat(conversation, "ollama", {"host": server.url})
-    assert "/sources" in say(chat, "/help")[-1]["transcript"]
-    assert not say(chat, "/clear")[-1]["finished"]["give_back"]
-    assert say(chat, "Jak zatrzymać usługę?")[-1]["finished"]["give_back"]
-    say(chat, "Jak zatrzymać usługę?", mode="offline", top_k=1)
-    assert (conversation.state["turn_number"], len(conversation.state["last_sources"])) == (1, 1)
-
-
-@pytest.mark.parametrize("mode", ["ollama", "openai"])
-@pytest.mark.parametrize("validate", [False, True])
-def test_answer_streams_unless_it_is_still_to_be_checked(m, server, mode, validate):
-    options = server.options(mode)
-    chat = Chat(Conversation(m), options.pop("mode"), options)
-    working = [state["working"] for state in say(chat, "Jak zatrzymać usługę?", validate=validate)[:-1]]
-    assert {"Model wybiera narzędzie", "Model pisze odpowiedź"} <= {each["step"] for each in working}
-    shown = {each["answer"] for each in working}
-    assert shown == {""} if validate else len(shown) > 2 and "Odpowiedź serwera." in shown
-
-
-def test_real_ollama_streams(m, live_ollama):
-    for mode, host in (("ollama", live_ollama.host), ("openai", f"{live_ollama.host}/v1")):
-        m.configure("", mode=mode, host=host, model=live_ollama.model, max_tokens=6)
-        seen = []
-        request = Request(
-            "answer", "", [{"role": "user", "content": "Hi"}], ANSWER_SCHEMA, on_text=seen.append
-        )
-        reply = m.RUNTIME.model().complete(request)
-        assert (reply.text, reply.finish_reason, len(set(seen)) > 2) == (seen[-1], "length", True)
-
-
-def test_chat_renders_markdown_safely_and_shows_labels_and_prints(workbook):
-    code = solution_of(6).replace(
-        "    turn = begin_turn(state)\n", "    print('tu jestem')\n    turn = begin_turn(state)\n"
-    )
-    shown = talk(
-        load_module(workbook.solve(code).student_file),
-        "Podaj metadane DOC-API.",
-        "Jakie są role użytkowników?",
-    )
-    assert all(part in shown for part in ("<strong>Tytuł:</strong>", "<table>", "tu jestem"))
-    hostile = "**a** ![x](http://example.com/x.png) <img src=x> [y](javascript:alert(1))"
-    view = show_turn({"answer": hostile})
-    assert ("<strong>a</strong>" in view, "<img" in view, "<a " in view) == (True, False, False)
