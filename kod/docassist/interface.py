@@ -8,7 +8,7 @@ from typing import cast
 from docassist.shapes import Json, Result, State
 from docassist.state import new_state
 from docassist.text import without_controls
-from docassist.tools import show_last_sources
+from docassist.tools import places, show_last_sources
 
 COMMANDS_HELP = "/sources – źródła, /debug – diagnostyka, /clear – nowa rozmowa, /exit lub /koniec – koniec"
 
@@ -76,7 +76,8 @@ def format_reply(reply: Json, *, debug: bool) -> str:
     lines = [*reply.get("printed", "").splitlines(), f"DocAssist: {reply['answer']}"]
     if reply.get("kind") != "command":
         if reply["rag"] and reply["sources"]:
-            lines.append("Źródła: " + ", ".join(source["chunk_id"] for source in reply["sources"]))
+            ids = ", ".join(source["chunk_id"] for source in reply["sources"])
+            lines += places("Źródła:", reply["sources"]) or [f"Źródła: {ids}"]
         lines += [f"Uwaga: {note}" for note in reply["diagnostics"].get("notes", [])]
         if debug:
             shown = (

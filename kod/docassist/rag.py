@@ -54,6 +54,7 @@ def source_of(hit: Hit) -> Source:
         "score": hit.score,
         "heading": hit.chunk.heading,
         "text": hit.chunk.text,
+        "place": getattr(hit.chunk, "place", "") or hit.chunk.heading,  # one's own retriever may know no file
     }
 
 

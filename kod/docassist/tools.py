@@ -11,7 +11,7 @@ from docassist.rag import answer_from_documents
 from docassist.recipe import Recipe
 from docassist.runtime import Runtime
 from docassist.settings import DEFAULT_SIMILARITY_THRESHOLD, DEFAULT_TOP_K, MAX_TOP_K
-from docassist.shapes import DOCUMENT_ID, Json, State, ToolOutput, tool_output
+from docassist.shapes import DOCUMENT_ID, Json, Source, State, ToolOutput, tool_output
 from docassist.state import NO_SOURCES_MESSAGE
 from docassist.text import shorten
 
@@ -56,19 +56,30 @@ def _answer(context: Context, question: str, **limits: Any) -> ToolOutput:
     return answer_from_documents(context.runtime, context.recipe, question, record=record, **limits)
 
 
+def places(title: str, sources: list[Source]) -> list[str]:
+    """Lines that tell a person where each source stands. There are none if no source says so."""
+    lines = [f"- {source['place']} [{source['chunk_id']}]" for source in sources if source.get("place")]
+    return lines and [title, *lines]
+
+
 def show_last_sources(state: State) -> ToolOutput:
     sources = state["last_sources"]
     if not sources:
         return tool_output("clarification_needed", "missing_previous_sources", NO_SOURCES_MESSAGE)
     lines = [f"- {source['chunk_id']} (podobieństwo {source['score']:.2f})" for source in sources]
-    answer = "\n".join(["Źródła ostatniej odpowiedzi:", *lines])
+    # The places come last, because the selector's prompt quotes only the start of an earlier answer.
+    answer = "\n".join(["Źródła ostatniej odpowiedzi:", *lines, *places("\nGdzie ich szukać:", sources)])
     return tool_output("answered", None, answer, sources=deepcopy(sources))
 
 
 def get_document_metadata(runtime: Runtime, document_id: str) -> ToolOutput:
     documents = runtime.library().documents
     if document_id not in documents:
-        answer = f"Nie znam dokumentu {document_id}. Dostępne: {shorten(', '.join(documents), 300)}."
+        known = (
+            name if each.file_name.startswith(f"{name}.") else f"{name} ({each.file_name})"
+            for name, each in documents.items()
+        )
+        answer = f"Nie znam dokumentu {document_id}. Dostępne: {shorten(', '.join(known), 300)}."
         return tool_output("clarification_needed", "unknown_document", answer)
     document = documents[document_id]
     facts = {"tytul": document.title, **document.metadata, "plik": document.file_name}

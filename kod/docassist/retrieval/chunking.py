@@ -19,7 +19,7 @@ _TABLE_HEAD = re.compile(r" *\|.*\n *\|[-:| ]+\n")
 _CUTS = [re.compile(cut) for cut in (r"(?<=\n)", r"(?<=[.!?] )", r"(?<= )", "(.{1,80})")]
 
 
-def make_chunks(document_id: str, sections: Iterable[Section]) -> list[Chunk]:
+def make_chunks(document_id: str, file_name: str, sections: Iterable[Section]) -> list[Chunk]:
     """One chunk a section; a long section gives several, each with its heading."""
     parts = [
         (_INVISIBLE.sub("", section.heading), _INVISIBLE.sub("", text).lstrip("\n").rstrip())
@@ -28,9 +28,13 @@ def make_chunks(document_id: str, sections: Iterable[Section]) -> list[Chunk]:
         if text.strip()
     ]
     return [
-        Chunk(document_id, f"{document_id}-{number:03}", heading, text)
+        Chunk(document_id, f"{document_id}-{number:03}", heading, text, _path([file_name, heading]))
         for number, (heading, text) in enumerate(parts, start=1)
     ]
+
+
+def _path(names: Iterable[str]) -> str:
+    return " › ".join(filter(None, names))
 
 
 def _demote_long_heading(section: Section) -> Section:
@@ -72,7 +76,7 @@ def _with_parents(sections: list[Section]) -> Iterator[Section]:
         else:
             path = {level: name for level, name in path.items() if level < section.level}
             path[section.level] = section.heading
-            yield Section(" › ".join(filter(None, path.values())), section.blocks)
+            yield Section(_path(path.values()), section.blocks)
 
 
 def _cut_block(block: str) -> Iterator[str]:

@@ -40,7 +40,7 @@ def read_collection(folder: Path, stamps: Sequence[FileStamp]) -> Collection:
             if stamp.problem:
                 raise UnusableFileError(stamp.problem)
             content, source = read_file(folder / stamp.name, stamp.size)
-            own_chunks = make_chunks(ids[stamp.name], content.sections)
+            own_chunks = make_chunks(ids[stamp.name], name, content.sections)
             room -= _checked_length(own_chunks, room)
         except UnusableFileError as error:
             skipped.append(Skipped(name, str(error)))

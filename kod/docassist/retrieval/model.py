@@ -1,7 +1,7 @@
 """What retrieval hands to the rest of the assistant."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 
@@ -21,6 +21,7 @@ class Chunk:
     chunk_id: str
     heading: str
     text: str
+    place: str = field(default="", compare=False)  # for a person: the file, and the heading or page
 
 
 @dataclass(frozen=True)

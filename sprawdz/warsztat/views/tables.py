@@ -47,7 +47,7 @@ def search(module: ModuleType, question: str, top_k: int = DEFAULT_TOP_K) -> "pd
     hits = retrieve(runtime_of(module), question, top_k, 0)
     if not hits:
         print("Żaden fragment nie ma nic wspólnego z tym pytaniem.")
-    return table([{key: hit[key] for key in ("chunk_id", "score", "heading", "text")} for hit in hits])
+    return table([{key: hit[key] for key in ("chunk_id", "score", "place", "text")} for hit in hits])
 
 
 def documents(module: ModuleType) -> "pd.DataFrame | None":
@@ -55,7 +55,12 @@ def documents(module: ModuleType) -> "pd.DataFrame | None":
     owners = Counter(chunk.document_id for chunk in library.chunks)
     return table(
         [
-            {"document_id": name, "tytuł": document.title, "fragmenty": owners[name]}
+            {
+                "document_id": name,
+                "plik": document.file_name,
+                "tytuł": document.title,
+                "fragmenty": owners[name],
+            }
             for name, document in library.documents.items()
         ]
     )
