@@ -9,6 +9,7 @@ from classroom import grade_class
 from helpers import REPORT, STUDENT, finish, reference_run, solution_of
 from m5_exercises import check_submission, pack_submission, save_integration_report
 from students import answered_run
+from warsztat.handin.packing import pack, package_state
 from warsztat.runs import drafts, store
 
 
@@ -53,7 +54,6 @@ def test_every_cost_is_named_last_though_the_work_is_complete(capsys):
     save_integration_report(
         run.folder, {name: REPORT[name] for name in ("granice", "dowody", "przekazanie_do_M6")}
     )
-    drafts.keep(run.folder, {"raport": {"blad_modelu": "Dopisane po zapisie."}})
     checklist = check_submission(run.folder)
     assert (checklist["complete"], bool(pack_submission(run.folder))) == (True, True)
     for said in (str(checklist), capsys.readouterr().out):
@@ -61,8 +61,52 @@ def test_every_cost_is_named_last_though_the_work_is_complete(capsys):
         assert [line.split()[1:4] for line in last] == [
             ["Kod", "tej", "próby"],
             ["W", "raporcie", "nie"],
-            ["Szkic", "ma", "nowszy"],
         ]
+
+
+def packed(path, name):
+    with zipfile.ZipFile(path) as archive:
+        return archive.read(name).decode("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("key", "name", "text", "file"),
+    [
+        ("tura_1", "wniosek", "Dopisane później.", "oceny.json"),
+        ("puste", "diagnoza", "generator", "oceny.json"),
+        ("raport", "granice", "Dopisane później.", "raport.json"),
+        (None, "wskazanie", "rag.refused", "oceny.json"),
+    ],
+)
+def test_package_is_old_after_an_edit_until_packing_takes_it(run, key, name, text, file):
+    assert package_state(finish(run)).path is None
+    path = pack(run.folder).path
+    before = packed(path, file).count(text)
+    assert (package_state(run).path, package_state(run).is_current) == (path, True)
+    drafts.keep(run.folder, {key or run.manifest.puzzles.names[0]: {name: text}})
+    assert (package_state(run).is_current, "nieaktualna" in package_state(run).line) == (False, True)
+    assert packed(pack(run.folder).path, file).count(text) == before + 1
+    assert package_state(run).is_current
+
+
+def test_edit_that_is_taken_back_leaves_the_package_current(run):
+    path, before = pack(finish(run).folder).path, texts_of(run)["tura_1"]["wniosek"]
+    for text in ("Inaczej.", before):
+        drafts.keep(run.folder, {"tura_1": {"wniosek": text}})
+    assert package_state(run).is_current
+    path.write_bytes(path.read_bytes()[:500])
+    assert package_state(run).path is None
+
+
+def test_unfinished_edit_neither_stops_the_package_nor_gets_into_it(run):
+    edits = {"tura_1": {"wniosek": "Jeszcze UZUPEŁNIJ", "obserwacja": "Nowa obserwacja."}}
+    drafts.keep(finish(run).folder, edits)
+    package = pack(run.folder)
+    assert "UZUPEŁNIJ" not in packed(package.path, "oceny.json")
+    assert "Nowa obserwacja." in packed(package.path, "oceny.json")
+    assert "tura_1: wniosek" in str(package)
+    assert "tura_1: wniosek" in package_state(run).line
+    assert texts_of(run)["tura_1"]["wniosek"] == "Jeszcze UZUPEŁNIJ"
 
 
 def test_sound_work_has_no_costs():

@@ -134,7 +134,7 @@ def test_a_turn_after_the_scenarios_does_not_break_the_seal(m, run):
 def test_true_evidence_beside_the_point_gets_a_hint(run):
     checklist = check_submission(finish(run).folder)
     assert checklist["evidence"]["tura_2"] == "confirmed"
-    assert "Omija jednak sedno" in checklist["advice"]["tura_2"]
+    assert "omija sedno" in checklist["advice"]["tura_2"]
     assert "tls_prog" not in checklist["advice"]
 
 
@@ -152,7 +152,7 @@ def test_zip_holds_everything_and_is_a_complete_run(run, tmp_path, capsys):
     ):
         assert name in said
         assert (tmp_path / "out" / name).is_file()
-    assert all(warning in said for warning in ("Szkic ma nowszy", "Ctrl+S", "poufne"))
+    assert all(warning in said for warning in ("Ctrl+S", "poufne"))
     assert json.loads((tmp_path / "out/zgloszenie.json").read_bytes())["student"] == STUDENT
     assert check_submission(tmp_path / "out")["complete"]
 

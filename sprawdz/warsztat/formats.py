@@ -4,11 +4,20 @@ from pathlib import Path
 
 from docassist.shapes import Json
 from docassist.versions import Format
+from warsztat.belonging import notebook_of, person_id
 
 
 def _manifest_without_asks_diagnoses(manifest: Json, _path: Path) -> Json:
     """Whether diagnoses are asked for is the course's to say."""
     return {name: value for name, value in manifest.items() if name != "asks_diagnoses"}
+
+
+def _manifest_with_line(manifest: Json, path: Path) -> Json:
+    """Each name in a workbook is a person, until the student says that it was a correction."""
+    return {
+        "person": person_id(str(manifest.get("workbook_id")), str(manifest.get("student"))),
+        "notebook": notebook_of(path.parent.name),
+    } | manifest
 
 
 def _draft_with_times(draft: Json, path: Path) -> Json:
@@ -32,7 +41,7 @@ def _bank_with_mixes(bank: Json, _path: Path) -> Json:
     return bank | {"mixes": bank.get("mixes") or [[]]}
 
 
-MANIFEST = Format(_manifest_without_asks_diagnoses)
+MANIFEST = Format(_manifest_without_asks_diagnoses, _manifest_with_line)
 DRAFT = Format(_draft_with_times)
 REVIEWS = Format(_reviews_with_puzzles)
 REPORT = Format()

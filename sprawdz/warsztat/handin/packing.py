@@ -1,18 +1,22 @@
 """The ZIP that a student hands in. Unpacked, it is a run folder with an identity and a notebook."""
 
 import io
+import json
 import zipfile
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from docassist.errors import DocAssistError
-from docassist.files import encode_json, now, read_text, write_atomically
+from docassist.files import encode_json, now, read_text, text_digest, write_atomically
 from docassist.keys import hide_keys
 from docassist.text import slug
 from warsztat import formats, paths
+from warsztat.belonging import EXPERIMENT
+from warsztat.course.cases import REPORT_KEY
 from warsztat.course.description import find_stage
 from warsztat.handin import reviews
+from warsztat.handin.newest import changed_since, left_to_do, newest_texts
 from warsztat.handin.submission import check_run, describe_costs
 from warsztat.runs import store
 from warsztat.runs.manifest import code_changed_since
@@ -52,8 +56,72 @@ class Package:
         )
 
 
+@dataclass(frozen=True)
+class PackageState:
+    path: Path | None
+    is_current: bool
+    line: str  # one sentence or two for the student
+
+
+def package_state(run: store.Run) -> PackageState:
+    """Whether the run's last ZIP holds today's text and code."""
+    found = [(path, files) for path in run.folder.glob("M5_*.zip") if (files := _read_package(path, run))]
+    if not found:
+        return PackageState(None, False, "Z tej próby nie ma jeszcze paczki do oddania.")
+    path, files = max(found, key=lambda each: str(json.loads(each[1][IDENTITY]).get("packed_at")))
+    try:
+        why = _why_old(run, files)
+    except DocAssistError as error:
+        return PackageState(path, False, f"Nie wiadomo, czy paczka {path.name} jest aktualna. {error}")
+    if why:
+        return PackageState(path, False, f"Paczka {path.name} jest nieaktualna: {why}")
+    return PackageState(path, True, f"Paczka {path.name} jest aktualna: ma Twój obecny tekst i kod.")
+
+
+def _read_package(path: Path, run: store.Run) -> dict[str, bytes]:
+    """Its texts and code; empty unless it is a readable package of this run."""
+    with suppress(Exception), zipfile.ZipFile(path) as archive:  # a damaged ZIP fails in many ways
+        names = [IDENTITY, reviews.REVIEWS, reviews.REPORT]
+        files = {name: archive.read(name) for name in archive.namelist() if name.endswith(".py")}
+        files |= {name: archive.read(name) for name in names}
+        if all(json.loads(files[name])["run_id"] == run.manifest.run_id for name in names):
+            return files
+    return {}
+
+
+def _why_old(run: store.Run, packed: dict[str, bytes]) -> str:
+    if code_changed_since(run):
+        return "kod zmienił się po tej próbie. Uruchom scenariusze w nowej próbie i spakuj ją."
+    newest = newest_texts(run)
+    if newest.held_back:
+        return f"masz niedokończone pola ({', '.join(newest.held_back)}). Dokończ je i spakuj pracę ponownie."
+    then = json.loads(packed[reviews.REVIEWS]) | json.loads(packed[reviews.REPORT])
+    changed = changed_since(run, newest.texts, then)
+    extras = {name: text_digest(code) for name, code in _extras().items()}
+    if extras != {name: text_digest(packed[name]) for name in packed if _is_extra(name, run)}:
+        changed.append("kod dodatków")
+    return f"po spakowaniu są zmiany ({', '.join(changed)}). Spakuj pracę ponownie." if changed else ""
+
+
+def _is_extra(name: str, run: store.Run) -> bool:
+    return name.endswith(".py") and not (run.manifest.seal and name in run.manifest.seal.files)
+
+
+def _save_newest(run: store.Run) -> list[str]:
+    """Returns the fields in which the saved text stands, because the newer one is unfinished."""
+    newest = newest_texts(run)
+    if left := run.problems or left_to_do(run, newest.texts):
+        lines = "".join(f"\n  - {item}" for item in left)
+        raise NotPackedError(f"Nie utworzono paczki.\n✗ Praca nie jest jeszcze kompletna:{lines}")
+    reviews.write_reviews(run, newest.texts)
+    reviews.write_report(run, newest.texts[REPORT_KEY])
+    return newest.held_back
+
+
 def pack(folder: Path | str, student: str | None = None) -> Package:
+    """Saves the draft's newest text, and packs it."""
     run = store.open_run(folder)
+    held_back = _save_newest(run)
     if not (checklist := check_run(run))["complete"]:
         raise NotPackedError(f"Nie utworzono paczki.\n{checklist}")
     student = (run.manifest.student if student is None else student).strip()
@@ -64,6 +132,10 @@ def pack(folder: Path | str, student: str | None = None) -> Package:
         )
     files = _run_files(run, student)
     notebook, warnings = _notebook(run)
+    if held_back:
+        warnings.append(
+            f"Te pola są niedokończone, więc paczka ma ich wcześniejszy tekst: {', '.join(held_back)}."
+        )
     if code_changed_since(run):
         warnings.append("Plik kod/moj_m5.py zmienił się po tej próbie. W paczce jest kod, który ją wykonał.")
     if store.CHUNKS in files:
@@ -82,7 +154,8 @@ def pack(folder: Path | str, student: str | None = None) -> Package:
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as writer:
         for name, content in files.items():
             writer.writestr(name, content)
-    path = run.folder / f"M5_R{run.manifest.stage}_{slug(student)}.zip"
+    kind = EXPERIMENT if run.manifest.notebook == EXPERIMENT else f"R{run.manifest.stage}"
+    path = run.folder / f"M5_{kind}_{slug(student)}.zip"
     write_atomically(path, archive.getvalue())
     with zipfile.ZipFile(path) as reader:
         if damaged := reader.testzip():
@@ -96,9 +169,7 @@ def _run_files(run: store.Run, student: str) -> dict[str, bytes]:
     files = {
         name: (run.folder / name).read_bytes() for name in (store.MANIFEST, reviews.REVIEWS, reviews.REPORT)
     }
-    files |= store.sealed_content(run)
-    if extras := edited_extras():  # no run uses it, so it goes as it is now
-        files[store.EXTRAS_CODE] = hide_keys(extras.decode("latin-1")).encode("latin-1")
+    files |= _extras() | store.sealed_content(run)
     if is_placeholder_name(run.manifest.student):
         signed = formats.MANIFEST.stamped(run.manifest.model_dump() | {"student": student})
         files[store.MANIFEST] = encode_json(signed, indent=2)
@@ -108,6 +179,12 @@ def _run_files(run: store.Run, student: str) -> dict[str, bytes]:
             "jej ocenić. Sprawdź, czy Twój kod nie dopisuje do wyniku dużych danych, i wykonaj nową próbę."
         )
     return files
+
+
+def _extras() -> dict[str, bytes]:
+    """No run uses them, so they go as they are now."""
+    code = edited_extras()
+    return {store.EXTRAS_CODE: hide_keys(code.decode("latin-1")).encode("latin-1")} if code else {}
 
 
 def _notebook(run: store.Run) -> tuple[dict[str, bytes], list[str]]:

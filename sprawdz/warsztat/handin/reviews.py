@@ -101,20 +101,30 @@ def save_reviews(run: Run, reviews: Mapping[str, Fields]) -> Path:
     if left or not run.results:
         raise NotSavedError("ocen", left or run.problems)
     draft = drafts.read_draft(run.folder).texts  # the handbook's cells pass the three texts alone
-    stored = {
-        result["result_id"]: {"case_id": case_id, **_as_stored(draft.get(case_id, {}), reviews[case_id])}
-        for case_id, result in run.by_case.items()
-    }
-    puzzles = {name: puzzle_answer(draft.get(name, {})) for name in puzzle_names(run)}
-    content = {"run_id": run.manifest.run_id, "saved_at": now(), "oceny": stored, "zagadki": puzzles}
+    given = {case: {name: reviews[case].get(name, "") for name in REVIEW_FIELDS} for case in run.by_case}
+    return write_reviews(run, draft | {case: draft.get(case, {}) | given[case] for case in given})
+
+
+def write_reviews(run: Run, texts: Mapping[str, Fields]) -> Path:
+    content = {"run_id": run.manifest.run_id, "saved_at": now(), **stored_reviews(run, texts)}
     return formats.REVIEWS.write(run.folder / REVIEWS, content)
 
 
-def _as_stored(drafted: Fields, given: Fields) -> Json:
-    review = with_evidence(drafted | {name: given.get(name, "") for name in REVIEW_FIELDS})
+def stored_reviews(run: Run, texts: Mapping[str, Fields]) -> Json:
+    return {
+        "oceny": {
+            result["result_id"]: {"case_id": case_id, **_as_stored(texts[case_id])}
+            for case_id, result in run.by_case.items()
+        },
+        "zagadki": {name: puzzle_answer(texts.get(name, {})) for name in puzzle_names(run)},
+    }
+
+
+def _as_stored(fields: Fields) -> Json:
+    review = with_evidence(fields)
     extra: Json = {name: read_diagnosis(review.get(name, "")) for name in (DIAGNOSIS, FIRST_DIAGNOSIS)}
     extra[PIECES] = [vars(piece) for piece in read_pieces(review.get(PIECES, ""))]
-    return {name: review[name] for name in REVIEW_FIELDS} | {
+    return {name: review.get(name, "") for name in REVIEW_FIELDS} | {
         name: value for name, value in extra.items() if value
     }
 
@@ -135,12 +145,17 @@ def save_report(run: Run, report: Fields) -> Path:
     drafts.keep(run.folder, {drafts.REPORT_KEY: report})
     if left := report_left(report):
         raise NotSavedError("raportu", left)
-    report = {
-        name: text for name, text in report.items() if not has_placeholder(text)
-    }  # fields of the student's own
-    return formats.REPORT.write(
-        run.folder / REPORT, {"run_id": run.manifest.run_id, "saved_at": now(), "raport": report}
-    )
+    return write_report(run, report)
+
+
+def write_report(run: Run, report: Fields) -> Path:
+    content = {"run_id": run.manifest.run_id, "saved_at": now(), **stored_report(report)}
+    return formats.REPORT.write(run.folder / REPORT, content)
+
+
+def stored_report(report: Fields) -> Json:
+    """A field of the student's own may still hold the placeholder."""
+    return {"raport": {name: text for name, text in report.items() if not has_placeholder(text)}}
 
 
 def saved_reviews(run: Run) -> dict[str, Fields]:

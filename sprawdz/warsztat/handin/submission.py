@@ -7,16 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from docassist.errors import DocAssistError
-from warsztat.course.cases import REPORT_KEY
-from warsztat.course.description import ALL_REPORT_FIELDS, LABELS, MAIN_STAGE, OPTIONAL_REPORT_FIELDS
-from warsztat.course.diagnoses import model_reviews, read_diagnosis
-from warsztat.evidence.pieces import read_pieces
+from warsztat.course.description import LABELS, MAIN_STAGE, OPTIONAL_REPORT_FIELDS
+from warsztat.course.diagnoses import model_reviews
 from warsztat.handin import reviews as stored
 from warsztat.handin.answers import Answer, read_answers
+from warsztat.handin.newest import unsaved
 from warsztat.runs.corpus import corpus
 from warsztat.runs.drafts import read_draft
 from warsztat.runs.store import Run, open_run
-from warsztat.runs.texts import DIAGNOSIS, PIECES, Fields, unfinished
+from warsztat.runs.texts import Fields, unfinished
 
 VERDICT_NAMES = {
     "confirmed": "potwierdzony",
@@ -137,28 +136,10 @@ def _costs_of_answers(saved: Submission) -> Iterator[str]:
 def _costs_of_draft(saved: Submission) -> Iterator[str]:
     with suppress(DocAssistError):
         draft = read_draft(saved.run.folder)
-        texts = saved.reviews | (
-            {REPORT_KEY: dict.fromkeys(ALL_REPORT_FIELDS, "") | saved.report} if saved.report else {}
-        )
-        newer = [key for key, fields in texts.items() if _differs(draft.texts.get(key, {}), fields)]
-        if any(
-            stored.puzzle_answer(answer | draft.texts.get(name, {})) != answer
-            for name, answer in saved.puzzles.items()
-        ):
-            newer.append("zagadki")
-        if newer:
-            yield f"Szkic ma nowszy tekst niż zapisana wersja ({', '.join(newer)}), a liczy się zapisana. Zapisz go."
+        if saved.reviews and saved.report and (newer := unsaved(saved.run)):
+            yield f"Szkic ma nowszy tekst niż zapisana wersja ({', '.join(newer)}). Spakuj pracę, a trafi do paczki."
         if draft.changed:
             yield f"Te oceny napisano dla innego wyniku, więc przejrzyj je: {', '.join(draft.changed)}."
-
-
-def _differs(typed: Fields, saved: Fields) -> bool:
-    newest = stored.with_evidence(saved | typed) if "dowod" in saved else saved | typed
-    return (
-        any(newest[name].strip() != text for name, text in saved.items() if name not in (PIECES, DIAGNOSIS))
-        or read_diagnosis(newest.get(DIAGNOSIS, "")) != saved.get(DIAGNOSIS, "")
-        or read_pieces(newest.get(PIECES, "")) != read_pieces(saved.get(PIECES, ""))
-    )
 
 
 def describe_costs(costs: list[str]) -> list[str]:

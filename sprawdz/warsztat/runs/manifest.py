@@ -9,6 +9,7 @@ from docassist.settings import Settings
 from docassist.shapes import Json
 from docassist.state import new_id
 from warsztat import paths
+from warsztat.belonging import STAGE_NOTEBOOK, person_id
 from warsztat.course.cases import CASES_FILE, cases_of
 from warsztat.course.description import MAIN_STAGE, Stage
 from warsztat.course.puzzles import GRADED, Assignment, draw, read_bank
@@ -40,7 +41,9 @@ def _docassist_digest() -> str:
     return digest("".join(sorted(text_digest(path.read_bytes()) for path in files)))
 
 
-def new_manifest(module: ModuleType, stage: Stage, runtime: Runtime) -> store.Manifest:
+def new_manifest(
+    module: ModuleType, stage: Stage, runtime: Runtime, notebook: str = STAGE_NOTEBOOK
+) -> store.Manifest:
     settings = runtime.settings
     judge = runtime.judge() if settings.validate else None
     validation = {"judge": judge and judge.describe()} if settings.validate else None
@@ -48,8 +51,11 @@ def new_manifest(module: ModuleType, stage: Stage, runtime: Runtime) -> store.Ma
     return store.Manifest(
         run_id=new_id("proba"),
         workbook_id=workbook,
+        person=person_id(workbook, settings.student),
         student=settings.student,
         stage=stage.number,
+        notebook=notebook,
+        is_students_file=getattr(module, "__follows_file__", True),
         mode=settings.mode,
         model=runtime.model().describe(),
         settings={"save_raw": settings.save_raw, "validation": validation} | _semantic_models(settings),
@@ -76,6 +82,6 @@ def _puzzles_of(student: str, workbook: str) -> Assignment | None:
 
 
 def code_changed_since(run: store.Run) -> bool:
-    return STUDENT_FILE.is_file() and text_digest(STUDENT_FILE.read_bytes()) != run.manifest.fingerprints.get(
-        "code"
-    )
+    if not (run.manifest.is_students_file and STUDENT_FILE.is_file()):
+        return False
+    return text_digest(STUDENT_FILE.read_bytes()) != run.manifest.fingerprints.get("code")

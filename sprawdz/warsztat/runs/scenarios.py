@@ -15,6 +15,7 @@ from docassist.runs import new_run
 from docassist.runtime import Runtime
 from docassist.shapes import Json
 from docassist.state import new_id
+from warsztat.belonging import notebook_of
 from warsztat.checks.runner import graded_failures
 from warsztat.course.cases import Case, cases_of
 from warsztat.course.description import MAIN_STAGE, Stage
@@ -49,7 +50,7 @@ def run_scenarios(
     runner = Runner()
     with _set_up(module, stage) as runtime, runner.watching(runtime):
         prepare(runtime)
-        manifest = new_manifest(module, stage, runtime)
+        manifest = new_manifest(module, stage, runtime, notebook_of(folder.name))
         manifest.series, manifest.series_size = series, series_size
         _claim(folder)
         code = hide_keys(runtime.source.decode("utf-8")).encode("utf-8")

@@ -46,8 +46,10 @@ class Seal(BaseModel):
 class Manifest(BaseModel):
     run_id: str
     workbook_id: str  # the same in all runs of one workbook; tells two people with one name apart
-    student: str
+    person: str  # whose work it is; a corrected name keeps it
+    student: str  # the name under which it was made
     stage: int
+    notebook: str
     mode: str
     model: Json
     settings: Json
@@ -59,7 +61,13 @@ class Manifest(BaseModel):
     series: str | None = None  # shared by the repeats of one experiment
     series_size: int | None = None  # how many repeats were asked for
     check_passed: bool | None = None  # the main stage's check on this run's code; None if it was not made
+    is_students_file: bool = True  # False if other code played it, such as the reference solution
     seal: Seal | None = None
+
+    @property
+    def line(self) -> str:
+        """Shared by one person's runs of one notebook. Text passes only between those."""
+        return f"{self.person}-R{self.stage}-{self.notebook}"
 
     @property
     def setup(self) -> Json:
