@@ -15,6 +15,7 @@ if sys.version_info < (3, 11):  # noqa: UP036
     )
     sys.exit(2)
 
+import ast
 import contextlib
 import hashlib
 import io
@@ -43,6 +44,12 @@ LOCK = VENV / "m5.lock"
 LOG = VENV / "m5-instalacja.log"
 # Not sys.executable: that may belong to the very environment that is being replaced.
 BASE_PYTHON = Path(getattr(sys, "_base_executable", sys.executable)).resolve()
+PIP_ELSEWHERE = ("PIP_TARGET", "PIP_PREFIX", "PIP_ROOT", "PIP_USER", "PIP_PYTHON")
+OTHER_PYTHONS = (
+    "PYTHONPATH",
+    "PYTHONHOME",
+    "PYTHONSTARTUP",
+)  # left over from them, these bring their modules in
 
 # The first match wins: without a network, pip also claims that no version exists.
 CAUSES = (
@@ -155,14 +162,9 @@ def setup_lock() -> Iterator[None]:
         yield
 
 
-def run_step(title: str, command: list[str]) -> None:
+def run_step(title: str, command: list[str], environment: dict[str, str] | None = None) -> None:
     """Run a set-up command behind a line of dots, and explain its failure."""
     say(title, end="")
-    # A user's own pip settings must not send the packages anywhere but into the environment.
-    environment = {
-        name: value for name, value in os.environ.items() if name not in ("PIP_TARGET", "PIP_PREFIX")
-    }
-    environment["PIP_USER"] = "0"
     with LOG.open("wb") as log:
         process = subprocess.Popen(
             command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=environment, close_fds=False
@@ -189,8 +191,23 @@ def module_command(python: Path, *arguments: str) -> list[str]:
     return [str(python), "-I", "-X", "utf8", "-m", *arguments]
 
 
+def pip_environment(python: Path) -> dict[str, str]:
+    """The user's pip settings, such as a proxy, but none that would send the packages outside the environment."""
+    listing = subprocess.run(
+        module_command(python, "pip", "config", "list"), capture_output=True, encoding="utf-8", check=False
+    ).stdout
+    found = re.findall(r"(?m)^(global|install)\.([\w-]+)=(.+)$", listing)
+    # Sorted, since [install] overrides [global]; variables override both.
+    settings = {
+        f"PIP_{name.upper().replace('-', '_')}": ast.literal_eval(text) for _, name, text in sorted(found)
+    }
+    kept = {name: text for name, text in (settings | os.environ).items() if name not in PIP_ELSEWHERE}
+    return kept | {"PIP_CONFIG_FILE": os.devnull}
+
+
 def pip_install(title: str, *arguments: str) -> None:
-    run_step(title, module_command(PYTHON, "pip", "install", "--disable-pip-version-check", *arguments))
+    command = module_command(PYTHON, "pip", "install", "--disable-pip-version-check", *arguments)
+    run_step(title, command, pip_environment(PYTHON))
 
 
 def is_users_own_venv() -> bool:
@@ -277,7 +294,8 @@ def prepare(requirements: list[Path]) -> None:
 def hand_over(arguments: list[str], **variables: str) -> NoReturn:
     """Continue as the environment's Python, which then owns Ctrl+C and the exit code."""
     path = os.pathsep.join([str(SCRIPTS), *os.get_exec_path()])
-    environment = {**os.environ, **variables, "PATH": path, "VIRTUAL_ENV": str(VENV)}
+    own = {name: text for name, text in os.environ.items() if name not in OTHER_PYTHONS}
+    environment = {**own, **variables, "PATH": path, "VIRTUAL_ENV": str(VENV)}
     command = [str(PYTHON), *arguments]
     if sys.platform == "win32":
         # exec on Windows neither waits nor quotes its arguments.

@@ -4,6 +4,7 @@ This file is also installed on its own, so it imports only the standard library 
 """
 
 import atexit
+import errno
 import gc
 import io
 import os
@@ -75,11 +76,20 @@ def main() -> None:
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
-    sys.path[:0] = [str(workbook / "kod"), str(workbook / "sprawdz")]
+    sys.path[:0] = [str(workbook / "sprawdz"), str(workbook / "kod")]
     try:
         from warsztat import cli
 
-        cli.main()
+        try:
+            cli.main()
+        finally:
+            sys.stdout.flush()
+    except OSError as error:
+        # The reader has gone, as `head` does. Windows calls that an invalid argument, with no file's name.
+        if error.errno not in (errno.EPIPE, errno.EINVAL) or error.filename:
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python tries again at exit
+        sys.exit(141)
     except KeyboardInterrupt as stop:
         if stop.args:  # it says what was stopped
             print(stop, file=sys.stderr)

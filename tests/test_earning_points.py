@@ -167,3 +167,16 @@ def test_students_page_has_no_words_meant_for_the_instructor(tmp_path, out):
         page = (out / found["feedback"]).read_text("utf-8")
         assert "To nie jest zero" in page
         assert found["flag_details"]["not_graded"][-20:] not in page
+
+
+def test_grading_stops_rather_than_runs_code_outside_a_sandbox(workbook, tmp_path, out):
+    """Bubblewrap is blocked, as under AppArmor, and Deno's sandbox has nowhere to be set up."""
+    (blocked := tmp_path / "bwrap").write_text("#!/bin/sh\nexit 1\n", "utf-8")
+    blocked.chmod(0o755)
+    package, nothing = hand_in("Anna Pilna"), {"PATH": str(tmp_path), "M5_CACHE_DIR": str(blocked)}
+    stopped = workbook.m5("ocen", package, "--wynik", out, env=nothing)
+    assert (stopped.returncode, "--bez-izolacji" in stopped.stderr, out.exists()) == (2, True, False)
+    graded = json.loads(
+        workbook.m5("ocen", package, "--wynik", out, "--bez-izolacji", "--json", env=nothing).stdout
+    )
+    assert (graded["sandboxed"], graded["students"][0]["automatic_points"]) == (False, 14)

@@ -43,7 +43,7 @@ def make_workbook(folder: Path) -> Path:
     """A student's copy with the real start-up files and nothing to download."""
     for name in ("notebooks/00.ipynb", "kod/moj_m5.py", "dane/a.md", "sprawdz/warsztat/__init__.py"):
         write(folder / name)
-    for name in ("requirements.txt", "requirements-dev.txt", "README.md"):
+    for name in ("requirements.txt", "requirements-dev.txt", "README.md", "CHANGELOG.md"):
         write(folder / name)
     write(folder / "sprawdz/warsztat/cli.py", STAND_IN_CLI)
     for name in ("start.py", "pyproject.toml", "sprawdz/m5_launcher.py"):
@@ -113,7 +113,7 @@ def test_wheel_builds_from_a_students_copy(workbook: Path) -> None:
 def test_workbook_around_the_current_directory_comes_first(installed: Path, workbook: Path) -> None:
     finished = run(sys.executable, installed, "sprawdz", cwd=workbook / "notebooks")
     assert used_workbook(finished) == workbook
-    assert json.loads(finished.stdout)["path"] == [str(workbook / "kod"), str(workbook / "sprawdz")]
+    assert json.loads(finished.stdout)["path"] == [str(workbook / "sprawdz"), str(workbook / "kod")]
 
 
 @pytest.mark.parametrize("words", ["", "--help", "czat --help", "nowy x", "ocen x", "diagnoza --json"])

@@ -9,6 +9,7 @@ import socket
 import subprocess
 import sys
 import tomllib
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -200,3 +201,28 @@ def test_pins_agree_with_the_declared_ranges() -> None:
             versions = [str(pin.specifier).removeprefix("==") for pin in pinned if pin.name == name]
             assert versions, name
             assert all(version in declared.specifier for version in versions), name
+
+
+@pytest.mark.parametrize("setting", ["target", "prefix", "root"])
+def test_users_pip_settings_apply_but_send_nothing_elsewhere(ready, tmp_path, monkeypatch, setting):
+    """The package is found only through the user's configuration."""
+    name = f"pakiet_{setting}"
+    monkeypatch.delenv("PIP_FIND_LINKS", raising=False)
+    (wheels := tmp_path / "moje").mkdir()
+    with zipfile.ZipFile(wheels / f"{name}-1-py3-none-any.whl", "w") as wheel:
+        wheel.writestr(f"{name}.py", "")
+        wheel.writestr(f"{name}-1.dist-info/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: 1\n")
+        wheel.writestr(f"{name}-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
+        wheel.writestr(f"{name}-1.dist-info/RECORD", "")
+    write(
+        tmp_path / "pip.conf",
+        f"[global]\n{setting} = {tmp_path / 'obok'}\n[install]\nfind-links = {wheels}\n",
+    )
+    write(ready / "requirements.txt", name)
+    assert used_workbook(run_start(ready, PIP_CONFIG_FILE=str(tmp_path / "pip.conf"))) == ready
+    assert (len(list((ready / ".venv").rglob(f"{name}.py"))), (tmp_path / "obok").exists()) == (1, False)
+
+
+def test_leftover_pythonpath_does_not_reach_the_workbook(ready: Path, tmp_path: Path) -> None:
+    write(tmp_path / "multiprocessing.py", "raise SystemExit('obcy moduł')")
+    assert used_workbook(run_start(ready, PYTHONPATH=str(tmp_path))) == ready

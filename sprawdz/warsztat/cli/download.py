@@ -1,6 +1,7 @@
 """`m5 modele`: the packages and the models that `--semantyka` needs."""
 
 import importlib
+import runpy
 import shutil
 import subprocess
 import sys
@@ -67,7 +68,8 @@ def _install_packages() -> None:
     command = [sys.executable, "-I", "-X", "utf8", "-m", "pip", "install", "--disable-pip-version-check"]
     if (pins := paths.WORKBOOK / "requirements.txt").is_file():  # the course's own packages must not move
         command.append(f"--constraint={pins}")
-    if subprocess.call([*command, *PACKAGES], stdin=subprocess.DEVNULL, stdout=sys.stderr):
+    environment = runpy.run_path(str(paths.WORKBOOK / "start.py"))["pip_environment"](Path(sys.executable))
+    if subprocess.call([*command, *PACKAGES], env=environment, stdin=subprocess.DEVNULL, stdout=sys.stderr):
         raise DocAssistError(
             "Nie udało się zainstalować pakietów; przyczynę podaje komunikat powyżej. Sprawdź połączenie z "
             "internetem i miejsce na dysku. PyTorch nie ma wersji dla Maców z procesorem Intel ani, zwykle, dla "

@@ -44,6 +44,7 @@ def _about_puzzles(folder: Path, is_instructors: bool) -> list[str]:
 
 def update(options: Namespace) -> Answer:
     done = update_workbook(options.katalog)
+    edited = [path.as_posix() for path in done.edited]
     notebooks = ", ".join(path.name for path in done.added if path.suffix == ".ipynb")
     lines = [
         f"Zaktualizowano: {done.root}"
@@ -55,13 +56,20 @@ def update(options: Namespace) -> Answer:
         done.has_own_rubric
         and "Twoja rubryka dane/rubryka.toml została bez zmian. Porównaj ją z nową, która jest w tej kopii.",
         notebooks and f"Nowe notatniki: {notebooks}",
+        done.edited
+        and f"UWAGA: te pliki kursu miały własne zmiany, a zostały zastąpione: {', '.join(edited)}. Przenieś zmiany z ich kopii.",
         done.backup and f"Zastąpione pliki warsztatu są w folderze {done.backup.name}.",
         "Jeśli JupyterLab jest tam otwarty, zamknij go. Potem uruchom w tamtym folderze: python start.py",
     ]
     added = [path.as_posix() for path in done.added]
     return Answer(
         "\n".join(str(line) for line in lines if line),
-        {"workbook": str(done.root), "added": added, "backup": done.backup and str(done.backup)},
+        {
+            "workbook": str(done.root),
+            "added": added,
+            "edited": edited,
+            "backup": done.backup and str(done.backup),
+        },
     )
 
 

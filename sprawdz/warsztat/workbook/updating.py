@@ -1,5 +1,7 @@
 """Bringing an older copy of the workbook up to this one. Nothing in it is deleted."""
 
+import json
+import shutil
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,7 +27,8 @@ _OWN = (
 # Saved runs rest on these, so if the copy has them, they stay whole.
 _SETTLED = ("dane/dokumenty", "dane/zagadki")
 _RUBRIC = "dane/rubryka.toml"
-_RELEASED_RUBRICS = ("db452a9fa37095e6", "6b179a1994732bde")  # digests; any other is the instructor's own
+_RELEASED_FILES = Path(__file__).with_name("released_files.json")  # the digests that each course file has had
+_STAGING = ".aktualizacja-"
 # In an instructor's own course, these fit only the documents that they came with.
 _COURSE = (
     *_SETTLED,
@@ -46,6 +49,7 @@ class Update:
     backup: Path | None  # of what was replaced
     has_own_course: bool
     has_own_rubric: bool
+    edited: list[Path]  # replaced course files that somebody had changed
 
 
 def update_workbook(target: Path) -> Update:
@@ -66,40 +70,53 @@ def update_workbook(target: Path) -> Update:
             f"W {root} jest kurs o serwerze Bursztyn, a tutaj inny. Niczego nie zmieniono. "
             "Kopię tego kursu utworzysz poleceniem: python start.py nowy KATALOG"
         )
-    with writing(root), tempfile.TemporaryDirectory(dir=root, prefix=".") as staging:
+    for left_by_a_kill in root.glob(f"{_STAGING}*"):
+        shutil.rmtree(left_by_a_kill, ignore_errors=True)
+    with writing(root), tempfile.TemporaryDirectory(dir=root, prefix=_STAGING) as staging:
         fresh = write_workbook(Path(staging), for_instructor=is_instructors)
-        offered = {path.relative_to(fresh) for path in shipped_files(fresh)}
-        settled = tuple(place for place in _SETTLED if (root / place).exists())
-        settled += _COURSE if has_own_course else ()
-        shipped = (*_RELEASED_RUBRICS, is_instructors and _content(fresh / _RUBRIC))
-        has_own_rubric = (
-            is_instructors and (root / _RUBRIC).is_file() and _content(root / _RUBRIC) not in shipped
-        )
-        settled += (_RUBRIC,) * has_own_rubric
-        open_to_change = {name for name in offered if not _is_under(name, settled)}
-        added = sorted(name for name in open_to_change if not (root / name).exists())
-        changed = [
-            name
-            for name in open_to_change.difference(added)
-            if not _is_under(name, _OWN) and _content(root / name) != _content(fresh / name)
-        ]
-        left_over = {
-            path.relative_to(root) for place in _CODE for path in shipped_files(root / place)
-        } - offered
-        if not is_instructors:
-            left_over |= {Path(place) for place in INSTRUCTOR_PLACES if (root / place).is_file()}
-        backup = None
-        if replaced := [*changed, *left_over]:
-            backup = Path(tempfile.mkdtemp(dir=root, prefix="przed_aktualizacja_"))
-            for name in replaced:
-                _move(root / name, backup / name)
-        for name in (*changed, *added):
-            _move(fresh / name, root / name)
-    return Update(root, added, backup, has_own_course, has_own_rubric)
+        return _bring_over(fresh, root, is_instructors=is_instructors, has_own_course=has_own_course)
+
+
+def _bring_over(fresh: Path, root: Path, *, is_instructors: bool, has_own_course: bool) -> Update:
+    """Every step leaves a copy that the next try can finish."""
+    offered = {path.relative_to(fresh) for path in shipped_files(fresh)}
+    released = json.loads(_RELEASED_FILES.read_bytes())
+    differing = {
+        name
+        for name in offered
+        if (root / name).is_file() and _content(root / name) != _content(fresh / name)
+    }
+    edited = {
+        name
+        for name in differing
+        if name.as_posix() in released and _content(root / name) not in released[name.as_posix()]
+    }
+    has_own_rubric = Path(_RUBRIC) in edited
+    settled = tuple(place for place in _SETTLED if shipped_files(root / place))
+    settled += (_RUBRIC,) * has_own_rubric + _COURSE * has_own_course
+    open_to_change = {name for name in offered if not _is_under(name, settled)}
+    added = sorted(name for name in open_to_change if not (root / name).exists())
+    changed = sorted(name for name in open_to_change & differing if not _is_under(name, _OWN))
+    unwanted = _CODE if is_instructors else (*_CODE, *INSTRUCTOR_PLACES)
+    present = {
+        path for place in unwanted for path in (root / place, *shipped_files(root / place)) if path.is_file()
+    }
+    left_over = {path.relative_to(root) for path in present} - offered
+
+    backup = Path(tempfile.mkdtemp(dir=root, prefix="przed_aktualizacja_")) if changed or left_over else None
+    for name in (*changed, *left_over) if backup else ():
+        _move(root / name, Path(str(backup), name))
+    # These go in one piece, since any file in them makes them settled.
+    for place in (each for each in _SETTLED if each not in settled and (fresh / each).is_dir()):
+        shutil.rmtree(root / place, ignore_errors=True)
+        _move(fresh / place, root / place)
+    for name in (each for each in (*changed, *added) if not _is_under(each, _SETTLED)):
+        _move(fresh / name, root / name)
+    return Update(root, added, backup, has_own_course, has_own_rubric, sorted(edited.intersection(changed)))
 
 
 def _has_own_course(root: Path) -> bool:
-    description = root / "dane/kurs.toml"  # release 1.0 has none
+    description = root / "dane/kurs.toml"
     return description.is_file() and not CourseFile(description).read(Course).bursztyn
 
 

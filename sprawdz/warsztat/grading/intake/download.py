@@ -45,6 +45,7 @@ def examine_download(
         grader = _grader_digest()
         known = examined.get(grader, set())
         if new := sum(any(run.work_digest not in known for run in each.runs) for each in senders):
+            sandboxes.prepare()  # having no sandbox stops the grading; it is no student's failure
             sandboxes.grow_to(min(workers, new))
         deliveries = _examine_all(senders, grader, known, sandboxes, workers)
     has_run = any(each.examined for each in deliveries)
