@@ -14,7 +14,9 @@ import psutil
 from peers import add_peer_options, solved_workbook, start_m5, time_m5, time_peers
 
 
-def make_class(workbook: Path, folder: Path, size: int) -> None:
+def make_class(
+    workbook: Path, folder: Path, size: int, review_words: int = 15, report_words: int = 15
+) -> None:
     """Every student has their own code, run and text, so nothing can be reused between them."""
     from docassist.runs import new_run
     from warsztat.course.description import ALL_REPORT_FIELDS, STAGES
@@ -30,8 +32,8 @@ def make_class(workbook: Path, folder: Path, size: int) -> None:
     vocabulary = (workbook / "dane/dokumenty/DOC-INSTR.md").read_text("utf-8").split()
     chance = random.Random(5)
 
-    def sentence() -> str:
-        return " ".join(chance.choices(vocabulary, k=15))
+    def sentence(length: int = review_words) -> str:
+        return " ".join(chance.choices(vocabulary, k=length))
 
     for number in range(size):
         code = solved.replace("message.lower()", "message") if number % 2 else solved
@@ -50,7 +52,7 @@ def make_class(workbook: Path, folder: Path, size: int) -> None:
         guesses = {"diagnoza": chance.choice(list(DIAGNOSES)), "wskazanie": "answer"}
         drafts.keep(run.folder, dict.fromkeys(reviews.puzzle_names(run), guesses))
         reviews.save_reviews(run, texts)
-        reviews.save_report(run, {name: sentence() for name in ALL_REPORT_FIELDS})
+        reviews.save_report(run, {name: sentence(report_words) for name in ALL_REPORT_FIELDS})
         (target := folder / f"{student}_{number}_assignsubmission_file").mkdir(parents=True)
         shutil.move(pack(run.folder).path, target)
         shutil.rmtree(run.folder)

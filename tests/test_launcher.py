@@ -92,6 +92,7 @@ def test_wheel_holds_a_whole_workbook_and_no_leftovers(installed: Path) -> None:
     bundled = installed.parent / "m5_workbook"
     assert {path.relative_to(bundled).as_posix() for path in bundled.rglob("*") if path.is_file()} == {
         *("start.py", "pyproject.toml", "requirements.txt", "requirements-dev.txt", "README.md"),
+        "CHANGELOG.md",
         *("docs/a.md", "notebooks/00.ipynb", "kod/moj_m5.py", "dane/a.md", "prowadzacy/a.py"),
         *("sprawdz/m5_launcher.py", "sprawdz/warsztat/__init__.py", "sprawdz/warsztat/cli.py"),
     }

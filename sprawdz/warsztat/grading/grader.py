@@ -10,6 +10,7 @@ from pathlib import Path
 from docassist.errors import DocAssistError
 from docassist.files import read_text, writing
 from warsztat import paths
+from warsztat.course.puzzles import GRADED
 from warsztat.grading.accepting import accept_waiting, undo_step
 from warsztat.grading.course import DEFAULT_RUBRIC, local_zone, own_banks, set_tasks
 from warsztat.grading.export.outputs import GradedClass
@@ -90,13 +91,13 @@ def grade_class(
     with writing(folder), FileLock(folder / ".ocenianie.lock"):
         with transaction(folder) as store:
             if not store.version and new_rubric:
-                create_class(store, Setup(set_tasks(), new_rubric, local_zone()))
+                create_class(store, Setup(set_tasks(), new_rubric, local_zone(), GRADED.exists()))
             setup, attempts = store.setup, store.attempts.whole()
             setup.gradings += 1
             setup.rubric = new_rubric or setup.rubric
             if (typed := read_corrections(folder)) is not None:
                 file_corrections(store, typed)
-            if is_new or store.banks or store.standings:  # a class that began without puzzles stays so
+            if setup.has_puzzles:
                 store.banks.update({name: key for name, key in banks.items() if name not in store.banks})
             for kind, given in files.items():
                 file_list(store, kind, given, setup.gradings)

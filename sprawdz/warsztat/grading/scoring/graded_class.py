@@ -46,7 +46,13 @@ def score_class(store: Store, attempts: dict[str, Attempt] | None = None) -> Sco
     standings = {key: (each, parsed(each.rubric_text)) for key, each in store.standings.whole().items()}
     corrections = store.corrections.whole()
     scorer = PersonScorer(
-        Scorer(rubric, setup.tasks), attempts, banks, marks, standings, corrections, questions
+        Scorer(rubric, setup.tasks),
+        attempts,
+        banks if setup.has_puzzles else None,
+        marks,
+        standings,
+        corrections,
+        questions,
     )
     senders, uploads = store.senders.whole().values(), store.uploads.whole().values()
     grades = list(map(scorer.grade, gather_people(list(senders), list(uploads), attempts, questions)))

@@ -22,7 +22,7 @@ _ZERO, _WAIVE = "zero", "pomin"
 class PersonScorer:
     scorer: Scorer
     attempts: Mapping[str, Attempt]
-    banks: Mapping[str, BankKey]
+    banks: Mapping[str, BankKey] | None  # None if the class was set no puzzles
     marks: Marks
     standings: Mapping[str, tuple[Standing, Rubric | None]]  # each with its rubric, if that is known in full
     corrections: Mapping[str, Correction]
@@ -51,7 +51,7 @@ class PersonScorer:
         if len(arrivals) < 2:
             return next(iter(arrivals), None)
         points = {
-            each.attempt: self.scorer.score(work, mark_puzzles(work, self.banks), (), ()).automatic
+            each.attempt: self.scorer.score(work, mark_puzzles(work, self.banks or {}), (), ()).automatic
             for each in arrivals
             if (work := self.attempts[each.attempt].work)
         }
@@ -95,7 +95,7 @@ class PersonScorer:
             grade.flags |= standing.flags | {"not_rescored": why}
 
     def _waived(self, grade: Grade, work: Work) -> set[str]:
-        if not self.banks and work.marked_puzzles is None:  # the course has no puzzles
+        if self.banks is None:
             return {"zagadki"}
         has_diagnoses = any(answer.diagnosis for answer in work.answers.values())
         absent = {"zagadki"} if work.puzzles or has_diagnoses else {"zagadki", "diagnozy"}
@@ -125,7 +125,7 @@ class PersonScorer:
         given = {
             name: self.marks.marks[key] for name, key in grade.answer_keys.items() if key in self.marks.marks
         }
-        grade.puzzles = mark_puzzles(work, self.banks)
+        grade.puzzles = mark_puzzles(work, self.banks or {})
         grade.scoring = scoring = self.scorer.score(work, grade.puzzles, self._waived(grade, work), given)
         if scoring.failed_mandatory and not grade.standing:
             share, failed = grade.rubric.mandatory_penalty, scoring.failed_mandatory

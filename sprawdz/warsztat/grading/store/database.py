@@ -72,6 +72,7 @@ class Setup:
     tasks: facts.SetTasks
     rubric: facts.GivenRubric
     zone: str | None  # None if this computer's has no name; a rubric may name another
+    has_puzzles: bool  # whether its students were set any
     isolation: str = ""
     gradings: int = 0  # how many there have been, which numbers the next
     skipped: dict[str, list[tuple[str, str]]] = field(default_factory=dict)  # paths and causes, by download

@@ -13,7 +13,8 @@ from docassist.errors import DocAssistError, StorageError
 from docassist.files import read_text, writing
 from docassist.shapes import Json
 from docassist.versions import Format
-from warsztat.grading.course import DEFAULT_RUBRIC, local_zone, set_tasks
+from warsztat.course.puzzles import GRADED
+from warsztat.grading.course import DEFAULT_RUBRIC, local_zone, own_banks, set_tasks
 from warsztat.grading.store import facts
 from warsztat.grading.store.database import DATABASE, Setup, Store
 from warsztat.grading.store.lists import READERS, given_file, times_in
@@ -72,12 +73,20 @@ def _migrate(folder: Path, summary: Json, store: Store) -> None:
         source: [("/".join(each["place"]), each["cause"]) for each in files]
         for source, files in state.get("skipped", {}).items()
     }
-    store.setup = Setup(set_tasks(), rubric, local_zone(), state.get("isolation", ""), skipped=skipped)
     store.written.update(state.get("written") or {name: [each] for name, each in summary["digests"].items()})
     _add_lists(folder, options, store)
     _add_marks(folder / "oznaczenia.jsonl", store)
     examined = [CLASS_FORMAT.read(path) for path in sorted(folder.glob("badania/*.json"))]
     findings = {each["identity"]["key"]: each for each in examined}
+    # A puzzle's name is zagadka_BANK_NUMBER. The public bank is this class's own only if it was using no other.
+    used = {name.split("_")[1] for each in examined for name in each["origin"]["puzzles"].split()}
+    banks = own_banks(is_new_class=True)
+    is_private = any(name not in banks or not banks[name].is_public for name in used)
+    store.banks.update({name: key for name, key in banks.items() if not (key.is_public and is_private)})
+    has_puzzles = bool(used) or GRADED.exists()
+    store.setup = Setup(
+        set_tasks(), rubric, local_zone(), has_puzzles, state.get("isolation", ""), skipped=skipped
+    )
     # Deleting a person's file was how they were taken out of the class.
     rows = {row["key"]: row for row in summary["students"] if row["key"] in findings or not state}
     for key in findings | rows:
