@@ -273,6 +273,7 @@ def test_unusual_word_package_is_read(tmp_path, old, new):
     [
         ("Tu wisi ga-\n\\302snica proszkowa.", "Tu wisi gaśnica\nproszkowa."),
         ("Cz\\316e\\302sci i \\307zaba", "Części i żaba"),
+        ("cat con\\256g", "cat config"),
         ("PRZECIW-\nPOZAROWA", "PRZECIWPOZAROWA"),
         ("Limit 10) Tj /F1 8 Tf 4 Ts (6) Tj /F1 12 Tf 0 Ts ( sztuk", "Limit 10^6 sztuk"),
         ("Kod 101) Tj /F1 8 Tf -2 Ts (2) Tj /F1 12 Tf 0 Ts (.", "Kod 101₂."),

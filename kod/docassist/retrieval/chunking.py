@@ -1,12 +1,13 @@
 """Cutting sections into chunks short enough to put in a prompt."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import zip_longest
 
 from docassist.retrieval.model import Chunk
 from docassist.retrieval.reading import Section
+from docassist.retrieval.sentences import items, sentences
 from docassist.text import shorten
 
 MAX_CHUNK_CHARS = 1600
@@ -15,8 +16,13 @@ MAX_HEADING_CHARS = 300
 # A soft hyphen and spaces of no width split a word unseen.
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
 _TABLE_HEAD = re.compile(r" *\|.*\n *\|[-:| ]+\n")
-# Where to cut a block that is too long, best first: after a line, a sentence, a word, anywhere.
-_CUTS = [re.compile(cut) for cut in (r"(?<=\n)", r"(?<=[.!?] )", r"(?<= )", "(.{1,80})")]
+_IN_LINES = re.compile(r"\s*(?:```|~~~|\|)")  # code and tables
+# Where to cut a block that is too long, best first.
+_Cuts = tuple[Callable[[str], list[str]], ...]
+_LINES = re.compile(r"(?<=\n)").split
+_ANYWHERE = (re.compile("(?<= )").split, re.compile("(.{1,80})").split)
+_PROSE_CUTS: _Cuts = (items, sentences, _LINES, *_ANYWHERE)
+_LINE_CUTS: _Cuts = (_LINES, sentences, *_ANYWHERE)
 
 
 def make_chunks(document_id: str, file_name: str, sections: Iterable[Section]) -> list[Chunk]:
@@ -24,7 +30,7 @@ def make_chunks(document_id: str, file_name: str, sections: Iterable[Section]) -
     parts = [
         (_INVISIBLE.sub("", section.heading), _INVISIBLE.sub("", text).lstrip("\n").rstrip())
         for section in _with_parents(_keep_lone_headings(list(map(_demote_long_heading, sections))))
-        for text in _pack(piece for block in section.blocks for piece in _cut_block(block))
+        for text in _pack(piece for block in _with_lead_ins(section.blocks) for piece in _cut_block(block))
         if text.strip()
     ]
     return [
@@ -79,21 +85,34 @@ def _with_parents(sections: list[Section]) -> Iterator[Section]:
             yield Section(_path(path.values()), section.blocks)
 
 
+def _with_lead_ins(blocks: list[str]) -> list[str]:
+    """A line such as "Windows:" stays with what it announces."""
+    joined: list[str] = []
+    for block in blocks:
+        if joined and joined[-1].rstrip().endswith(":") and len(joined[-1] + block) <= MAX_CHUNK_CHARS:
+            joined[-1] += block
+        else:
+            joined.append(block)
+    return joined
+
+
 def _cut_block(block: str) -> Iterator[str]:
     """Each part of a long table gets the names of its columns."""
-    head = _TABLE_HEAD.match(block)
+    head, cuts = _TABLE_HEAD.match(block), _LINE_CUTS if _IN_LINES.match(block) else _PROSE_CUTS
     if not head or head.end() > MAX_CHUNK_CHARS // 4 or len(block) <= MAX_CHUNK_CHARS:
-        return _cut_to_fit(block, MAX_CHUNK_CHARS)
+        return _cut_to_fit(block, MAX_CHUNK_CHARS, cuts)
     room = MAX_CHUNK_CHARS - head.end()
-    return (head[0] + rows for rows in _pack(_cut_to_fit(block[head.end() :], room), room) if rows.strip())
+    return (
+        head[0] + rows for rows in _pack(_cut_to_fit(block[head.end() :], room, cuts), room) if rows.strip()
+    )
 
 
-def _cut_to_fit(text: str, room: int, level: int = 0) -> Iterator[str]:
+def _cut_to_fit(text: str, room: int, cuts: _Cuts) -> Iterator[str]:
     if len(text) <= room:
         yield text
     else:
-        for piece in _CUTS[level].split(text):
-            yield from _cut_to_fit(piece, room, level + 1)
+        for piece in cuts[0](text):
+            yield from _cut_to_fit(piece, room, cuts[1:])
 
 
 def _pack(pieces: Iterable[str], room: int = MAX_CHUNK_CHARS) -> Iterator[str]:

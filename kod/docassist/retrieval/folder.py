@@ -1,6 +1,7 @@
 """Listing the files of a folder and its subfolders."""
 
 import os
+import re
 import stat
 from collections.abc import Iterator
 from itertools import islice
@@ -13,6 +14,14 @@ from docassist.retrieval.formats import FORMAT_NAMES, NO_ACCESS, why_unsupported
 
 # Windows and archives made on macOS hide these without a leading dot.
 _SYSTEM_NAMES = {"thumbs.db", "desktop.ini", "__macosx"}
+# Sphinx or MkDocs built a folder that has one of these. Not all that they put there is a document.
+_SITE_MARKS = ("searchindex.js", "sitemap.xml.gz")
+_SITE_EXTRAS = re.compile(
+    r"_(?:sources|static|modules)|(?:genindex(?:-.+)?|py-modindex)(?:\.html)?|(?:search|404)\.html"
+)
+_SITE_ASSET = re.compile(
+    r"\.(?:css|js|map|json|xml|gz|inv|woff2?|[ot]tf|eot|svg|png|jpe?g|gif|webp|ico|LICENSE\.txt)$"
+)
 
 
 class FileStamp(NamedTuple):
@@ -47,15 +56,21 @@ def list_files(folder: Path) -> list[FileStamp]:
     return sorted(found)
 
 
-def _walk(folder: Path, prefix: str) -> Iterator[FileStamp]:
+def _walk(folder: Path, prefix: str, in_site: bool = False) -> Iterator[FileStamp]:
+    is_site = any((folder / mark).exists() for mark in _SITE_MARKS)
+    in_site = in_site or is_site
     with os.scandir(folder) as entries:
         for entry in entries:
             if entry.name.startswith((".", "~$")) or entry.name.lower() in _SYSTEM_NAMES:
                 continue
+            if (is_site and _SITE_EXTRAS.fullmatch(entry.name)) or (
+                in_site and _SITE_ASSET.search(entry.name)
+            ):
+                continue
             name = prefix + entry.name
             try:
                 if entry.is_dir(follow_symlinks=False):
-                    yield from _walk(Path(entry.path), name + "/")
+                    yield from _walk(Path(entry.path), name + "/", in_site)
                 else:
                     yield _stamp(name, entry.stat())
             except OSError:

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from io import BytesIO
+from itertools import pairwise
 from typing import Any
 
 from pypdf import PageObject, PdfReader
@@ -12,6 +13,8 @@ from pypdf.errors import FileNotDecryptedError
 
 from docassist.polish.letters import composed, words
 from docassist.retrieval import limits
+from docassist.retrieval.formats.pdf_forms import with_entries
+from docassist.retrieval.formats.pdf_pages import finish_sentence, split_margins
 from docassist.retrieval.formats.pdf_powers import text_with_powers
 from docassist.retrieval.limits import UnusableFileError, check_size
 from docassist.retrieval.reading import Content, Section, paragraphs
@@ -24,6 +27,7 @@ logging.getLogger("pypdf").addHandler(logging.NullHandler())
 _ACCENTS = {"´": ("\u0301", "cnosz"), "˙": ("\u0307", "z"), "˛": ("\u0328", "ae"), "¸": ("\u0328", "ae")}
 _ACCENT_BEFORE = re.compile("([´˙˛]) ?([a-z])", re.IGNORECASE)
 _ACCENT_AFTER = re.compile("([a-z]) ?([´˙˛¸])", re.IGNORECASE)
+_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
 _BROKEN_WORD = re.compile(
     r"(?:(?<=[^\W\d_]{2})[-\u00ad] ?\n(?=[a-ząćęłńóśźż]{2})"
     r"|(?<=[A-ZĄĆĘŁŃÓŚŹŻ]{2})[-\u00ad] ?\n(?=[A-ZĄĆĘŁŃÓŚŹŻ]{2}))(\S+) ?"
@@ -62,20 +66,24 @@ def _page_texts(reader: PdfReader) -> list[str]:
     texts: list[str] = []
     size = 0
     for page in reader.pages:
-        texts.append(_as_it_looks(printable(text_with_powers(page))))
+        texts.append(_with_plain_letters(printable(with_entries(page, text_with_powers(page)))))
         size += len(texts[-1])
         check_size(size, limits.MAX_DOCUMENT_CHARS, "Tekst dokumentu")
     return texts
 
 
-def _as_it_looks(text: str) -> str:
+def _with_plain_letters(text: str) -> str:
     def join(accent: str, letter: str) -> str | None:
         mark, letters = _ACCENTS[accent]
         return composed(letter + mark) if letter.lower() in letters else None
 
     text = _ACCENT_BEFORE.sub(lambda found: join(found[1], found[2]) or found[0], text)
     text = _ACCENT_AFTER.sub(lambda found: join(found[2], found[1]) or found[0], text)
-    return re.sub(r"\0\n?", "\n", _BROKEN_WORD.sub("\\1\0", composed(text)))
+    return composed(text).translate(_LIGATURES)
+
+
+def _paragraphs(lines: list[str]) -> list[str]:
+    return paragraphs(re.sub(r"\0\n?", "\n", _BROKEN_WORD.sub("\\1\0", "\n".join(lines))))
 
 
 def _has_picture(page: PageObject) -> bool:
@@ -92,18 +100,22 @@ def _bookmarks(reader: PdfReader, outline: list[Any], level: int = 1) -> Iterato
             yield number, Section(squeeze(printable(str(item.title))), level=level)
 
 
-def _sections(pages: list[str], titles: dict[int, list[Section]]) -> list[Section]:
+def _sections(texts: list[str], titles: dict[int, list[Section]]) -> list[Section]:
+    pages = split_margins(texts)
+    for number, (page, following) in enumerate(pairwise(pages), start=1):
+        lead = _split_at(titles[number][0].heading, following.body)[0] if number in titles else following.body
+        finish_sentence(page, following, len(lead))
     sections: list[Section] = []
     first_bookmarked = min(titles, default=len(pages))
     for number, page in enumerate(pages):
         if number <= first_bookmarked:
             sections.append(Section(f"Strona {number + 1}"))
-        lines = page.splitlines()
+        lines = [*page.top, *page.body, *page.bottom]
         for bookmark in titles.get(number, []):
             before, lines = _split_at(bookmark.heading, lines)
-            sections[-1].blocks.extend(paragraphs("\n".join(before)))
+            sections[-1].blocks.extend(_paragraphs(before))
             sections.append(bookmark)
-        sections[-1].blocks.extend(paragraphs("\n".join(lines)))
+        sections[-1].blocks.extend(_paragraphs(lines))
     return sections
 
 

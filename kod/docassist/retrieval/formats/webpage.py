@@ -10,11 +10,11 @@ from markdownify import MarkdownConverter
 from docassist.retrieval.formats.markdown import markdown_blocks
 from docassist.retrieval.formats.notation import cells_of
 from docassist.retrieval.formats.webpage_looks import flatten, show_as_text, span, square_up
+from docassist.retrieval.formats.webpage_site import HEADINGS, keep_own_content
 from docassist.retrieval.limits import UnusableFileError
 from docassist.retrieval.reading import Content, Section, first_heading
 from docassist.text import squeeze
 
-_HEADINGS = "h1, h2, h3, h4, h5, h6"
 # The page is cut at its own headings first, so that no text in it can pass for one, or swallow one.
 _CUT = "\0"
 
@@ -42,6 +42,7 @@ def read_html(data: bytes) -> Content:
         page = BeautifulSoup(data, "lxml")
     _check_encoding(page, data)
     title = squeeze(page.title.get_text()) if page.title else ""
+    keep_own_content(page)
     show_as_text(page)
     sections = [Section(""), *_cut_at_headings(page)]
     for table in reversed(page.select("table table")):
@@ -55,10 +56,10 @@ def read_html(data: bytes) -> Content:
 
 
 def _cut_at_headings(page: BeautifulSoup) -> list[Section]:
-    for column_name in page.select(f"th :is({_HEADINGS})"):
+    for column_name in page.select(f"th :is({HEADINGS})"):
         column_name.name = "div"
     sections = []
-    for heading in page.select(_HEADINGS):
+    for heading in page.select(HEADINGS):
         parents = list(heading.parents)
         if not parents or parents[-1] is not page:  # it stood inside another heading
             continue

@@ -16,7 +16,7 @@ from docassist.retrieval.formats.notation import (
 )
 from docassist.text import squeeze
 
-_NOT_CONTENT = """title, script, style, template, noscript, svg, nav, a.headerlink, s, del, strike,
+_NOT_CONTENT = """title, script, style, template, noscript, svg, s, del, strike,
     dialog:not([open]), annotation, annotation-xml, .katex-html"""
 # A reader can open a tab, and a hidden formula stands beside its picture.
 _MAY_BE_HIDDEN = "body :is([hidden], [style]):not([role=tabpanel], [hidden=until-found], :has(> math))"
@@ -103,6 +103,7 @@ def square_up(table: Tag) -> None:
     above: dict[int, tuple[Tag, int]] = {}  # by column: the cell, and how many more rows it covers
     for row in _rows(table):
         own = [cell.extract() for cell in _cells(row)][::-1]
+        row.clear()  # of the line breaks between its cells
         column = 0
         while own or any(place >= column for place in above):
             if column in above:
