@@ -6,10 +6,12 @@ sphinx-design and sphinx-tabs) and by MkDocs 1.6, in two themes each; of their a
 
 import shutil
 import textwrap
+from io import BytesIO
 from pathlib import Path
 
 import pytest
-from pypdf import PdfReader
+from pypdf import PdfReader, PdfWriter
+from pypdf.generic import NameObject, NullObject
 
 from test_documents_as_they_look import text_of, word
 from test_own_documents import load, passages, pdf, reopened
@@ -111,6 +113,17 @@ def test_each_value_of_a_filled_form_stands_beside_its_label(tmp_path):
     } <= set(lines)
     assert PdfReader(SAMPLES / "form.pdf").get_fields()["t8"].value == "9911"
     assert "9911" not in "".join(lines)  # a password field
+
+
+def test_a_form_reads_the_same_however_it_was_saved(tmp_path):
+    writer = PdfWriter(clone_from=SAMPLES / "form.pdf")
+    for box in writer.pages[0].annotations:
+        box.get_object().setdefault(NameObject("/Opt"), NullObject())
+    writer.pages[0].rotate(90).scale_by(0.7)
+    writer.encrypt("", "owner", algorithm="RC4-128")
+    writer.write(content := BytesIO())
+    as_made = text_of(tmp_path, "a.pdf", (SAMPLES / "form.pdf").read_bytes())
+    assert text_of(tmp_path, "a.pdf", content.getvalue()) == as_made
 
 
 @pytest.fixture(scope="module")

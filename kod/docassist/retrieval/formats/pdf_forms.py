@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from pypdf import PageObject
-from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
+from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject, is_null_or_none
 
 from docassist.polish.letters import words
 from docassist.text import squeeze
@@ -51,24 +51,30 @@ def with_entries(page: PageObject, text: str) -> str:
 def _entries(page: PageObject) -> Iterator[_Entry]:
     for link in page.annotations or ():
         box = link.get_object()
-        is_entry = isinstance(box, DictionaryObject) and box.get("/Subtype") in ("/Widget", "/FreeText")
-        if is_entry and "/Rect" in box and not box.get_inherited("/F", 0) & _HIDDEN:
-            corners = [float(each.get_object()) for each in box.get_inherited("/Rect")]
+        is_entry = isinstance(box, DictionaryObject) and _field(box, "/Subtype") in ("/Widget", "/FreeText")
+        if is_entry and _field(box, "/Rect") and not _field(box, "/F", 0) & _HIDDEN:
+            corners = [float(each.get_object()) for each in _field(box, "/Rect")]
             bottom, top = sorted(corners[1::2])
             baseline = top - min(top - bottom, _LINE_HEIGHT) / 2 - 3
-            hint, name = (squeeze(str(box.get_inherited(key, ""))) for key in ("/TU", "/T"))
+            hint, name = (squeeze(str(_field(box, key, ""))) for key in ("/TU", "/T"))
             yield _Entry(squeeze(_value(box)), min(corners[::2]), baseline, hint, name)
 
 
+def _field(box: DictionaryObject, key: str, usual: Any = None) -> Any:
+    """A box takes from its parents what it does not say itself."""
+    found = box.get_inherited(key)
+    return usual if is_null_or_none(found) else found
+
+
 def _value(box: DictionaryObject) -> str:
-    if box["/Subtype"] == "/FreeText":
-        return str(box.get_inherited("/Contents", ""))
-    kind, value = box.get_inherited("/FT"), box.get_inherited("/V")
-    if box.get_inherited("/Ff", 0) & (_PASSWORD | _PUSH_BUTTON):
+    if _field(box, "/Subtype") == "/FreeText":
+        return str(_field(box, "/Contents", ""))
+    kind, value = _field(box, "/FT"), _field(box, "/V")
+    if _field(box, "/Ff", 0) & (_PASSWORD | _PUSH_BUTTON):
         return ""
     if kind == "/Btn":
-        return "☐" if box.get("/AS", value) in (None, "", "/Off") else "☒"
-    options: list[Any] = [each.get_object() for each in box.get_inherited("/Opt", [])]
+        return "☐" if _field(box, "/AS", value) in (None, "", "/Off") else "☒"
+    options: list[Any] = [each.get_object() for each in _field(box, "/Opt", [])]
     shown = dict(
         each for each in options if isinstance(each, list)
     )  # a list may store a code for each choice
