@@ -12,7 +12,7 @@ from helpers import Workbook
 from semester import HEADER, download, edited, points, protocol, rows_of, rubric, sheet
 from students import hand_in, mark, marks_of, nouns, prose, sound, summary
 from warsztat.course.diagnoses import model_reviews
-from warsztat.course.puzzles import GRADED, PUBLIC_BANKS, read_bank
+from warsztat.course.puzzles import GRADED, read_bank
 from warsztat.grading.course import DEFAULT_RUBRIC
 from warsztat.grading.grader import grade_class
 from warsztat.grading.store.rubric import read_rubric
@@ -131,11 +131,11 @@ def test_work_from_a_copy_without_puzzles_waits_for_the_instructor(out):
 
 
 def test_instructors_copy_has_a_private_bank_and_takes_no_other(source, tmp_path, out):
-    assert read_bank(GRADED).id in PUBLIC_BANKS
+    assert read_bank(GRADED).is_public
     assert "klucz jest publiczny" in source.m5("nowy", tmp_path / "jawna").stdout
     assert source.m5("nowy", tmp_path / "moja", "--prowadzacy").returncode == 0
     own = Workbook(tmp_path / "moja")
-    assert read_bank(own.root / "dane/zagadki/oceniane.json").id not in PUBLIC_BANKS
+    assert not read_bank(own.root / "dane/zagadki/oceniane.json").is_public
     assert "publiczny" not in own.m5("nowy", tmp_path / "dla-grupy").stdout
 
     package = hand_in("Jan Sprytny")

@@ -3,18 +3,32 @@
 import json
 import random
 import re
-from collections import Counter
+import runpy
+import shutil
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from docassist.errors import StorageError
+from docassist.generator import read_answer
 from helpers import STUDENT, reference_run
 from m5_exercises import check_submission, save_review
+from puzzle_guessers import scores
 from students import answered_run, sound
 from warsztat import paths
+from warsztat.authoring.puzzles.banks import make_banks
+from warsztat.authoring.puzzles.dealing import Dealer
+from warsztat.authoring.puzzles.recorded import recorded_answers
+from warsztat.authoring.puzzles.talks import read_talks
+from warsztat.authoring.puzzles.verdicts import is_refusal
 from warsztat.course.diagnoses import DIAGNOSES, model_reviews
-from warsztat.course.puzzles import GRADED, PRACTICE, draw, read_bank
+from warsztat.course.puzzles import GRADED, PRACTICE, Assignment, draw, read_bank
+from warsztat.grading.course import own_banks
 from warsztat.grading.keys import Key, read_key
+from warsztat.grading.scoring import criteria
+from warsztat.grading.scoring.puzzles import mark_puzzles
+from warsztat.grading.store.facts import SolvedPuzzle, Work
 from warsztat.handin import cells, reviews
 from warsztat.handin.answers import model_review
 from warsztat.handin.submission import read_submission
@@ -23,8 +37,24 @@ from warsztat.views.puzzles import pointers, show_puzzles
 from warsztat.views.reviews import show_model_review
 from warsztat.workbook.copies import write_workbook
 
+SAMPLES = Path(__file__).parent / "samples"
 BANK = read_bank(GRADED)
 SOLUTIONS = read_key(BANK.id).solutions
+FAULTS = runpy.run_path(str(paths.WORKBOOK / "prowadzacy/usterki.py"))["FAULTS"]
+
+
+@pytest.fixture(scope="module")
+def private():
+    return make_banks(FAULTS, random.Random(7))
+
+
+@pytest.fixture(params=["shipped", "private"])
+def made(request, private):
+    return (BANK, SOLUTIONS) if request.param == "shipped" else (private.graded, private.key.solutions)
+
+
+def earned(solved):
+    return sum(part.weight * part.credit for part in criteria._puzzles(solved))
 
 
 def fewest_diagnoses(bank, solutions):
@@ -34,16 +64,37 @@ def fewest_diagnoses(bank, solutions):
     return min(len({solutions[number].diagnosis for number in hand}) for hand in hands)
 
 
-def test_every_student_draws_at_least_four_diagnoses():
-    assert {len({SOLUTIONS[number].diagnosis for number in mix}) for mix in BANK.mixes} == {4}
-    assert fewest_diagnoses(BANK, SOLUTIONS) == 4
+def test_one_guess_everywhere_earns_at_most_a_quarter():
+    assert fewest_diagnoses(BANK, SOLUTIONS) >= 4
+    for seed in range(1000):
+        hand = [SOLUTIONS[number] for number in draw(BANK, str(seed)).numbers]
+        for guess in DIAGNOSES:
+            assert (
+                earned([SolvedPuzzle(each.diagnosis, guess, True, each.also) for each in hand]) <= 0.25 + 1e-9
+            )
 
 
-def test_bank_without_mixes_is_drawn_from_by_chance(tmp_path):
-    (path := tmp_path / "bank.json").write_text(
-        json.dumps({"format_version": 1} | BANK.model_dump(exclude={"mixes"}))
-    )
-    assert fewest_diagnoses(read_bank(path), SOLUTIONS) < 4
+def test_either_defensible_diagnosis_earns_the_points():
+    hands = (draw(BANK, str(seed)).numbers for seed in range(100))
+    numbers = next(hand for hand in hands if any(SOLUTIONS[n].also for n in hand))
+    given = [(SOLUTIONS[n].accepted[-1], SOLUTIONS[n].pointers[0]) for n in numbers]
+    work = Work({}, [], {}, {}, Assignment(bank=BANK.id, numbers=numbers), given, {})
+    assert earned(mark_puzzles(work, own_banks(is_new_class=True))) == pytest.approx(1)
+
+
+def test_released_bank_opens_whole_and_the_shipped_one_is_known_as_public(tmp_path):
+    shutil.unpack_archive(SAMPLES / "94748d1/zagadki.zip", tmp_path)
+    stored = json.loads((tmp_path / "dane/zagadki/oceniane.json").read_bytes())
+    bank = read_bank(tmp_path / "dane/zagadki/oceniane.json")
+    assert [each.result for each in bank.puzzles] == [each["result"] for each in stored["puzzles"]]
+    assert (bank.mixes, bank.is_public) == (stored["mixes"], False)
+
+    del stored["mixes"]
+    (path := tmp_path / "bank.json").write_text(json.dumps(stored | {"id": "1e72c1f8"}))
+    assert (read_bank(path).is_public, read_bank(path).mixes) == (True, [[]])
+    assert (read_key("1e72c1f8").is_public, len(read_key("1e72c1f8").solutions)) == (True, 108)
+    assert own_banks(is_new_class=False) == {}
+    assert own_banks(is_new_class=True).keys() >= {BANK.id, "1e72c1f8"}
 
 
 def test_key_of_another_shape_is_named(tmp_path, monkeypatch):
@@ -53,14 +104,66 @@ def test_key_of_another_shape_is_named(tmp_path, monkeypatch):
         read_key("abc")
 
 
-def test_every_question_comes_with_every_diagnosis_once():
-    pairs = Counter(
-        (puzzle.message, solution.diagnosis) for puzzle, solution in zip(BANK.puzzles, SOLUTIONS, strict=True)
-    )
-    assert pairs == {(puzzle.message, diagnosis): 1 for puzzle in BANK.puzzles for diagnosis in DIAGNOSES}
+def test_bank_has_many_questions_of_every_kind(made):
+    bank, solutions = made
+    assert len({puzzle.message for puzzle in bank.puzzles}) == len(bank.puzzles) >= 150
+    assert {each.diagnosis for each in solutions} == set(DIAGNOSES)
+    solved = list(zip(bank.puzzles, solutions, strict=True))
+    right = [puzzle.result for puzzle, solution in solved if solution.diagnosis == "poprawnie"]
+    assert sum(map(is_refusal, right)) >= 5
+    assert {"forbidden_action", "invalid_input"} <= {result["reason"] for result in right}
+    assert sum(puzzle.result["conversation"]["history_used"] for puzzle in bank.puzzles) >= 20
     practice = read_bank(PRACTICE).puzzles
     assert {each.solution.diagnosis for each in practice} == set(DIAGNOSES)
-    assert not {each.message for each in practice} & {each.message for each in BANK.puzzles}
+    assert not {each.message for each in practice} & {each.message for each in bank.puzzles}
+
+
+def test_only_the_whole_turn_gives_the_diagnosis_away(made):
+    """Some is unavoidable: a turn that stopped early cannot be the generator's fault. `-s` prints the figures."""
+    bank, solutions = made
+    print(found := scores(bank.puzzles, solutions))
+    assert max(found["status"], found["length"], found["wording"]) < 2 * found["chance"]
+    assert found["whole_turn"] > 3 * found["chance"]
+
+
+def test_classifier_finds_the_leak_in_the_released_bank(tmp_path):
+    shutil.unpack_archive(SAMPLES / "94748d1/zagadki.zip", tmp_path)
+    key = Key.model_validate_json(next(tmp_path.glob("prowadzacy/klucze/*")).read_bytes())
+    print(found := scores(read_bank(tmp_path / "dane/zagadki/oceniane.json").puzzles, key.solutions))
+    assert found["status"] > 0.4
+
+
+def test_public_key_is_of_no_use_for_a_private_bank(private):
+    public = {puzzle.message: each for puzzle, each in zip(BANK.puzzles, SOLUTIONS, strict=True)}
+    pairs = [
+        (public[puzzle.message], own)
+        for puzzle, own in zip(private.graded.puzzles, private.key.solutions, strict=True)
+        if puzzle.message in public
+    ]
+    print(share := sum(known.diagnosis in own.accepted for known, own in pairs) / len(pairs))
+    assert share < 0.28
+    assert not [own for known, own in pairs if known.recorded_from and own.recorded_from]
+
+
+def test_real_models_faults_are_as_it_wrote_them(made):
+    bank, solutions = made
+    real = [(p, s) for p, s in zip(bank.puzzles, solutions, strict=True) if s.recorded_from]
+    assert "generator" in {solution.diagnosis for _, solution in real}
+    for puzzle, _ in real:
+        sources = puzzle.result["sources"]
+        assert puzzle.result["answer"] in [
+            read_answer(stored.text, sources).text
+            for _, stored in recorded_answers()
+            if stored.message == puzzle.message and stored.chunks.keys() == {s["chunk_id"] for s in sources}
+        ]
+
+
+@pytest.mark.parametrize("diagnosis", sorted(set(DIAGNOSES) - {"poprawnie"}))
+def test_fault_that_does_not_show_or_is_another_parts_makes_no_puzzle(diagnosis):
+    talks = read_talks()
+    others = [replace(each, diagnosis=diagnosis) for each in FAULTS if each.diagnosis != diagnosis]
+    dealer = Dealer(talks, others, random.Random(1))
+    assert not list(dealer.planted(dealer.subject(talks[0])))
 
 
 def test_each_turn_has_one_diagnosis_and_can_be_pointed_to():
@@ -77,32 +180,31 @@ def test_each_turn_has_one_diagnosis_and_can_be_pointed_to():
 def test_students_copy_holds_neither_the_key_nor_its_maker(tmp_path):
     copy = write_workbook(tmp_path / "student")
     assert not (copy / "prowadzacy").exists()
-    assert {
-        each["solution"]
-        for each in json.loads((copy / GRADED.relative_to(paths.WORKBOOK)).read_bytes())["puzzles"]
-    } == {None}
-    assert not [name for name in DIAGNOSES if f'"{name}"' in GRADED.read_text("utf-8")]
+    assert not (copy / "sprawdz/warsztat/authoring").exists()
+    assert {each.solution for each in read_bank(copy / GRADED.relative_to(paths.WORKBOOK)).puzzles} == {None}
+    assert not [name for name in (*DIAGNOSES, "smollm3") if f'"{name}"' in GRADED.read_text("utf-8")]
+    assert GRADED.stat().st_size < 400_000
 
 
-def test_one_command_makes_a_fresh_bank_and_keeps_the_old_key(workbook):
+def test_one_command_makes_a_bank_from_released_talks_and_keeps_the_old_keys(workbook):
+    talks, keys = workbook.root / "prowadzacy/zagadki.toml", workbook.root / "prowadzacy/klucze"
+    released = (SAMPLES / "94748d1/zagadki.toml").read_text("utf-8")
+    talks.write_text(released.replace('figure = "180 dni"', 'figure = "181 dni"'), "utf-8")
+    before = {path.stem for path in keys.iterdir()}
     made = json.loads(workbook.m5("zagadki", "--json").stdout)
-    keys = {
-        path.stem: Key.model_validate_json(path.read_bytes()).solutions
-        for path in (workbook.root / "prowadzacy/klucze").iterdir()
-    }
-    assert keys.keys() == {BANK.id, made["bank"]}
-    assert len(keys[BANK.id]) == len(keys[made["bank"]])
-    assert keys[BANK.id] != keys[made["bank"]]
+    assert {path.stem for path in keys.iterdir()} == before | {made["bank"]} > {BANK.id, "1e72c1f8"}
+    assert (made["skipped"], made["puzzles"] >= 90) == ([8], True)
     fresh = read_bank(workbook.root / GRADED.relative_to(paths.WORKBOOK))
-    assert min(len({keys[fresh.id][number].diagnosis for number in mix}) for mix in fresh.mixes) == 4
+    key = Key.model_validate_json((keys / f"{fresh.id}.json").read_bytes())
+    assert (fresh.is_public, key.is_public) == (False, False)
+    assert fewest_diagnoses(fresh, key.solutions) >= 4
 
-    talks = workbook.root / "prowadzacy/zagadki.toml"
-    talks.write_text(talks.read_text("utf-8").replace('figure = "180 dni"', 'figure = "181 dni"'), "utf-8")
+    talks.write_text(re.sub("(?m)^message = .*", 'message = "Ile?"', released), "utf-8")
     refused = workbook.m5("zagadki")
-    assert (refused.returncode, "zagadki.toml, wiersz 8" in refused.stderr) == (2, True)
-
-    talks.write_text(re.sub("(?m)^message = .*", 'message = "Ile?"', talks.read_text("utf-8")), "utf-8")
-    assert "każda z innym pytaniem" in workbook.m5("zagadki").stderr
+    assert (refused.returncode, "każda z innym pytaniem" in refused.stderr) == (2, True)
+    talks.write_text(released.replace('figure = "180 dni"\n', ""), "utf-8")
+    assert "zagadki.toml, wiersz 6: brakuje pola figure" in workbook.m5("zagadki").stderr
+    assert read_bank(workbook.root / GRADED.relative_to(paths.WORKBOOK)).id == fresh.id
 
 
 def test_puzzles_differ_between_students_and_stay_with_each(m):

@@ -6,6 +6,8 @@ from docassist.shapes import Json
 from docassist.versions import Format
 from warsztat.belonging import notebook_of, person_id
 
+FIRST_PUBLIC_BANK = "1e72c1f8"  # shipped before a bank and its key could say so
+
 
 def _manifest_without_asks_diagnoses(manifest: Json, _path: Path) -> Json:
     """Whether diagnoses are asked for is the course's to say."""
@@ -41,13 +43,33 @@ def _bank_with_mixes(bank: Json, _path: Path) -> Json:
     return bank | {"mixes": bank.get("mixes") or [[]]}
 
 
+def with_shared_passages(bank: Json) -> Json:
+    """Each source's text is stored once, and a turn keeps its place in `passages` and its score."""
+    passages: list[Json] = []
+
+    def shared(source: Json) -> list[float]:
+        if (passage := {name: value for name, value in source.items() if name != "score"}) not in passages:
+            passages.append(passage)
+        return [passages.index(passage), source["score"]]
+
+    puzzles = [
+        each | {"result": each["result"] | {"sources": [shared(one) for one in each["result"]["sources"]]}}
+        for each in bank["puzzles"]
+    ]
+    return bank | {"puzzles": puzzles, "passages": passages}
+
+
+def _bank_that_says_if_public(bank: Json, _path: Path) -> Json:
+    return with_shared_passages(bank) | {"is_public": bank["id"] == FIRST_PUBLIC_BANK}
+
+
 MANIFEST = Format(_manifest_without_asks_diagnoses, _manifest_with_line)
 DRAFT = Format(_draft_with_times)
 REVIEWS = Format(_reviews_with_puzzles)
 REPORT = Format()
 CHUNKS = Format()
 SIGNATURE = Format()
-PUZZLE_BANK = Format(_bank_with_mixes)
+PUZZLE_BANK = Format(_bank_with_mixes, _bank_that_says_if_public)
 COURSE_FILE = Format()
 RECORDS = Format()  # a row of a user's cases or claims
 EVALUATIONS = Format()

@@ -9,7 +9,7 @@ from pathlib import Path
 from warsztat import paths
 from warsztat.cli.common import Answer
 from warsztat.course.description import COURSE
-from warsztat.course.puzzles import GRADED, PUBLIC_BANKS, read_bank
+from warsztat.course.puzzles import GRADED, read_bank
 from warsztat.workbook.copies import write_workbook
 from warsztat.workbook.updating import update_workbook
 
@@ -31,7 +31,7 @@ def new(options: Namespace) -> Answer:
 
 def _about_puzzles(folder: Path, is_instructors: bool) -> list[str]:
     """An instructor's copy gets a bank of its own, made by that copy's own code."""
-    if not (bank := read_bank(folder / GRADED.relative_to(paths.WORKBOOK))) or bank.id not in PUBLIC_BANKS:
+    if not (bank := read_bank(folder / GRADED.relative_to(paths.WORKBOOK))) or not bank.is_public:
         return []
     if is_instructors:
         command = [sys.executable, "-B", str(folder / "sprawdz" / "m5_launcher.py"), "zagadki"]

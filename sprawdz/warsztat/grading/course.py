@@ -8,7 +8,7 @@ from warsztat.checks.registry import checks_of
 from warsztat.course.cases import REPORT_KEY, cases_of
 from warsztat.course.description import ALL_REPORT_FIELDS, EXERCISES, MAIN_STAGE, REPORT_FIELDS
 from warsztat.course.diagnoses import model_reviews
-from warsztat.course.puzzles import GRADED, PUBLIC_BANKS, read_bank
+from warsztat.course.puzzles import GRADED, read_bank
 from warsztat.grading import keys
 from warsztat.grading.store.facts import BankKey, SetTasks
 
@@ -27,16 +27,14 @@ def set_tasks() -> SetTasks:
 
 
 def own_banks(*, is_new_class: bool) -> dict[str, BankKey]:
-    """This copy's private banks. A public one is a class's own only if the class began with it."""
+    """This copy's private banks. The public ones are a class's own only if the class began with one."""
     if not (current := read_bank(GRADED)):
         return {}
-    names = {path.stem for path in keys.KEYS.glob("*.json")} - set(PUBLIC_BANKS)
-    names |= {current.id} if is_new_class else set()
+    names = {path.stem for path in keys.KEYS.glob("*.json")} | ({current.id} if is_new_class else set())
     return {
-        name: BankKey(
-            keys.read_key(name).solutions, current.mixes if name == current.id else [[]], name in PUBLIC_BANKS
-        )
+        name: BankKey(key.solutions, current.mixes if name == current.id else [[]], key.is_public)
         for name in sorted(names)
+        if not (key := keys.read_key(name)).is_public or (is_new_class and current.is_public)
     }
 
 

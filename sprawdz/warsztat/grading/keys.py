@@ -6,16 +6,24 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from docassist.errors import StorageError
+from docassist.shapes import Json
 from docassist.versions import Format
-from warsztat import paths
+from warsztat import formats, paths
 from warsztat.course.puzzles import Solution
 
 KEYS = paths.WORKBOOK / "prowadzacy" / "klucze"
-KEY_FORMAT = Format()
+
+
+def _key_that_says_if_public(key: Json, path: Path) -> Json:
+    return key | {"is_public": path.stem == formats.FIRST_PUBLIC_BANK}
+
+
+KEY_FORMAT = Format(_key_that_says_if_public)
 
 
 class Key(BaseModel):
     solutions: list[Solution]
+    is_public: bool = False  # shipped with the project
 
 
 @lru_cache(maxsize=16)
@@ -27,6 +35,11 @@ def _read_key(path: Path, _version: int) -> Key:
             f"Plik prowadzacy/klucze/{path.name} nie jest kluczem do zagadek. "
             "Skopiuj go z kopii prowadzącego, z której powstała kopia studenta."
         ) from None
+
+
+def write_key(bank: str, key: Key) -> None:
+    KEYS.mkdir(exist_ok=True)
+    KEY_FORMAT.write(KEYS / f"{bank}.json", key.model_dump(exclude_defaults=True), indent=None)
 
 
 def read_key(bank: str) -> Key:

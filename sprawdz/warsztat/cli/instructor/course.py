@@ -1,5 +1,6 @@
 """`m5 kurs` and `m5 zagadki`."""
 
+import random
 import runpy
 from argparse import Namespace
 
@@ -27,12 +28,19 @@ def validate(_options: Namespace) -> Answer:
 
 
 def new_puzzles(_options: Namespace) -> Answer:
-    if not (maker := paths.WORKBOOK / "prowadzacy" / "usterki.py").is_file():
+    from warsztat.authoring.puzzles.banks import make_banks
+
+    if not (faults := paths.WORKBOOK / "prowadzacy" / "usterki.py").is_file():
         raise DocAssistError("Nowe zagadki można utworzyć tylko w kopii prowadzącego.")
-    bank = runpy.run_path(str(maker))["make_banks"]()
-    return Answer(
-        f"Utworzono bank {bank.id} (liczba zagadek: {len(bank.puzzles)}). Klucz: prowadzacy/klucze/{bank.id}.json\n"
-        "Teraz utwórz kopię dla grupy: python start.py nowy ../dla-grupy\n"
+    made = make_banks(runpy.run_path(str(faults))["FAULTS"], random.SystemRandom())
+    made.write()
+    bank, skipped = made.graded, [each.line for each in made.skipped]
+    lines = [
+        f"Utworzono bank {bank.id} (liczba zagadek: {len(bank.puzzles)}). Klucz: prowadzacy/klucze/{bank.id}.json",
+        "Teraz utwórz kopię dla grupy: python start.py nowy ../dla-grupy",
         "Prace tej grupy oceniaj w tym folderze, bo tylko tu jest klucz.",
-        {"bank": bank.id, "puzzles": len(bank.puzzles)},
-    )
+    ]
+    if skipped:
+        places = f"{made.skipped[0].place}, wiersze: {', '.join(map(str, skipped))}"
+        lines.insert(0, f"Pominięto niektóre rozmowy ({places}). Przy każdej z nich {made.skipped[0].text}")
+    return Answer("\n".join(lines), {"bank": bank.id, "puzzles": len(bank.puzzles), "skipped": skipped})

@@ -92,7 +92,7 @@ def wrong_diagnoses(grades: list[Grade]) -> list[Json]:
                     "" if answer.is_diagnosis_right else answer.diagnosis
                 )
         for puzzle in (puzzle for puzzle in grade.puzzles if puzzle.given):
-            said["zagadki", puzzle.expected].append("" if puzzle.given == puzzle.expected else puzzle.given)
+            said["zagadki", puzzle.expected].append("" if puzzle.is_right else puzzle.given)
     rows = [
         {
             "place": place,

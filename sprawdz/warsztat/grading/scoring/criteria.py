@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from warsztat.course.description import EXTRAS, MAIN_STAGE
+from warsztat.course.puzzles import families
 from warsztat.grading.store.facts import Score, SetTasks, SolvedPuzzle, Work
 from warsztat.grading.store.rubric import CRITERIA, Rubric
 from warsztat.handin.answers import REASONING, Answer
@@ -164,10 +165,11 @@ def _puzzles(puzzles: list[SolvedPuzzle]) -> list[Part]:
     if not any(each.given for each in puzzles):
         return [Part("", 1, 0, "nie rozwiązano żadnej z zadanych zagadek")]
     solved = {f"nr {number}": each for number, each in enumerate(puzzles, 1)}
-    weights = _balanced({name: each.expected for name, each in solved.items()})
+    family = families(each.accepted for each in puzzles)  # one guess can fit all of a family, and no more
+    weights = _balanced({name: family[each.expected] for name, each in solved.items()})
     parts = []
     for name, each in solved.items():
-        if each.given == each.expected:
+        if each.is_right:
             credit = 1 if each.is_pointer_right else 1 - _POINTER_SHARE
             parts.append(Part(name, weights[name], credit, "wskazanie nie dowodzi diagnozy"))
         else:

@@ -28,6 +28,8 @@ def mark_puzzles(work: Work, banks: Mapping[str, BankKey]) -> list[SolvedPuzzle]
         return work.marked_puzzles or []
     solutions = (banks[work.puzzles.bank].solutions[number] for number in work.puzzles.numbers)
     return [
-        SolvedPuzzle(solution.diagnosis, diagnosis, pointer.lower() in map(str.lower, solution.pointers))
+        SolvedPuzzle(
+            solution.diagnosis, diagnosis, pointer.lower() in map(str.lower, solution.pointers), solution.also
+        )
         for solution, (diagnosis, pointer) in zip(solutions, work.solved, strict=True)
     ]

@@ -58,6 +58,15 @@ class SolvedPuzzle:
     expected: str
     given: str
     is_pointer_right: bool
+    also: list[str] = field(default_factory=list)  # as good as the expected one
+
+    @property
+    def accepted(self) -> list[str]:
+        return [self.expected, *self.also]
+
+    @property
+    def is_right(self) -> bool:
+        return self.given in self.accepted
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Making banks of puzzles. The faults themselves are in prowadzacy/usterki.py."""
