@@ -79,3 +79,9 @@ def test_checks_write_nothing_into_a_run_and_keep_the_configuration(m, tmp_path)
     assert check_stage(m, 6).passed
     assert list(tmp_path.iterdir()) == []
     assert m.RUNTIME.settings.mode == "ollama"
+
+
+def test_narrowed_rule_is_reported_as_one_mistake():
+    source = REFERENCE.replace('"metadan" in message.lower()', '"metadane dokumentu" in message.lower()')
+    report = check_stage(module_with(source), 6)
+    assert [check.name for check in report.failures] == ["metadata_needs_id"]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from docassist.errors import ModelError
-from docassist.shapes import Json, Result, State
+from docassist.shapes import Json, Reason, Result, State
 from warsztat.checks.bench import Bench, expect_dict, new_state, show
 from warsztat.checks.stand_ins import proposal
 
@@ -15,26 +15,24 @@ _RESOLVED_STEPS = ["history", "resolve"]
 _DECIDED_STEPS = [*_RESOLVED_STEPS, "decide"]
 _TOOL_STEPS = [*_DECIDED_STEPS, "build_call", "tool"]
 OWN_STEPS = [*_TOOL_STEPS, "rag", "build"]  # the ones that the coordinator adds to the trace
-# One message for each way a turn can end: what the selector says, and the steps that run.
-_PATHS: list[tuple[object, str | Exception, list[str]]] = [
-    ("", "", []),
-    ("Skasuj archiwum.", "", []),
-    ("Podaj metadane.", "", []),
-    (FOLLOWUP, "", _RESOLVED_STEPS),
-    ("Podaj źródła", "", _RESOLVED_STEPS),
-    (QUESTION, ModelError("timeout", "Model nie odpowiedział."), _DECIDED_STEPS),
-    (QUESTION, "to nie JSON", _DECIDED_STEPS),
-    (QUESTION, proposal("clarify", "O który raport chodzi?"), _DECIDED_STEPS),
-    (QUESTION, proposal("reject", "Nie."), _DECIDED_STEPS),
-    (QUESTION, proposal("get_document_metadata", document_id="DOC-KONTA"), _DECIDED_STEPS),
-    (QUESTION, proposal("run_shell"), [*_TOOL_STEPS, "build"]),
-    (
-        "Metadane DOC-KONTA",
-        proposal("get_document_metadata", document_id="DOC-KONTA"),
-        [*_TOOL_STEPS, "build"],
-    ),
-    (QUESTION, proposal(question="x", top_k=9), [*_TOOL_STEPS, "rag", "build"]),
+_METADATA = proposal("get_document_metadata", document_id="DOC-KONTA")
+# One message for each way a turn can end: what the selector says, the reason, and the steps that run.
+_PATHS: list[tuple[object, str | Exception, Reason | None, list[str]]] = [
+    ("", "", "invalid_input", []),
+    ("Skasuj archiwum.", "", "forbidden_action", []),
+    ("Podaj metadane.", "", "missing_document_id", []),
+    (FOLLOWUP, "", "missing_context", _RESOLVED_STEPS),
+    ("Podaj źródła", "", "missing_previous_sources", _RESOLVED_STEPS),
+    (QUESTION, ModelError("timeout", "Model nie odpowiedział."), "generation_error", _DECIDED_STEPS),
+    (QUESTION, "to nie JSON", "parse_error", _DECIDED_STEPS),
+    (QUESTION, proposal("clarify", "O który raport chodzi?"), "clarification_needed", _DECIDED_STEPS),
+    (QUESTION, proposal("reject", "Nie."), "forbidden_action", _DECIDED_STEPS),
+    (QUESTION, _METADATA, "invalid_arguments", _DECIDED_STEPS),
+    (QUESTION, proposal("run_shell"), "unknown_tool", [*_TOOL_STEPS, "build"]),
+    ("Metadane DOC-KONTA", _METADATA, None, [*_TOOL_STEPS, "build"]),
+    (QUESTION, proposal(question="x", top_k=9), None, [*_TOOL_STEPS, "rag", "build"]),
 ]
+_MOST_ASTRAY = 2  # with more, too little would be left to judge by
 
 
 @dataclass(frozen=True)
@@ -63,12 +61,21 @@ def play(
 
 
 def every_path(bench: Bench) -> Iterator[PlayedPath]:
-    """Six checks look at these turns, so each is played once a stage check."""
-    for number, (message, says, steps) in enumerate(_PATHS):
+    """Six checks look at these turns, so each is played once a stage check.
+
+    A turn that a faulty rule sent another way is left out. That rule's own check reports it, and here it
+    would look like a missing trace or a turn never begun.
+    """
+    astray = []
+    for number, (message, says, reason, steps) in enumerate(_PATHS):
         if number not in bench.shared:
             state = new_state() | {"turn_number": 4, "tool_attempted": True}
             result = play(bench, message, state, says)
             traces = list(bench.turn_traces), list(bench.tool_traces)
             bench.shared[number] = PlayedPath(message, says, steps, bench.sent, result, state, *traces)
-        bench.sent = bench.shared[number].sent
-        yield bench.shared[number]
+        if bench.shared[number].result.get("reason", reason) != reason:
+            astray.append(number)
+    for number in range(len(_PATHS)):
+        if number not in astray or len(astray) > _MOST_ASTRAY:
+            bench.sent = bench.shared[number].sent
+            yield bench.shared[number]
