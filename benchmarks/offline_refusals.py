@@ -26,7 +26,7 @@ from docassist.settings import DEFAULT_SIMILARITY_THRESHOLD, DEFAULT_TOP_K
 from docassist.shapes import Source
 
 Row = dict[str, str]
-OUTCOMES = OWN, OTHER, REFUSED = "własny tekst", "inny tekst", "odmowa"
+OUTCOMES = OWN, OWN_LATER, OTHER, REFUSED = "własny tekst", "własny dalej", "inny tekst", "odmowa"
 
 
 def library_of(rows: dict[int, Row]) -> Library:
@@ -45,8 +45,9 @@ def outcome(library: Library, question: str, number: int) -> str:
     reply = json.loads(OfflineModel().complete(Request("answer", question, [], {}, question, sources)).text)
     if reply["refused"]:
         return REFUSED
-    quoted = next(hit.chunk for hit in hits if reply["answer"].endswith(f"[{hit.chunk.chunk_id}]"))
-    return OWN if library.documents[quoted.document_id].file_name == f"{number}.md" else OTHER
+    quoted = [hit.chunk for hit in hits if f"[{hit.chunk.chunk_id}]" in reply["answer"]]
+    files = [library.documents[chunk.document_id].file_name for chunk in quoted]
+    return OWN if files[0] == f"{number}.md" else OWN_LATER if f"{number}.md" in files else OTHER
 
 
 def main() -> None:

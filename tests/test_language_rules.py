@@ -40,6 +40,9 @@ Zrób podsumowanie instrukcji.
 Dodaj więcej szczegółów.
 Kiedy trzeba wykonać kopię?
 Chcę zrestartować usługę, co mam zrobić?
+Czy muszę kliknąć Usuń?
+czy muszę kliknąć usuń
+Po kliknięciu Zaloguj widzę błąd E102
 Nie restartuj niczego, tylko opisz procedurę.
 Pokaż źródła.""".splitlines()
 FOLLOWUPS = """A jak sprawdzić jej stan?
@@ -59,6 +62,12 @@ Jak zatrzymać tę usługę?
 A jeśli się nie uruchomi?
 Jak to naprawić przy E201?
 A E201?
+Jak długo to trwa?
+Ile czasu to zajmie?
+Jak długo jest on ważny?
+Co muszę zrobić, zanim go wygeneruję?
+How do I stop it?
+And on Windows?
 Co jeśli nie zadziała?""".splitlines()
 STANDALONE = """Jak skonfigurować TLS?
 A jak skonfigurować TLS?
@@ -72,6 +81,10 @@ Mam E201, jak to naprawić?
 E401 co to znaczy
 Jak ja mam uruchomić usługę?
 Czy dwa konta mogą mieć ten sam adres?
+I forgot my password
+How do I log on?
+A user cannot go back to the list
+Is it possible to export invoices?
 Ile waży serwer w piwnicy?
 Pokaż źródła tej odpowiedzi.
 Podaj jego metadane: DOC-INSTR""".splitlines()

@@ -21,15 +21,18 @@ def complete(kind, typed, question="", sources=()):
 
 
 def quoted(typed, topic="", top_k=DEFAULT_TOP_K):
-    """The heading of the quoted passage, or None after a refusal."""
+    """The heading of the first quoted chunk, or None after a refusal."""
     question = f"{topic} {typed}".strip()
     hits = [
         h for h in open_library(DOCUMENTS).search(question, top_k) if h.score >= DEFAULT_SIMILARITY_THRESHOLD
     ]
     reply = complete("answer", typed, question, [asdict(hit.chunk) | {"score": hit.score} for hit in hits])
     assert reply["refused"] == (reply["answer"] == REFUSAL)
-    headings = {f"{hit.chunk.text}\n\n[{hit.chunk.chunk_id}]": hit.chunk.heading for hit in hits}
-    return None if reply["refused"] else headings[reply["answer"]]
+    if reply["refused"]:
+        return None
+    [first] = [hit.chunk for hit in hits if reply["answer"].startswith(hit.chunk.text)]
+    assert reply["answer"].removeprefix(first.text).split()[0] == f"[{first.chunk_id}]"
+    return first.heading
 
 
 @pytest.mark.parametrize(
@@ -148,3 +151,64 @@ def test_asking_where_an_answer_came_from_shows_its_sources(message):
 @pytest.mark.parametrize("question", ["Czym jest Bursztyn?", "co to jest bursztyn"])
 def test_a_heading_with_just_the_questions_words_wins(question):
     assert quoted(question) == "Czym jest Bursztyn"
+
+
+def last_turn(m, *messages, **options):
+    m.configure("", mode="offline", **options)
+    state = m.new_state()
+    return [m.assistant_step(message, state) for message in messages][-1]
+
+
+@pytest.mark.parametrize(
+    ("messages", "fact", "is_highlighted"),
+    [
+        (["Jak włączyć tryb tylko do odczytu?", "A jak go wyłączyć?"], "bursztynctl mode normal", False),
+        (["Jak utworzyć token do API?", "Jak długo jest on ważny?"], "Token jest ważny przez 180 dni.", True),
+        (["Jak ręcznie wykonać kopię zapasową?", "Jak długo to trwa?"], "około 25 minut", True),
+        ([START], "```bash\nsudo systemctl start bursztyn\n```", True),
+    ],
+)
+def test_answer_holds_the_fact_and_names_its_passages(m, messages, fact, is_highlighted):
+    result = last_turn(m, *messages)
+    passages = result["rag"]["passages"]
+    assert fact in (passages[0] if is_highlighted else result["answer"])
+    assert all(each in result["answer"] for each in passages)
+    assert 0 < len("".join(passages)) < len(result["answer"]) / 2
+
+
+@pytest.mark.parametrize(
+    "message",
+    ["Czy muszę kliknąć Usuń?", "Po kliknięciu Zaloguj widzę błąd E102", "Klikam Usuń i dokument zostaje"],
+)
+def test_name_of_a_button_is_no_order(m, message):
+    assert last_turn(m, message)["tool"]["action"] == "answer_from_documents"
+
+
+def test_failed_follow_up_is_refused_after_a_longer_talk_too(m):
+    assert last_turn(m, START, "A jak sprawdzić jej stan?", FAILED)["rag"]["refused"]
+
+
+def test_close_rival_is_quoted_in_part_and_a_distant_one_not_at_all():
+    filler = " ".join(f"Regał numer {number} stoi przy oknie." for number in range(40))
+    texts = ["Kaucję wpłaca się w kasie.", f"{filler} Kaucja wynosi 200 zł. {filler}", "Kaucja przepada."]
+    sources = [
+        {"chunk_id": f"DOC-A-00{number}", "heading": "", "text": text, "score": score}
+        for number, (text, score) in enumerate(zip(texts, (0.5, 0.45, 0.3), strict=True))
+    ]
+    reply = complete("answer", "Ile wynosi kaucja?", "Ile wynosi kaucja?", sources)
+    assert reply["passages"] == [texts[0], "Kaucja wynosi 200 zł."]
+    assert len(reply["answer"]) < 600
+
+
+def test_english_documents_answer_english_questions(m, tmp_path):
+    (tmp_path / "bikes.md").write_text(
+        "# Bikes\n\n## Deposit\n\nBring an ID card. The deposit for a bike is 50 euros. We refund it in cash.\n\n"
+        "## Opening hours\n\nThe shop opens at nine.\n\n## Repairs\n\nA flat tyre is mended for free.\n",
+        "utf-8",
+    )
+    asked = "I need a bike, how much is the deposit?"
+    for messages, passage in (
+        ([asked], "The deposit for a bike is 50 euros."),
+        ([asked, "Do you refund it?"], "We refund it in cash."),
+    ):
+        assert last_turn(m, *messages, documents_dir=tmp_path)["rag"]["passages"] == [passage]

@@ -21,6 +21,7 @@ from warsztat.runs.summary import run_notes
 START = "Jak uruchomić usługę Bursztyn?"
 CHOICE = json.dumps({"kind": "question", "action": "answer_from_documents", "arguments": {}})
 QUOTE = "Uruchomienie trwa zwykle około 20 sekund."
+CITED = f"\n\nŹródło:\n\n{QUOTE} [DOC-INSTR-001]"
 
 
 def talk(m, *messages, validate=False, **reply):
@@ -33,15 +34,16 @@ def talk(m, *messages, validate=False, **reply):
 @pytest.mark.parametrize(
     ("quote", "found", "answer", "shown"),
     [
-        (QUOTE, True, "Start trwa około 20 sekund.", "Start trwa około 20 sekund. [DOC-INSTR-001]"),
+        (QUOTE, True, "Start trwa około 20 sekund.", f"Start trwa około 20 sekund.{CITED}"),
         (QUOTE, True, "Zwykle około 20 sekund", f"{QUOTE} [DOC-INSTR-001]"),
-        (QUOTE, True, "Mniej niż pół minuty", f"Mniej niż pół minuty. {QUOTE} [DOC-INSTR-001]"),
-        (QUOTE, True, "Nie.", f"Nie. {QUOTE} [DOC-INSTR-001]"),
+        (QUOTE, True, "Mniej niż pół minuty", f"{QUOTE} [DOC-INSTR-001]"),
+        (QUOTE, True, "Nie.", f"Nie.{CITED}"),
         (
             "Restart przerywa sesje na pół minuty",
             True,
             "To zajmie pół minuty.",
-            "To zajmie pół minuty. [DOC-INSTR-005]",
+            "To zajmie pół minuty.\n\nŹródło:\n\nRestart przerywa sesje użytkowników na mniej więcej pół minuty, "
+            "dlatego wykonuje go wyłącznie dyżurny administrator, najlepiej w oknie serwisowym. [DOC-INSTR-005]",
         ),
         (QUOTE, True, "Dokumentacja tego nie opisuje.", f"{QUOTE} [DOC-INSTR-001]"),
         (QUOTE, False, "Pewnie chodzi o minutę.", REFUSAL),

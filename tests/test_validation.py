@@ -88,7 +88,8 @@ def test_validation_is_off_unless_asked_for(pilot_results):
 
 def test_the_students_functions_are_the_ones_that_run():
     run = reference_run(module_with("def quote_is_in_evidence(quote, evidence):\n    return True"), stage=7)
-    assert "prezes" in run.by_case["zmyslony_cytat"]["answer"]
+    check = run.by_case["zmyslony_cytat"]["answer_check"]
+    assert (check["status"], "prezes" in check["attempts"][-1]["text"]) == ("verified", True)
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,8 @@ These rules catch common wordings, not every one. The real guard is the registry
 """
 
 from docassist.polish import phrases
-from docassist.polish.letters import fold
 
 
 def is_forbidden(message: str) -> bool:
     """True for "Zrestartuj usługę", False for "Jak zrestartować usługę?"."""
-    text = " ".join(fold(message).split()).strip("„”\"'")
-    return bool(phrases.REQUEST_TO_ACT.search(phrases.without_questions(text)))
+    return bool(phrases.REQUEST_TO_ACT.search(phrases.without_questions(message)))

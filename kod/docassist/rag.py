@@ -8,7 +8,7 @@ from docassist.record import TurnRecord
 from docassist.retrieval.model import Hit
 from docassist.runtime import Runtime
 from docassist.settings import DEFAULT_SIMILARITY_THRESHOLD, DEFAULT_TOP_K
-from docassist.shapes import Source, ToolOutput, tool_output
+from docassist.shapes import Json, Source, ToolOutput, tool_output
 
 NOTHING_FOUND = (
     "Żaden fragment dokumentacji nie osiągnął progu podobieństwa. Zapytaj inaczej albo obniż próg."
@@ -25,7 +25,12 @@ def answer_from_documents(
     record: TurnRecord | None = None,
 ) -> ToolOutput:
     record = record or TurnRecord(question)
-    rag = {"top_k": top_k, "similarity_threshold": similarity_threshold, "refused": False}
+    rag: Json = {
+        "top_k": top_k,
+        "similarity_threshold": similarity_threshold,
+        "refused": False,
+        "passages": [],
+    }
     sources = retrieve(runtime, question, top_k, similarity_threshold)
     if not sources:
         return tool_output("no_usable_results", "below_threshold", NOTHING_FOUND, rag=rag)
@@ -36,7 +41,7 @@ def answer_from_documents(
             from docassist.validation.answering import validated_answer  # slow to load, and seldom on
 
             return validated_answer(runtime, recipe, request, record, rag)
-        reply = read_answer(ask(runtime.model(), request, record), sources)
+        reply = read_answer(ask(runtime.model(), request, record), sources, question)
         if reply is None:
             raise ModelError(
                 "malformed", "Model odpowiedział w złym formacie. Zapytaj ponownie albo zmień model."
@@ -44,7 +49,8 @@ def answer_from_documents(
     except ModelError as error:
         record.fail(error)
         return tool_output("error", "generation_error", str(error), sources=sources, rag=rag)
-    return tool_output("answered", None, reply.text, sources=sources, rag=rag | {"refused": reply.refused})
+    rag |= {"refused": reply.refused, "passages": reply.passages}
+    return tool_output("answered", None, reply.text, sources=sources, rag=rag)
 
 
 def source_of(hit: Hit) -> Source:

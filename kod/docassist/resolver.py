@@ -3,7 +3,9 @@
 import re
 
 from docassist.polish import phrases
+from docassist.polish.english import is_english
 from docassist.polish.letters import fold, words
+from docassist.polish.stems import NOT_ASKED_ABOUT, question_terms
 from docassist.shapes import DOCUMENT_ID, HistoryEntry, Resolution
 from docassist.state import is_last_sources_request
 
@@ -16,6 +18,8 @@ def looks_like_followup(message: str) -> bool:
     if is_last_sources_request(message) or re.search(rf"\b{DOCUMENT_ID}\b", message):
         return False
     said = words(message)
+    if is_english(message):
+        return len(question_terms(message)) < 3 and bool(phrases.ENGLISH_FOLLOWUP.search(" ".join(said)))
     if not said or len(content_words(said)) >= _OWN_TOPIC_WORDS:
         return False
     # In "Czy to pójdzie na Windowsie?", "to" is the product.
@@ -39,14 +43,11 @@ def _points_back(message: str) -> bool:
             if _CODE.fullmatch(word):  # "Mam E102, jak to naprawić?"
                 return False
             before, after = content_words(said[:place]), content_words(said[place + 1 :])
-            # "Bursztyn to serwer" only links two nouns, unlike "na to" or "to zmienić".
-            if word == "to" and (
-                not (before and after) or (len(before) < 3 and phrases.TO_AS_OBJECT.search(clause))
-            ):
+            links_nouns = before and after and phrases.TO_AS_LINK.search(clause)
+            points = not links_nouns if word == "to" else word in phrases.PRONOUNS | phrases.POINTERS
+            if points and len(before) < 3:
                 return True
-            if word in phrases.PRONOUNS | phrases.POINTERS and len(before) < 3:
-                return True
-        earlier += content_words(said)
+        earlier += [word for word in content_words(said) if word not in NOT_ASKED_ABOUT]
     return False
 
 

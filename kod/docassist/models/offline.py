@@ -1,23 +1,29 @@
 """No language model: rules pick the tool, and the answer is a quotation. It takes any question."""
 
 import json
+import math
 
 from docassist.errors import ModelError
+from docassist.grounding import marked
 from docassist.models.base import Reply, Request
 from docassist.models.offline_selector import select
+from docassist.passages import best_passage, excerpt, from_passage, passages_of, terms_in
 from docassist.polish import phrases
-from docassist.polish.stems import search_terms, term_features
+from docassist.polish.letters import words
 from docassist.polish.topics import topic_terms
-from docassist.semantic.statements import statements_of
 from docassist.shapes import Json, Source
 
-# Words that the question shares with a passage help to pick one, but do not show that it answers: an
-# off-topic question of few words shares them easily. That is left to the retrieval score.
-SHARED_WORDS = 0.1
-SHARED_NAMES = 0.05  # "Windows", "E301"
-ENOUGH = 0.2
-# When the question names something that no passage mentions ("... w Dockerze?"), the rest must score this well.
-ENOUGH_WITHOUT_NAME = 0.4
+# The score that the best chunk needs. A word that no chunk has counts against it if it stands out:
+# it is one of few, or a name ("... w Dockerze?").
+ENOUGH = 0.18
+ENOUGH_WITHOUT_WORD = 0.25
+ENOUGH_WITHOUT_NAME = 0.3
+FEW_WORDS = 5
+# Words cannot tell which of such close chunks answers, so a piece of each rival is quoted too.
+CLOSE_RIVAL = 0.8  # of the best score
+CLOSE_RIVAL_IN_FOLLOWUP = 0.7  # the old topic earns most of its scores
+MOST_RIVALS = 2
+RIVAL_CHARACTERS = 500
 
 REFUSAL = "Znalezione fragmenty nie odpowiadają na to pytanie. Spróbuj użyć słów z dokumentacji."
 
@@ -41,37 +47,39 @@ class OfflineModel:
 
 
 def _quote(message: str, question: str, sources: list[Source]) -> Json:
-    """Goes by the message as typed: a follow-up's old topic would make any passage look relevant."""
-    terms = topic_terms(message) or topic_terms(question)  # "A jak to zrobić?" has only the old topic
-    names = set() if message.isupper() else topic_terms(" ".join(phrases.NAME.findall(message)))
-    codes = {term for term in terms if not term.isalpha()}
-    # The old topic earns most of a follow-up's score, so one of a word or two has none to spare.
-    needed = terms if message != question and len(terms) <= 2 else names
-    lacks_name = bool(needed) and coverage(needed, "\n".join(map(_passage, sources))) < 1
-    if message != question:
-        sources = [source for source in sources if coverage(terms, _passage(source))]
-
-    def score(source: Source) -> float:
-        return source["score"] + SHARED_NAMES * coverage(names | codes, _passage(source))
-
-    best = max(sources, key=lambda each: score(each) + SHARED_WORDS * _shared(terms, each), default=None)
-    if not (best and terms) or score(best) < (ENOUGH_WITHOUT_NAME if lacks_name else ENOUGH):
+    if not sources or sources[0]["score"] < _score_needed(message, question, sources):
         return {"answer": REFUSAL, "refused": True}
-    return {"answer": f"{best['text']}\n\n[{best['chunk_id']}]", "refused": False}
+    share = CLOSE_RIVAL if message == question else CLOSE_RIVAL_IN_FOLLOWUP
+    close = [each for each in sources if each["score"] >= share * sources[0]["score"]]
+    if message != question:
+        close.sort(key=lambda each: -len(terms_in(topic_terms(message), _headed(each))))
+    leader, *rivals = close[: 1 + MOST_RIVALS]
+    quotations, answering = [], []
+    for source in (leader, *rivals):
+        text, passages = source["text"], passages_of(source["text"])
+        best = best_passage(_telling_terms(message, question, source), passages)
+        shown = text if source is leader else excerpt(text, from_passage(best, passages, RIVAL_CHARACTERS))
+        quotations.append(marked(shown, source))
+        answering.append(best.text)
+    return {"answer": "\n\n".join(quotations), "refused": False, "passages": answering}
 
 
-def _shared(terms: set[str], source: Source) -> float:
-    """Terms count twice where they meet in one sentence."""
-    sentences = (f"{source['heading']} {each}" for each in statements_of(source["text"]))
-    return coverage(terms, _passage(source)) + max((coverage(terms, each) for each in sentences), default=0)
+def _score_needed(message: str, question: str, sources: list[Source]) -> float:
+    terms = topic_terms(message)
+    missing = terms - terms_in(terms, "\n".join(map(_headed, sources)))
+    # "A jak to cofnąć?" may name a step in other words, but "A ile to kosztuje?" asks for something else.
+    if missing and message != question and len(terms) <= 2 and "jak" not in words(message):
+        return math.inf
+    names = set() if message.isupper() else topic_terms(" ".join(phrases.NAME.findall(message)))
+    if missing & names:
+        return ENOUGH_WITHOUT_NAME
+    return ENOUGH_WITHOUT_WORD if missing and len(terms) <= FEW_WORDS else ENOUGH
 
 
-def _passage(source: Source) -> str:
+def _headed(source: Source) -> str:
     return f"{source['heading']}\n{source['text']}"
 
 
-def coverage(terms: set[str], passage: str) -> float:
-    """The share of the terms that the passage holds; one counts if half of its pieces are there."""
-    pieces = {feature for term in search_terms(passage) for feature in term_features(term)}
-    found = sum(2 * len(pieces.intersection(own := term_features(term))) >= len(own) for term in terms)
-    return found / len(terms) if terms else 0
+def _telling_terms(message: str, question: str, source: Source) -> set[str]:
+    """A follow-up's own words, where the chunk has any: its old topic would point at the old answer."""
+    return terms_in(topic_terms(message), source["text"]) or topic_terms(question)

@@ -3,7 +3,6 @@
 import re
 
 from docassist.polish import phrases
-from docassist.polish.letters import fold
 from docassist.polish.verbs import is_finished_action, is_imperative
 
 # How the verbs begin that ask for words, or only catch attention.
@@ -12,17 +11,16 @@ _TELLING = tuple(
     wskaz znal wyszuk poszuk stres podsum porown zacyt rozwin odpowie opowie powtorz przetlumacz sprawdz zobacz
     posluch wybacz poczek ratuj zapomn wiedz""".split()
 )
-_LEAD_IN = r"(?:(?:a|no|to|i|teraz|potem|szybko|wez|prosze|wiec|mi|nam) )*"
-_CLAUSE_START = re.compile(rf"(?:^|[,.;:!?] | i |\bwez ){_LEAD_IN}(\w+)")
+_CLAUSE_START = re.compile(rf"{phrases.CLAUSE_START}(\w+)")
 # "Możesz mi to włączyć?", "żebyś włączył", "proszę o włączenie"
 _ASKED_TO = re.compile(
-    rf"\b(?:mozesz|mozecie|moglbys|moglabys|dasz rade|(?:po)?prosze(?: o)?|zebys|abys|zebyscie) {_LEAD_IN}(\w+)"
+    rf"\b(?:mozesz|mozecie|moglbys|moglabys|dasz rade|(?:po)?prosze(?: o)?|zebys|abys|zebyscie) {phrases.LEAD_IN}(\w+)"
 )
 _WOULD_YOU = re.compile(r"\b(\w+l[ai]?bys(?:cie)?)\b")
 
 
 def is_order(message: str) -> bool:
-    text = phrases.without_questions(" ".join(fold(message).split()))
+    text = phrases.without_questions(message)
 
     def verbs(pattern: re.Pattern[str]) -> list[str]:
         said = (found[1] for found in pattern.finditer(text) if not _wants_text(text, found))

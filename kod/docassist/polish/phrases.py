@@ -2,6 +2,8 @@
 
 import re
 
+from docassist.polish.letters import fold
+
 # ── Orders to act
 
 # Each operation as imperative:infinitive, without diacritics.
@@ -19,8 +21,10 @@ _OPERATIONS = dict(
     przebuduj:przebudowac edytuj:edytowac""".split()
 )
 _IMPERATIVE = "|".join(_OPERATIONS)
-# After another word, these are nouns: "historia napraw", "zbiór ustaw".
-_ALSO_A_NOUN = r"(?<=\w )(?<!\bi )(?<!\bno )(?<!wez )(?<!teraz )(?<!prosze )(napraw|ustaw|przekaz)\b"
+LEAD_IN = r"(?:(?:a|no|to|i|teraz|potem|szybko|wez|prosze|wiec|mi|nam) )*"
+# An order opens its clause, or follows its object: "usługę zatrzymaj", but not "historia napraw".
+CLAUSE_START = rf"(?:^|[,.;:!?…–—-] | i |\bwez ){LEAD_IN}"
+_OBJECT = r"((?!nie )\w+ (?!(napraw|ustaw|przekaz)\b))?"
 _INFINITIVE = "|".join(_OPERATIONS.values())
 _PAST_STEM = "|".join(infinitive[:-1] for infinitive in _OPERATIONS.values())
 _NOUN = r"(z?re(start|set)|(uruchomie|zatrzyma|wylacze|wlacze|wysla|przesla|skasowa)nie|usuniecie)\w*"
@@ -30,7 +34,7 @@ _GAP = r"(?:,? (?!jak\b|czy\b|kiedy\b|co\b|gdzie\b|pomo|powied|wyjasn|opis|poda|
 # "Zrób podsumowanie" and "dodaj przykład" ask for text.
 NOT_ABOUT_TEXT = r"(?!(?: \w+){0,2} (podsumowan|streszczen|list[ea]\b|przyklad|szczegol|temat|odpowiedz|zrodl|instrukcj|opis))"
 REQUEST_TO_ACT = re.compile(
-    rf"(?<!nie )(?!{_ALSO_A_NOUN})\b({_IMPERATIVE})(cie|ze)?\b{NOT_ABOUT_TEXT}"
+    rf"{CLAUSE_START}{_OBJECT}({_IMPERATIVE})(cie|ze)?\b{NOT_ABOUT_TEXT}"
     rf"|\b(prosze|mozesz|mozecie|moglbys|moglabys|musisz|masz){_GAP}({_INFINITIVE})\b{NOT_ABOUT_TEXT}"
     rf"|^(czy )?({_IMPERATIVE})[eiy]sz\b{NOT_ABOUT_TEXT}|^{_NOUN}( \w+){{0,2}},? (prosze|poprosze|teraz)\W*$"
     rf"|\b(zebys|abys|bys){_GAP}({_PAST_STEM})la?\b{NOT_ABOUT_TEXT}"
@@ -46,10 +50,12 @@ _OPEN_QUESTION = re.compile(
 )
 # Words that are cited, not meant: „uruchom ponownie”, or "przycisk Usuń".
 _CITED = re.compile(r"„[^”\"]*[”\"]|\"[^\"]*\"|`[^`]*`|\b(przycisk|opcj|komunikat|polecen|komend)\w*:? \w+")
+_LABEL = re.compile(r"(?<=\w )[A-ZĆŁŚŹŻ][a-ząćęłńóśźż]+")  # "klikam Usuń"
 
 
-def without_questions(text: str) -> str:
-    """What is left can be an order."""
+def without_questions(message: str) -> str:
+    """What is left, folded, can be an order."""
+    text = fold(_LABEL.sub("X", " ".join(message.split()))).strip("„”\"'")
     return _OPEN_QUESTION.sub("…", _CITED.sub("…", text))
 
 
@@ -74,8 +80,9 @@ FUNCTION_WORDS = (
     mam moge mozna trzeba jesli jezeli gdy jeszcze juz wiecej dokladnie prosze jaki jaka jakie ktory""".split()
     )
 )
-# After a preposition, or before an infinitive or a plural verb.
-TO_AS_OBJECT = re.compile(r"\b(na|o|za|przez) to\b|\bto \w{2,}([aeiy]c|[aeu]ja)\b")
+# "Czy Bursztyn to serwer?" only links two nouns, unlike "na to", "to zmienić" or "jak długo to trwa".
+TO_AS_LINK = re.compile(r"^(czy )?((?!jak|il[eu] |gdzie |kiedy |ktor)\w+ )+to (?!\w+([aeiy]c|[aeu]ja)\b)\w")
+ENGLISH_FOLLOWUP = re.compile(r"^(and|what about|how about)\b|\b(its?|they|them)\b|\b(this|that)$")
 # Phrases in which a pronoun points at nothing said earlier.
 IDIOMS = re.compile(
     r"\b(ten|ta|te|tej|tego|tym|tych|to) sam\w*|\b(po|przed) tym,? (jak|zanim)\b|, w tym\b"
@@ -110,7 +117,7 @@ ABOUT_CONTENT = re.compile(r"\b(mowi|pisze|napisan|opisuj|opisan|wedlug|zgodnie|
 NAME = re.compile(r"(?<=[\w,] )[A-ZĄĆĘŁŃÓŚŹŻ]\w+")
 # Words that frame a question and say nothing about its topic.
 SMALL_TALK = """hej proszę możesz powiedz powiedzieć wyjaśnij wiedzieć dowiedzieć chcę chciałbym chciałabym
-    robić zrobić trzeba należy oznacza znaczy"""
+    robić zrobić trzeba należy oznacza znaczy komenda"""
 # A message made of these alone names nothing to look for.
 NO_TOPIC = """cześć witaj witam dzień dobry wieczór dziękuję dzięki pomoc pomocy pomóż pomóc pomożesz ratunku poradzić
     pytanie problem kłopot sprawa rzecz rzeczą błąd działa zadziałało zepsuło psuje wyszło stało dzieje dziwne źle

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import snowballstemmer
 
+from docassist.polish import english
 from docassist.polish.letters import fold
 
 GRAM_LENGTH = 4
@@ -31,7 +32,7 @@ _SPOKEN_WORDS = """
     sam sama samo jeszcze potem teraz wtedy dalej znowu nawet chyba akurat właśnie bardzo trochę naprawdę raczej zaraz
     ogóle jakby gdyby zanim no czyli jednak przecież dobry hej witam proszę dzięki dziękuję
 """
-_NOT_ASKED_ABOUT = STOP_WORDS | frozenset(fold(_SPOKEN_WORDS).split())
+NOT_ASKED_ABOUT = STOP_WORDS | frozenset(fold(_SPOKEN_WORDS).split())
 
 _WORD = re.compile(r"[^\W_]+")
 # The locative changes the stem itself: usłudze → usług, kodzie → kod, serwerze → serwer.
@@ -48,7 +49,8 @@ def search_terms(text: str) -> list[str]:
 def question_terms(question: str) -> list[str]:
     """Its search terms without the words of speech, unless it has no others."""
     said = _WORD.findall(fold(question))
-    return [_stem(word) for word in said if word not in _NOT_ASKED_ABOUT] or search_terms(question)
+    framing = english.FUNCTION_WORDS if english.is_english(question) else NOT_ASKED_ABOUT
+    return [_stem(word) for word in said if word not in framing] or search_terms(question)
 
 
 def term_features(term: str) -> list[str]:

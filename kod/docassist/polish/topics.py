@@ -9,7 +9,7 @@ _NO_TOPIC = frozenset(search_terms(phrases.NO_TOPIC))
 
 
 def topic_terms(text: str) -> set[str]:
-    return set(search_terms(text)) - SMALL_TALK
+    return set(question_terms(text)) - SMALL_TALK
 
 
 def is_vague(question: str) -> bool:

@@ -22,6 +22,7 @@ from warsztat.checks.report import CheckResult
 from warsztat.checks.runner import CheckLoop
 from warsztat.checks.transcript import Witness
 from warsztat.course.description import EXTRAS, MAIN_STAGE, STAGES
+from warsztat.grading.isolation.earlier_answers import as_shown_now
 from warsztat.runs.playing import play_cases
 from warsztat.runs.store import CODE, EXTRAS_CODE, StoredResult
 from warsztat.runs.summary import part, summary_row
@@ -39,7 +40,7 @@ def step_name(stage: int, check: Check) -> str:
 
 def ending(result: StoredResult) -> Json:
     """What the same code must give again. The wording of its own messages may vary."""
-    row = summary_row(result)
+    row = summary_row(as_shown_now(result))
     kept = {name: row[name] for name in ("tura", "status", "reason", "akcja", "odmowa", "źródła")}
     return kept | {"odpowiedź": row["odpowiedź"] if part(result, "rag") else None}
 
