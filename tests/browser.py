@@ -26,9 +26,9 @@ def page():
     expect.set_options(timeout=90_000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
-        opened = browser.new_page(viewport={"width": 1400, "height": 1000})
+        opened = browser.new_context(viewport={"width": 1366, "height": 768})
         opened.set_default_timeout(90_000)
-        yield opened
+        yield opened.new_page()
         browser.close()
 
 

@@ -23,8 +23,9 @@ def test_chat_review_form_and_hand_in(workbook, lab, page):
     notebook.write_text(text, "utf-8")
     page.goto(lab.format("lab/tree/notebooks/R6_integracja.ipynb"))
     run_all(page)
-    expect(page.locator(".jp-OutputArea-output", has_text="Co dalej: dokończ oceny")).to_be_attached()
-    chat, form = page.locator(".m5-panel").first, page.locator(".m5-panel").last
+    chat, form = page.locator(".m5-panel").first, page.locator(".desk", has_text="Przypadki")
+    expect(form).to_be_attached()
+    expect(page.locator(".jp-InputPrompt", has_text="*")).to_have_count(0)
 
     message = page.get_by_placeholder("Napisz pytanie")
     message.fill("Jak zatrzymać usługę?")
@@ -40,44 +41,62 @@ def test_chat_review_form_and_hand_in(workbook, lab, page):
     def field(prompt):
         return form.get_by_placeholder(prompt).filter(visible=True)
 
+    def in_sight(*selectors):
+        for selector in selectors:
+            for each in form.locator(selector).filter(visible=True).all():
+                expect(each).to_be_in_viewport(ratio=0.95)
+
+    def press(*keys):
+        for key in keys:
+            page.keyboard.press(key)
+
     field("Pole z wartością").fill("status=rejected")
     expect(form.get_by_text("Dowód sprzeczny z wynikiem")).to_be_visible()
     field("Pole z wartością").fill("")
+    form.get_by_role("tab", name="tura_1").click()  # from here on, the keyboard alone
     [run] = workbook.runs
     for case_id in json.loads((run / "manifest.json").read_bytes())["cases"]:
-        expect(form.locator("button.main", has_text=case_id)).to_be_visible()
-        expect(field("Co się stało?")).to_have_value("")
-        field("Co się stało?").fill(f"Obserwacja {case_id} {MARKUP}")
-        form.get_by_role("button", name="turn_number=").click()
-        expect(form.get_by_text("Dowód potwierdzony").filter(visible=True)).to_be_visible()
-        field("Co z tego wynika?").fill(f"Wniosek {case_id}")
-        form.locator("select[data-name=diagnoza]").filter(visible=True).first.select_option("poprawnie")
-        form.get_by_role("button", name="Następny przypadek").click()
-    expect(form).to_contain_text("Zostało do zrobienia: zagadki, raport.")
-    page.get_by_role("button", name="Spakuj do oddania").click()
-    expect(form).to_contain_text("Nie zapisano raportu")
+        expect(form.get_by_role("tab", selected=True)).to_have_accessible_name(case_id)
+        page.keyboard.insert_text(f"Obserwacja {case_id} {MARKUP}")
+        press("Tab", "F2", "Home", "ArrowRight", "ArrowRight", "ArrowRight", "Enter", "F2")
+        expect(form.locator(".verdict").filter(visible=True)).to_contain_text("✓ turn_number=")
+        expect(field("Pole z wartością")).to_be_focused()
+        press("Tab")
+        page.keyboard.insert_text(f"Wniosek {case_id}")
+        press("Tab", "ArrowDown")
+        in_sight(".tabs, .asked, .answer, .sources summary, textarea, .verdict, .field select, .footer")
+        press("Control+Enter")
+    for _ in range(7):
+        in_sight(".asked, .answer, .sources summary, .field select")
+        press("ArrowDown", "F2", "Enter", "Control+Enter")
+    press("Control+Enter", "Control+Enter", "Enter")
+    expect(form).to_contain_text("Nie utworzono paczki")
+    expect(form.locator(".left .card", has_text="który trafia w sedno")).to_contain_text("tura_2")
+    expect(form.locator(".left .card", has_text="Do dokończenia").get_by_role("button")).to_have_text(
+        ["Zagadka 8", "Raport"]
+    )
 
-    for prompt in (
-        "Czego prototyp",
-        "Które wyniki",
-        "Co trzeba zmierzyć",
-        "Który przypadek",
-        "Gdzie pomylił",
-    ):
-        field(prompt).fill("Treść raportu.")
-    expect(form).to_contain_text("Zostało do zrobienia: zagadki.")
+    press("Control+Shift+Enter")
+    for _ in range(5):
+        page.keyboard.insert_text("Treść raportu.")
+        press("Tab")
     expect(page.locator("details", has_text="Oceny i raport w tabeli")).to_contain_text("Błąd modelu")
-    expect(field("Gdzie pomylił")).to_be_focused()
     with page.expect_response(lambda response: response.request.method == "PUT" and ".ipynb" in response.url):
-        page.keyboard.press("Control+s")
-    page.get_by_role("button", name="Spakuj do oddania").click()
-    expect(form).to_contain_text("Plik do oddania")
+        press("Control+s")
+    press("Enter", "Enter")
+    expect(form).to_contain_text("Nierozwiązane zagadki: 1 z 8. Spakować mimo to?")
+    assert not list(run.glob("*.zip"))
+    press("Tab", "Tab", "Enter")
+    expect(form).to_contain_text("jest aktualna")
+    with page.expect_download() as download:
+        press("Tab", "Enter")
+    assert download.value.path().read_bytes() == (run / download.value.suggested_filename).read_bytes()
 
     assert page.locator(".m5 img").count() == 0
     assert len((run / "slady_tur.jsonl").read_bytes().splitlines()) == 11  # the chat wrote nothing here
     with zipfile.ZipFile(next(run.glob("*.zip"))) as archive:
         warnings = json.loads(archive.read("zgloszenie.json"))["warnings"]
-        assert "powtórzone: tura_1.obserwacja" in warnings[0]  # these texts differ by the case's id alone
+        assert "który trafia w ich sedno: tura_1" in warnings[0]  # the number of a turn proves little
         for warning in warnings:
             expect(form).to_contain_text(warning)
         reviews = json.loads(archive.read("oceny.json"))["oceny"].values()

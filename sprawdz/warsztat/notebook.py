@@ -23,6 +23,7 @@ from warsztat.student.loader import StudentCodeError, load_failure, refresh, run
 from warsztat.views.chat import chat, talk
 from warsztat.views.claims import show_analysis
 from warsztat.views.course import hint, progress
+from warsztat.views.hand_in import hand_in, refresh_panels
 from warsztat.views.layers import show_layers
 from warsztat.views.puzzles import practice, show_puzzles
 from warsztat.views.review_form import review_form
@@ -40,6 +41,7 @@ __all__ = [
     "drafted",
     "evaluate",
     "experiment",
+    "hand_in",
     "hint",
     "is_written",
     "keep_puzzles",
@@ -72,6 +74,7 @@ def start() -> ModuleType:
     if shell := get_ipython():
         shell.events.register("pre_run_cell", _pick_up_changes)
         shell.events.register("post_run_cell", _mention_failure)
+        shell.events.register("post_run_cell", refresh_panels)
         display(render("tables.html"))  # type: ignore[no-untyped-call]
     _pick_up_changes(None)
     if not shell:

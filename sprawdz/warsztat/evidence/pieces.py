@@ -14,6 +14,8 @@ MAX_PIECES = 40
 _FIELDS = """status reason turn_number validation.status conversation.history_used conversation.standalone_question
     decision.status decision.action decision.origin decision.arguments.* tool.status tool.arguments.*
     rag.refused rag.similarity_threshold""".split()
+_LAYERS = """validation.status conversation.history_used conversation.standalone_question
+    decision.* decision.arguments.* tool.* tool.arguments.* rag.*""".split()
 
 
 @dataclass(frozen=True)
@@ -73,12 +75,22 @@ def read_pieces(stored: str) -> list[Piece]:
 
 def offered_pieces(result: Json) -> list[Piece]:
     """The same fields for every result, so that the offer hints at no diagnosis. A part that did not run is None."""
-    facts, pieces = Facts(result, {}), {}
-    for name in _FIELDS:
+    facts = Facts(result, {})
+    chunks = [Piece("chunk", chunk_id) for chunk_id in facts.sources]
+    return [*_field_pieces(facts, _FIELDS), *(chunks or [Piece("field", "sources", [])])]
+
+
+def layer_pieces(result: Json) -> list[Piece]:
+    """What each layer of the turn says."""
+    return _field_pieces(Facts(result, {}), _LAYERS)
+
+
+def _field_pieces(facts: Facts, names: list[str]) -> list[Piece]:
+    pieces = {}
+    for name in names:
         wanted = tuple(name.split("."))
         paths = [path for path in facts.fields if path[:-1] == wanted[:-1] and wanted[-1] in ("*", path[-1])]
         for path in paths or [wanted[:1]]:
             if path in facts.fields and not isinstance(facts.fields[path], dict | list):
                 pieces[path] = Piece("field", ".".join(path), facts.fields[path])
-    chunks = [Piece("chunk", chunk_id) for chunk_id in facts.sources]
-    return [*pieces.values(), *(chunks or [Piece("field", "sources", [])])]
+    return list(pieces.values())

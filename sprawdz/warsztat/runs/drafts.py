@@ -2,7 +2,8 @@
 
 import json
 import time
-from collections.abc import Iterator, Mapping
+import zlib
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -17,21 +18,31 @@ from warsztat.runs.store import StoredResult
 from warsztat.runs.texts import Fields, is_blank
 
 DRAFT = "szkic.json"
+# A key of `texts`, so that whatever carries or restores a student's texts keeps these too. Under it, by
+# "key/name/version", are the texts that an edit replaced unseen. The student settles one by emptying it.
+RIVALS = "kolizje"
+_SAVED = "zapisane"  # a key of `from_cell`: by "key/name", what `keep` last wrote
 _LOCK_SECONDS = 10
+
+
+def version_of(text: str) -> int:
+    """The browser computes the same, in unsaved.js."""
+    return zlib.crc32(text.encode("utf-8", "replace"))
 
 
 class Draft(BaseModel):
     texts: dict[str, Fields] = {}  # by case id; text that fits no case keeps the key it came with
-    written_at: dict[str, dict[str, float]] = {}  # of each text, in milliseconds: the newer one always wins
+    written_at: dict[str, dict[str, float]] = {}  # of each text, in milliseconds; it settles no collision
     from_cell: dict[str, Fields] = {}  # what the cell said last time
     changed: list[str] = []  # cases whose review was written for a different result
     reviewed: dict[str, str] = {}  # for those: the digest of that result
+    received: dict[str, int] = {}  # by writer (one field of one open form): the number of its last edit
 
     def time_of(self, key: str, name: str) -> float:
         return self.written_at.get(key, {}).get(name, 0)
 
     def write(self, key: str, name: str, text: str, at: float | None = None) -> None:
-        """A text with a time of its own, as from the browser, gives way to a newer one."""
+        """A text with a time of its own, as from an earlier run, gives way to a newer one."""
         if at is None:
             if text == self.texts.get(key, {}).get(name):
                 return
@@ -40,6 +51,30 @@ class Draft(BaseModel):
             self.texts.setdefault(key, {})[name] = text
             self.written_at.setdefault(key, {})[name] = at
             self.mark(key, None)
+
+    def edit(self, key: str, name: str, text: str, made_on: Collection[int]) -> bool:
+        """Write a text that grew from those versions. True if it met another, which is then kept as a rival."""
+        present, rivals = self.texts.get(key, {}).get(name, ""), self.texts.get(RIVALS, {})
+        if text == present:
+            return False
+        collides = (
+            key != RIVALS
+            and version_of(present) not in made_on
+            and not is_blank(present)
+            and present.strip() != text.strip()
+        )
+        for version in (*made_on, version_of(text)):  # a rival that this text continues is one no more
+            if rivals.get(place := f"{key}/{name}/{version}"):
+                self.write(RIVALS, place, "")
+        if collides:
+            self.write(RIVALS, f"{key}/{name}/{version_of(present)}", present)
+        self.write(key, name, text)
+        return collides
+
+    def rivals(self) -> list[tuple[str, str, str]]:
+        """Key, name and text of each that is not settled yet."""
+        places = ((place.split("/"), text) for place, text in self.texts.get(RIVALS, {}).items() if text)
+        return [(parts[0], "/".join(parts[1:-1]), text) for parts, text in places]
 
     def mark(self, case_id: str, other_result: str | None) -> None:
         """Say which other result a review was written for; None if it is about this run's."""
@@ -79,7 +114,8 @@ def keep(folder: Path, texts: Mapping[str, Fields], *, erase: bool = False) -> N
             for name, text in fields.items():
                 is_new = text.strip() != draft.texts.get(key, {}).get(name, "").strip()
                 if is_new and (erase or not is_blank(text)):
-                    draft.write(key, name, text)
+                    _edit_from_cell(draft, key, name, text)
+                    draft.from_cell.setdefault(_SAVED, {})[f"{key}/{name}"] = text
 
 
 def keep_from_cell(folder: Path, texts: Mapping[str, Fields]) -> None:
@@ -89,8 +125,21 @@ def keep_from_cell(folder: Path, texts: Mapping[str, Fields]) -> None:
             seen = draft.from_cell.get(key, {})
             for name, text in fields.items():
                 if text != seen.get(name) and not is_blank(text):
-                    draft.write(key, name, text)
+                    _edit_from_cell(draft, key, name, text)
             draft.from_cell[key] = seen | fields
+
+
+def _edit_from_cell(draft: Draft, key: str, name: str, text: str) -> None:
+    """A cell knows only what cells said before, so it collides with anything typed in the form since."""
+    said = (
+        draft.from_cell.get(key, {}).get(name, ""),
+        draft.from_cell.get(_SAVED, {}).get(f"{key}/{name}", ""),
+    )
+    if draft.edit(key, name, text, [version_of(each) for each in said]):
+        print(
+            f"{key}, {name}: w szkicu był inny tekst niż w komórce. Teraz liczy się ten z komórki, "
+            "a formularz ocen pokazuje oba i pozwala wybrać."
+        )
 
 
 def essence(result: StoredResult) -> StoredResult:

@@ -12,10 +12,11 @@ from warsztat.course.puzzles import GRADED, PRACTICE, Puzzle, read_bank
 from warsztat.display.html import Html, render
 from warsztat.evidence.pieces import offered_pieces
 from warsztat.runs import store
-from warsztat.views.turn import describe_turn
+from warsztat.views.turn import board, describe_turn
 from warsztat.views.widgets import Panel, script
 
 DIAGNOSIS_CHOICES = [[name, f"{name}: {meaning}"] for name, meaning in DIAGNOSES.items()]
+_SETTINGS = f"top_k={DEFAULT_TOP_K} i próg {DEFAULT_SIMILARITY_THRESHOLD}"
 
 
 def pointers(puzzle: Puzzle) -> dict[str, str]:
@@ -24,16 +25,23 @@ def pointers(puzzle: Puzzle) -> dict[str, str]:
     return pieces | {"sources": "sources (cała lista źródeł)", "answer": "answer (treść odpowiedzi)"}
 
 
-def _picture(puzzle: Puzzle, title: str = "") -> Html:
-    settings = {"top_k": DEFAULT_TOP_K, "threshold": DEFAULT_SIMILARITY_THRESHOLD}
-    turn = describe_turn(puzzle.result) | {
-        "why": None
-    }  # the sentence that names the step would be the answer
-    return render("puzzle.html", puzzle=puzzle, turn=turn, title=title, pointers=pointers(puzzle), **settings)
+def _turn(puzzle: Puzzle) -> Json:
+    """Without the sentence that names the step, which would be the answer."""
+    return describe_turn(puzzle.result) | {"why": None}
+
+
+def _picture(puzzle: Puzzle, title: str) -> Html:
+    shown = {"puzzle": puzzle, "turn": _turn(puzzle), "pointers": pointers(puzzle), "settings": _SETTINGS}
+    return render("puzzle.html", title=title, **shown)
 
 
 def describe_puzzle(puzzle: Puzzle) -> Json:
-    return {"picture": _picture(puzzle), "pointers": list(pointers(puzzle).items())}
+    offered = pointers(puzzle)
+    return {
+        "board": board(_turn(puzzle), offered, puzzle=puzzle),
+        "truth": render("truth.html", puzzle=puzzle, settings=_SETTINGS),
+        "pointers": list(offered.items()),
+    }
 
 
 def assigned(run: store.Run) -> dict[str, Puzzle]:
@@ -52,7 +60,7 @@ def show_puzzles(folder: Path) -> Html | None:
 
 
 class Practice(Panel):
-    _esm = script("practice.js")
+    _esm = script("desk.js", "practice.js")
 
 
 def practice() -> None:

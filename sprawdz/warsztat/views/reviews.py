@@ -52,7 +52,8 @@ def show_model_review(folder: Path, case_id: str) -> Html | None:
 def show_reviews(folder: Path) -> Html:
     """The draft as a table, with the verdict on each piece of evidence."""
     run = store.open_run(folder)
-    texts, chunks = drafts.read_draft(run.folder).texts, corpus(run)
+    draft, chunks = drafts.read_draft(run.folder), corpus(run)
+    texts = draft.texts
     reviews = {case_id: with_evidence(texts.get(case_id, {})) for case_id in run.by_case}
     verdicts = {
         case_id: verdict_chip(weigh(run, case_id, review, chunks).verdict)
@@ -61,5 +62,11 @@ def show_reviews(folder: Path) -> Html:
     }
     report = texts.get(drafts.REPORT_KEY, {})
     return render(
-        "reviews.html", reviews=reviews, verdicts=verdicts, report=report, fields=REVIEW_FIELDS, labels=LABELS
+        "reviews.html",
+        reviews=reviews,
+        verdicts=verdicts,
+        report=report,
+        fields=REVIEW_FIELDS,
+        labels=LABELS,
+        rivals=draft.rivals(),
     )

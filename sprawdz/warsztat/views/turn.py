@@ -1,10 +1,12 @@
 """A picture of one turn: which steps ran, where and why it ended, and what each layer says."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from docassist.errors import SettingsError
 from docassist.shapes import Json
 from warsztat.display.html import Html, render
+from warsztat.evidence.pieces import Piece, layer_pieces
 from warsztat.runs.store import StoredResult
 from warsztat.runs.summary import calls_of, listed, part, provenance, sources_of
 from warsztat.views.claims import describe_attempts
@@ -80,6 +82,14 @@ def describe_turn(result: StoredResult) -> Json:
         "notes": listed(part(result, "diagnostics"), "notes"),
         "origin": provenance(calls[0]) if calls else None,
     }
+
+
+def board(turn: Json, citable: Collection[str], **more: object) -> Html:
+    """A described turn in half of a laptop's screen. What is named in `citable` can be clicked."""
+    rows: dict[str, list[Piece]] = {}
+    for piece in layer_pieces(turn["result"]):
+        rows.setdefault(piece.name.partition(".")[0], []).append(piece)
+    return render("board.html", turn=turn, rows=rows, citable=citable, **more)
 
 
 def _attempts(result: StoredResult) -> list[Json]:

@@ -12,7 +12,9 @@ from docassist.shapes import Json
 from warsztat.display.html import Html, render
 
 _FRONTEND = Path(__file__).with_name("frontend")
-PANEL_STYLE = render("style.css") + (_FRONTEND / "panel.css").read_text("utf-8")
+PANEL_STYLE = render("style.css") + "".join(
+    (_FRONTEND / name).read_text("utf-8") for name in ("panel.css", "desk.css")
+)
 
 
 def notice(text: str, tone: str = "info") -> Html:

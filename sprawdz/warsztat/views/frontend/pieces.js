@@ -7,67 +7,78 @@ function widenToWords(range) {
   if (/\S/.test(last.data?.[end - 1] ?? "")) range.setEnd(last, end + last.data.slice(end).search(/\s|$/));
 }
 
-/** `about.pieces` are on offer; an absent chunk comes from a list, and a quotation from a selection in `picture`. */
-function piecePicker(about, picture, area, stored) {
-  const identity = ({ kind, name, value }) => JSON.stringify([kind, name, value ?? null]);
-  const offered = new Set(about.pieces.map(({ piece }) => identity(piece)));
-  const [own, hint] = [h("span", { className: "line" }), h("span", { className: "muted" })];
-
-  function chosen() {
-    try {
-      return JSON.parse(stored.read()).filter((each) => each?.kind);
-    } catch {
-      return [];
-    }
+function readPieces(stored) {
+  try {
+    return JSON.parse(stored).filter((each) => each?.kind);
+  } catch {
+    return [];
   }
+}
+
+const identity = ({ kind, name, value }) => JSON.stringify([kind, name, value ?? null]);
+
+function pieceLabel({ kind, name, value = null }) {
+  const shown = new Map([[null, "None"], [true, "True"], [false, "False"]]).get(value) ?? (Array.isArray(value) ? "[]" : value);
+  return { quote: `„${name}”`, absence: `brak ${name} w sources`, field: `${name}=${shown}` }[kind] ?? name;
+}
+
+/** A case's turn, where a click or a selection cites; the list of what is cited; and the chunks that can be called absent. */
+function piecePicker(about, area, stored) {
+  const chosen = () => readPieces(stored.read());
+  const board = turnBoard(about.board, (name, byMouse) =>
+    (byMouse ? toggleAndType : toggle)(about.pieces.find((each) => each.name === name)));
+  const cited = h("div", { className: "cited" });
+  const restAt = roam(cited, "button");
 
   function toggle(piece) {
     const others = chosen().filter((each) => identity(each) !== identity(piece));
     stored.write(JSON.stringify(others.length < chosen().length ? others : [...others, piece]));
-    hint.textContent = "";
-    area.focus({ preventScroll: true }); // or the next keys would be JupyterLab's shortcuts
   }
 
-  function chip(label, onclick) {
-    const made = button(label, onclick, "piece");
-    made.title = label;
-    made.onmousedown = (event) => event.preventDefault(); // keeps the caret and the selection
-    return made;
+  function toggleAndType(piece) {
+    toggle(piece);
+    area.focus({ preventScroll: true });
   }
 
-  function quote() {
+  const quote = button("Cytuj zaznaczenie", () => {
     const selection = window.getSelection();
-    if (picture.contains(selection.anchorNode) && selection.toString().trim()) {
+    if (selection.toString().trim()) {
       widenToWords(selection.getRangeAt(0));
-      toggle({ kind: "quote", name: selection.toString().trim() });
-    } else {
-      hint.textContent = "Najpierw zaznacz myszą tekst w odpowiedzi albo w źródle.";
+      toggleAndType({ kind: "quote", name: selection.toString().trim() });
     }
-  }
-
-  const absent = chooser(about.absent, () => {
-    if (absent.value) toggle({ kind: "absence", name: absent.value });
-    absent.value = "";
+    quote.hidden = true;
+  }, "main quote");
+  Object.assign(quote, { hidden: true, onmousedown: (event) => event.preventDefault() }); // keeps the selection
+  board.element.tabIndex = -1;
+  board.element.addEventListener("focusout", () => (quote.hidden = true));
+  board.element.addEventListener("mouseup", (event) => {
+    if (event.target === quote) return;
+    const [selection, box] = [window.getSelection(), board.element.getBoundingClientRect()];
+    quote.hidden = !selection.toString().trim() || !board.element.contains(selection.anchorNode);
+    quote.style.left = `${Math.max(0, Math.min(event.clientX - box.left, box.width - 170))}px`;
+    quote.style.top = `${event.clientY - box.top + board.element.scrollTop + 14}px`;
   });
-  Object.assign(absent, { className: "piece", ariaLabel: "Brak w źródłach" }).firstChild.textContent = "Brak w źródłach…";
-  const buttons = about.pieces.map(({ piece, label }) => chip(label, () => toggle(piece)));
+
+  // Arrows change a closed list's value, so choosing and citing are two steps.
+  const absent = chooser(about.absent, () => (add.hidden = !absent.value));
+  Object.assign(absent, { ariaLabel: "Brak w źródłach" }).firstChild.textContent = "Brak fragmentu…";
+  const add = button("Cytuj brak", () => {
+    toggleAndType({ kind: "absence", name: absent.value });
+    [absent.value, add.hidden] = ["", true];
+  }, "main");
+  add.hidden = true;
+  board.element.querySelector(".sources .cites").append(absent, add);
+  board.element.append(quote);
 
   function refresh() {
-    if (own.shown === stored.read()) return;
-    own.shown = stored.read();
+    if (cited.shown === stored.read()) return;
+    cited.shown = stored.read();
     const names = new Set(chosen().map(identity));
-    buttons.forEach((each, place) => {
-      each.ariaPressed = each.classList.toggle("chosen", names.has(identity(about.pieces[place].piece)));
-    });
-    own.replaceChildren(...chosen().filter((each) => !offered.has(identity(each))).map((piece) => {
-      const labels = { quote: `„${piece.name}”`, absence: `brak ${piece.name} w sources`, field: `${piece.name}=${piece.value}` };
-      const made = chip(`${labels[piece.kind] ?? piece.name} ×`, () => toggle(piece));
-      made.classList.add("chosen");
-      return made;
-    }));
+    board.mark(about.pieces.filter((each) => names.has(identity(each))).map((each) => each.name));
+    cited.replaceChildren(...chosen().map((piece) => Object.assign(
+      button(h("span", {}, pieceLabel(piece)), () => toggleAndType(piece)), { title: `Usuń: ${pieceLabel(piece)}` })));
+    restAt(cited.firstChild);
   }
 
-  const element = h("div", {}, h("div", { className: "muted" }, "Wpisz pole=wartość albo kliknij to, co jest dowodem. Zdań formularz nie czyta."),
-    h("div", { className: "line" }, ...buttons, absent, chip("Cytuj zaznaczenie", quote), hint), own);
-  return { element, refresh };
+  return { board: board.element, cited, refresh };
 }

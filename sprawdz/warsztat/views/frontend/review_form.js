@@ -1,224 +1,175 @@
-// The review form. A typed text stays in the browser's storage until the kernel says that it is on disk.
+// The review form: a page for each case and each puzzle, then the report and the hand-in.
+// A page's `refresh` returns what is wrong with it, as a key of PROBLEMS, or nothing.
 
-const SEND_AFTER_MS = 300;
-const RESEND_EVERY_MS = 5000;
 const OPENED = "m5-form-opened";
+const PROBLEMS = {
+  collided: "Dwie wersje tekstu, wybierz jedną",
+  changed: "Ocena napisana dla innego wyniku",
+  weak: "Brak sprawdzonego dowodu, który trafia w sedno",
+  empty: "Do dokończenia",
+};
 
-/** Edits that are not on disk yet, by field. The storage is shared by a notebook's runs, so a new run finds them. */
-class Unsaved {
-  constructor(prefix) {
-    this.prefix = prefix;
-    this.edits = new Map();
-    this.isStored = true;
-    this.withStorage((storage) => {
-      for (const place of Object.keys(storage).filter((each) => each.startsWith(prefix))) {
-        this.edits.set(place, JSON.parse(storage.getItem(place)));
-      }
-    });
+function casePage(about, place, { content, unsaved, fields, ask }) {
+  const { id } = about;
+  const [observation, evidence, conclusion] = content.review.map((each) => fields.field(id, each));
+  const diagnosis = fields.field(id, { name: "diagnoza", label: "Diagnoza", choices: content.diagnoses });
+  diagnosis.element.hidden = !about.asks_diagnosis;
+  const picker = piecePicker(about, evidence.area, {
+    read: () => unsaved.textOf(id, "wskazane"),
+    write: (text) => fields.write(id, "wskazane", text),
+  });
+  evidence.element.firstChild.append(h("span", { className: "muted" }, " kliknij go w turze, zaznacz cytat albo wpisz"));
+  evidence.area.before(picker.cited, fields.collision(id, "wskazane", evidence.area, {
+    describe: (text) => readPieces(text).map(pieceLabel).join("; "),
+    join: (...both) => JSON.stringify([...new Map(both.flatMap(readPieces).map((each) => [identity(each), each])).values()]),
+  }));
+  const [verdict, model] = [h("div", { className: "verdict", role: "status", tabIndex: -1 }), h("div", { className: "model" })];
+  const click = (action) => () => {
+    ask(action, id);
+    conclusion.area.focus({ preventScroll: true });
+  };
+  const reveal = button("Porównaj z oceną wzorcową", click("reveal"));
+  const revealing = h("div", { className: "line reveal" }, reveal,
+    h("span", { className: "muted" }, "Po wypełnieniu pól. Diagnozy już wtedy nie zmienisz."));
+  const mark = h("div", { className: "card warn" }, "Tę ocenę napisano dla innego wyniku. Popraw ją albo potwierdź. ",
+    button("Ocena nadal pasuje", click("confirm")));
+  const pane = sides(picker.board, h("div", { className: "card info" }, h("b", {}, id), ` ${about.look_at}`), mark,
+    observation.element, evidence.element, verdict, conclusion.element, diagnosis.element, revealing, model);
+
+  function refresh() {
+    const said = unsaved.state.cases[id];
+    mark.hidden = !unsaved.state.changed.includes(id);
+    picker.refresh();
+    // A verdict on an older text would be false.
+    const isStale = unsaved.get(id, "dowod") || unsaved.get(id, "wskazane");
+    showHtml(verdict, isStale ? '<div class="card off muted">Sprawdzam dowód…</div>'
+      : said.verdict || '<div class="card off muted">Tu zobaczysz, czy dowód zgadza się z wynikiem.</div>');
+    const isNew = model.shown === "" && said.model;
+    showHtml(model, said.model ?? "");
+    if (isNew) requestAnimationFrame(() => model.scrollIntoView({ block: "nearest" }));
+    diagnosis.area.disabled = Boolean(said.model);
+    revealing.hidden = !about.has_model || Boolean(said.model);
+    reveal.disabled = !said.is_answered;
+    if (!mark.hidden) return "changed";
+    if (said.evidence && said.evidence !== "confirmed") return "weak";
+    return (about.asks_diagnosis ? said.is_answered : said.is_written) ? null : "empty";
   }
 
-  withStorage(action) {
-    try {
-      action(window.localStorage);
-    } catch {
-      this.isStored = false;
+  return { key: id, group: "Przypadki", label: `${place + 1}`, title: id, pane, first: observation.area, refresh };
+}
+
+function puzzlePage(about, place, { content, fields }) {
+  const title = `Zagadka ${place + 1}`;
+  const diagnosis = fields.field(about.id, { name: "diagnoza", label: "Diagnoza", choices: content.diagnoses });
+  const pointer = fields.field(about.id, { name: "wskazanie", label: "Co tego dowodzi? Kliknij to w turze albo wybierz.", choices: about.pointers });
+  unfold(diagnosis.area);
+  const board = puzzleBoard(about, pointer.area);
+  const pane = sides(board.element, h("b", {}, `${title} z ${content.puzzles.length}`),
+    h("div", { innerHTML: about.truth }), diagnosis.element, pointer.element,
+    h("p", { className: "muted" }, "To tura innego asystenta. Zawiodła w niej najwyżej jedna część. Odpowiedź jest oceniana, więc formularz nie mówi, czy jest dobra."));
+
+  function refresh() {
+    board.refresh();
+    return diagnosis.area.value && pointer.area.value ? null : "empty";
+  }
+
+  return { key: about.id, group: "Zagadki", label: `${place + 1}`, title, pane, first: diagnosis.area, refresh };
+}
+
+function reportPage({ content, unsaved, fields }) {
+  const made = content.report.map((each) => fields.field(content.report_key, each));
+  const recap = h("div", { className: "recap" });
+  const pane = sides(recap, ...made.map((each) => each.element));
+
+  function refresh() {
+    if (!pane.hidden) {
+      recap.replaceChildren(h("b", {}, "Twoje wnioski"), ...content.cases.map(({ id }) => h("div", {}, h("code", {}, id), " ",
+        h("span", { className: "muted" }, unsaved.textOf(id, "diagnoza")), ` ${unsaved.textOf(id, "wniosek") || "–"}`)));
     }
+    return unsaved.state.report_left.length ? "empty" : null;
   }
 
-  place(key, name) {
-    return `${this.prefix}${key}/${name}`;
-  }
-
-  get(key, name) {
-    return this.edits.get(this.place(key, name));
-  }
-
-  put(edit) {
-    const place = this.place(edit.key, edit.name);
-    this.edits.set(place, edit);
-    this.withStorage((storage) => storage.setItem(place, JSON.stringify(edit)));
-  }
-
-  /** Forgets what the disk has, or has a newer version of. Another tab may have stored a newer edit still. */
-  forget(isOnDisk) {
-    for (const [place, edit] of this.edits) {
-      if (!isOnDisk(edit)) continue;
-      this.edits.delete(place);
-      this.withStorage((storage) => {
-        const stored = JSON.parse(storage.getItem(place));
-        if (stored && isOnDisk(stored)) storage.removeItem(place);
-      });
-    }
-  }
+  return { key: content.report_key, label: "Raport", title: "Raport", pane, first: made[0].area, refresh };
 }
 
 function render({ model, el }) {
-  const content = model.get("content");
-  const state = () => model.get("state");
-  const unsaved = new Unsaved(content.storage);
+  const unsaved = new Unsaved(model, refresh);
+  const { content } = unsaved;
+  const fields = new Fields(unsaved, refresh);
+  const ask = (action, key) => {
+    unsaved.ask(action, key);
+    refresh();
+  };
+  const shared = { content, unsaved, fields, ask };
+  const pages = [
+    ...content.cases.map((each, place) => casePage(each, place, shared)),
+    ...content.puzzles.map((each, place) => puzzlePage(each, place, shared)),
+    reportPage(shared),
+  ];
+  const zip = packing(unsaved, refresh);
+  const [where, left] = [h("div", { role: "status" }), h("div", { className: "recap left" })];
+  const handIn = { label: "Oddanie", title: "Oddanie", pane: sides(left, h("b", {}, "Oddanie pracy"), zip.controls), first: zip.pack };
+  const form = desk([...pages, handIn], [where, zip.line], refresh);
+  const replaced = h("div", { className: "card off" }, "Ten formularz zastąpiono nowszym. Twój tekst nie przepadł: jeśli nie widzisz nowszego, uruchom tę komórkę ponownie.");
   const root = mount(el);
-  const areas = [];
-  let current;
-  let timer;
-  let isReplaced = false;
-  let asked = null; // a click that the kernel has not answered yet
-
-  const timeOnDisk = (key, name) => state().written_at[key]?.[name] ?? 0;
-  const textOf = (key, name) => unsaved.get(key, name)?.text ?? state().texts[key]?.[name] ?? "";
-
-  function flush(action = {}) {
-    clearTimeout(timer);
-    if (!isReplaced) send(model, { edits: [...unsaved.edits.values()], ...action });
-  }
-
-  function write(key, name, text) {
-    // Later than what it replaces, even if this clock and the kernel's disagree.
-    const at = Math.max(Date.now(), timeOnDisk(key, name) + 1, (unsaved.get(key, name)?.at ?? 0) + 1);
-    const result = content.cases.find((each) => each.id === key)?.result;
-    unsaved.put({ key, name, text, at, result });
-    clearTimeout(timer);
-    timer = setTimeout(flush, SEND_AFTER_MS);
-    refresh();
-  }
-
-  function field(key, { name, label, prompt, choices }) {
-    const changed = () => write(key, name, area.value);
-    const area = choices ? chooser(choices, changed) : h("textarea", { placeholder: prompt, rows: 2, oninput: changed });
-    Object.assign(area.dataset, { key, name });
-    area.addEventListener("focus", () => flush()); // a cell or another notebook may have written since
-    areas.push(area);
-    return h("label", { className: "field" }, label, area);
-  }
-
-  const diagnosisField = (key) => field(key, { name: "diagnoza", label: "Diagnoza", choices: content.diagnoses });
-
-  function open(chosen) {
-    current = chosen;
-    refresh();
-    chosen.pane.querySelector("textarea").focus({ preventScroll: true });
-  }
-
-  function ask(action, key) {
-    asked = Date.now();
-    flush({ action, key, id: asked });
-    refresh();
-  }
-
-  const cases = content.cases.map((about, place) => {
-    const [observation, evidence, conclusion] = content.review.map((each) => field(about.id, each));
-    const made = { ...about, verdict: h("div"), model: h("div"), tab: button(about.id, () => open(made)) };
-    const picture = h("div", { innerHTML: about.picture });
-    made.picker = piecePicker(about, picture, evidence.lastChild, {
-      read: () => textOf(about.id, "wskazane"),
-      write: (text) => write(about.id, "wskazane", text),
-    });
-    made.diagnosis = diagnosisField(about.id);
-    made.diagnosis.hidden = !about.asks_diagnosis;
-    made.reveal = button("Porównaj z oceną wzorcową", () => { ask("reveal", about.id); open(made); });
-    made.revealNote = h("div", { className: "muted" }, "Porównasz po wypełnieniu wszystkich pól. Diagnozy nie da się wtedy już zmienić.");
-    made.mark = h("div", { className: "card warn" }, "Tę ocenę napisano dla innego wyniku. Popraw ją albo potwierdź. ",
-      button("Ocena nadal pasuje", () => { ask("confirm", about.id); open(made); }));
-    made.pane = h("div", { className: "halves" }, picture, h("div", {},
-      about.look_at ? h("div", { className: "card info" }, about.look_at) : "", made.mark, observation, evidence,
-      made.picker.element, made.verdict, conclusion, made.diagnosis,
-      h("div", { className: "line" }, button("Następny przypadek", () => open(cases[(place + 1) % cases.length])), made.reveal),
-      made.revealNote, made.model));
-    return made;
-  });
-  current = cases[0];
-  const puzzles = content.puzzles.map((about, place) => {
-    const made = { ...about, title: `Zagadka ${place + 1}`, tab: button("", () => { currentPuzzle = made; refresh(); }) };
-    made.pane = h("div", { className: "halves" }, h("div", { innerHTML: about.picture }), h("div", {},
-      diagnosisField(about.id), field(about.id, { name: "wskazanie", label: "Co tego dowodzi?", choices: about.pointers })));
-    return made;
-  });
-  let currentPuzzle = puzzles[0];
-  const [where, whereBelow, left, outcome] = [0, 1, 2, 3].map(() => h("div"));
-  const form = h("div", {},
-    h("div", { className: "line" }, ...cases.map((each) => each.tab)), where, ...cases.map((each) => each.pane),
-    h("div", { className: "puzzles", hidden: !puzzles.length }, h("h3", {}, "Zagadki"),
-      h("div", {}, "To tury innych asystentów. W każdej zawiodła najwyżej jedna część. Odpowiedzi są oceniane, więc formularz nie mówi, czy są dobre."),
-      h("div", { className: "line" }, ...puzzles.map((each) => each.tab)), ...puzzles.map((each) => each.pane)), left,
-    h("h3", {}, "Raport"), ...content.report.map((each) => field(content.report_key, each)), whereBelow,
-    h("div", { className: "muted" }, "Przed spakowaniem zapisz notatnik (Ctrl+S), bo on też trafia do paczki."),
-    h("div", { className: "line" }, button("Zapisz oceny i raport", () => ask("save")),
-      button("Spakuj do oddania", () => ask("pack"), "main")), outcome);
-  const replaced = h("div", { className: "card off" }, "Ten formularz zastąpiono nowszym. Twój tekst jest w tamtym.");
-  root.append(form, replaced);
+  root.append(form.element, replaced);
 
   function showWhere() {
     const advice = "Jeśli to trwa, a żadna komórka nie pracuje, uruchom ponownie komórki aż do formularza.";
     const holder = unsaved.isStored ? "w przeglądarce" : "w tym oknie (nie zamykaj go)";
+    const isLate = unsaved.isLate || unsaved.state.error;
     const [tone, text] = unsaved.edits.size
-      ? ["warn", `Najnowszy tekst jest na razie tylko ${holder}. ${state().error || advice}`]
+      ? [isLate ? "warn" : "off", `Najnowszy tekst jest na razie tylko ${holder}. ${unsaved.state.error || (isLate ? advice : "")}`]
       : ["ok", "Szkic jest zapisany na dysku."];
-    for (const element of [where, whereBelow]) {
-      Object.assign(element, { className: `card where ${tone}`, textContent: text });
-    }
+    Object.assign(where, { className: `where ${tone}`, textContent: text });
   }
 
-  function grow(area) {
-    if (!area.offsetParent || area.options) return;
-    // Its label keeps the height meanwhile, or the notebook would scroll.
-    area.parentElement.style.minHeight = `${area.parentElement.offsetHeight}px`;
-    area.style.height = "auto";
-    area.style.height = `${area.scrollHeight + 2}px`;
-    area.parentElement.style.minHeight = "";
+  function showLeft(problems) {
+    if (left.shown === problems.join()) return;
+    left.shown = problems.join();
+    const cards = Object.entries(PROBLEMS).filter(([problem]) => problems.includes(problem)).map(([problem, text]) =>
+      h("div", { className: `card ${problem === "empty" ? "off" : "warn"}` }, `${text}:`, h("div", { className: "line" },
+        ...pages.filter((_, place) => problems[place] === problem).map((page) => button(page.title, () => form.open(page))))));
+    left.replaceChildren(h("b", {}, "Co zostało do zrobienia"),
+      ...(cards.length ? cards : [h("div", { className: "card ok" }, "Wszystko wypełnione, a każdy przypadek ma sprawdzony dowód. Obserwacje i wnioski oceni prowadzący.")]));
   }
 
   function refresh() {
-    isReplaced ||= state().is_replaced;
-    [form.hidden, replaced.hidden] = [isReplaced, !isReplaced];
-    unsaved.forget((edit) => edit.at <= timeOnDisk(edit.key, edit.name));
-    for (const each of cases) {
-      const isChanged = state().changed.includes(each.id);
-      each.tab.textContent = `${isChanged ? "❗ " : state().waiting.includes(each.id) ? "" : "✓ "}${each.id}`;
-      each.tab.className = each === current ? "main" : "";
-      [each.pane.hidden, each.mark.hidden] = [each !== current, !isChanged];
-      // A verdict on an older text would be false.
-      const isStale = unsaved.get(each.id, "dowod") || unsaved.get(each.id, "wskazane");
-      showHtml(each.verdict, isStale ? "" : state().verdicts[each.id] ?? "");
-      each.picker.refresh();
-      const shown = state().revealed[each.id];
-      showHtml(each.model, shown ?? "");
-      each.diagnosis.lastChild.disabled = Boolean(shown);
-      each.reveal.hidden = each.revealNote.hidden = !each.has_model || Boolean(shown);
-      each.reveal.disabled = !state().answered_cases.includes(each.id);
-    }
-    for (const each of puzzles) {
-      each.tab.textContent = `${textOf(each.id, "diagnoza") && textOf(each.id, "wskazanie") ? "✓ " : ""}${each.title}`;
-      each.tab.className = each === currentPuzzle ? "main" : "";
-      each.pane.hidden = each !== currentPuzzle;
-    }
-    for (const area of areas) {
-      const text = textOf(area.dataset.key, area.dataset.name);
-      if (area.value !== text) area.value = text;
-      grow(area);
-    }
+    unsaved.catchUp();
+    [form.element.hidden, replaced.hidden] = [unsaved.isClosed, !unsaved.isClosed];
+    fields.refresh();
+    showLeft(pages.map((page) => {
+      const own = page.refresh();
+      const problem = fields.rivals(page.key).length ? "collided" : own;
+      page.tab.dataset.tone = !problem ? "ok" : problem === "empty" ? "" : "warn";
+      page.tab.title = `${page.title}: ${PROBLEMS[problem]?.toLowerCase() ?? "wypełnione"}`;
+      return problem;
+    }));
+    handIn.tab.dataset.tone = unsaved.state.package.is_current && !unsaved.edits.size ? "ok" : "";
     showWhere();
-    showHtml(left, state().left);
-    if (asked === state().answered) asked = null;
-    showHtml(outcome, asked ? '<div class="card off">Czekam na jądro…</div>' : unsaved.edits.size ? "" : state().outcome);
+    zip.refresh();
   }
 
   // A form whose kernel was restarted cannot be told by the kernel that a newer one has opened.
   function onOpened({ detail }) {
     if (detail.storage === content.storage && detail.opened_at > content.opened_at) {
-      isReplaced = true;
+      unsaved.isClosed = true;
       refresh();
     }
   }
 
   window.dispatchEvent(new CustomEvent(OPENED, { detail: content }));
   window.addEventListener(OPENED, onOpened);
-  model.on("change:state", refresh);
-  const resending = setInterval(() => unsaved.edits.size && flush(), RESEND_EVERY_MS);
-  const resizing = new ResizeObserver(() => requestAnimationFrame(() => areas.forEach(grow)));
+  // Another tab may have written since, and the code may have been edited.
+  root.addEventListener("focusin", ({ relatedTarget }) => root.contains(relatedTarget) || unsaved.flush());
+  root.onpointerenter = () => unsaved.flush();
+  const resizing = new ResizeObserver(() => requestAnimationFrame(() => fields.grow()));
   resizing.observe(root);
+  unsaved.collect();
   refresh();
-  flush();
+  unsaved.flush();
   return () => {
-    clearInterval(resending);
+    unsaved.close();
     resizing.disconnect();
     window.removeEventListener(OPENED, onOpened);
   };
