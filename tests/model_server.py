@@ -1,4 +1,4 @@
-"""A loopback server that speaks both APIs and fails on request."""
+"""A loopback server that speaks both APIs and fails on request, or as a service of `server_profiles` does."""
 
 import json
 import threading
@@ -7,15 +7,25 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from server_profiles import fields_of
+
 MODEL = "testowy"
+
+
+def asked_fields(body):
+    """Of the schema that is enforced, or else of the one that ends the prompt."""
+    asked = body.get("response_format", {})
+    if asked.get("type") == "json_object":
+        return fields_of(json.loads(body["messages"][-1]["content"].splitlines()[-1]))
+    return fields_of(body.get("format") or asked.get("json_schema", {}).get("schema", {}))
 
 
 def sensible(body):
     """A reply of the right shape for whichever schema was asked for."""
-    schema = body.get("format") or body.get("response_format", {}).get("json_schema", {}).get("schema", {})
-    if "verdicts" in schema.get("properties", {}):
+    fields = asked_fields(body)
+    if "verdicts" in fields:
         return json.dumps({"verdicts": [{"id": 1, "quote": "", "supported": False}]})
-    if "action" in schema.get("properties", {}):
+    if "action" in fields:
         return json.dumps(
             {"action": "answer_from_documents", "arguments": {"question": "?"}, "message": None}
         )
@@ -28,13 +38,18 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        if body["model"].lower() != MODEL:
+        if body["model"].lower() != self.server.model:
             return self.reply(404, {"error": "model not found"})
         if self.path == "/api/show":
-            return self.reply(200, {"model_info": self.server.model_info})
+            return self.reply(
+                200, {"model_info": self.server.model_info, "details": {"format": self.server.weights}}
+            )
         server = self.server
         server.requests.append(body)
         fault = server.fault if len(server.requests) > server.good_replies else {}
+        fault = (server.profile and server.profile(body)) or fault
+        if "hold" in fault:
+            return self.hold(has_begun=fault["hold"])
         if fault.get("hang"):
             return server.closing.wait()
         if "filler" in fault:
@@ -55,6 +70,17 @@ class Handler(BaseHTTPRequestHandler):
         choice = {"index": 0, "message": message, "finish_reason": finish}
         return self.reply(200, {"choices": [choice], "usage": {"prompt_tokens": 7, "completion_tokens": 3}})
 
+    def hold(self, has_begun):
+        """Works on a request until the client hangs up, as a real server does."""
+        if has_begun:
+            self.send_response(200)
+            self.end_headers()
+            self.send_piece("{", None)
+        self.server.holding.set()
+        with suppress(ConnectionError):
+            self.rfile.read(1)
+        self.server.hung_up.set()
+
     def keep_alive(self, filler):
         """Ends at last, so that a client that would wait for ever fails its test."""
         self.send_response(200)
@@ -72,12 +98,17 @@ class Handler(BaseHTTPRequestHandler):
             piece, ending = text[start : start + 8], finish if start >= len(text) else None
             if start + 8 >= len(text) and '"answer":' in text:
                 self.server.gate.wait(120)
-            if self.path == "/api/chat":
-                part = json.dumps({"message": {"role": "assistant", "content": piece}, "done_reason": ending})
-            else:
-                part = f"data: {json.dumps({'choices': [{'delta': {'content': piece}, 'finish_reason': ending}]})}\n"
-            with suppress(OSError):  # the client has stopped listening
-                self.wfile.write(f"{part}\n".encode())
+            self.send_piece(piece, ending)
+
+    def send_piece(self, piece, ending):
+        if self.path == "/api/chat":
+            part = json.dumps({"message": {"role": "assistant", "content": piece}, "done_reason": ending})
+        else:
+            part = (
+                f"data: {json.dumps({'choices': [{'delta': {'content': piece}, 'finish_reason': ending}]})}\n"
+            )
+        with suppress(OSError):  # the client has stopped listening
+            self.wfile.write(f"{part}\n".encode())
 
     def reply(self, status, body):
         content = body if isinstance(body, bytes) else json.dumps(body).encode()
@@ -97,6 +128,8 @@ class ModelServer(ThreadingHTTPServer):
         self.requests, self.fault, self.good_replies, self.answer = [], {}, 0, sensible
         self.listed, self.model_info = [MODEL], {}
         self.closing, self.gate = threading.Event(), threading.Event()
+        self.model, self.weights, self.profile = MODEL, "gguf", None
+        self.holding, self.hung_up = threading.Event(), threading.Event()
         self.gate.set()
         self.url = f"http://127.0.0.1:{self.server_port}"
 

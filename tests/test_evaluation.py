@@ -40,7 +40,7 @@ def model(m, server):
     scores = itertools.cycle([50, 56])
 
     def answer(body):
-        asked, kinds = body["messages"][-1]["content"], body["format"]["properties"]
+        asked, kinds = body["messages"][-1]["content"], body["format"]["required"]
         if "verdicts" in kinds:
             return json.dumps(
                 {

@@ -193,7 +193,7 @@ def test_failure_in_the_middle_of_a_stream_keeps_its_cause(m, server, mode, body
     ],
 )
 def test_diagnosis_believes_only_a_real_reply(workbook, server, fault, works):
-    server.listed, server.fault = [], fault
+    server.listed, server.profile = [], lambda body: fault if body["max_tokens"] == 16 else None
     done = workbook.m5(
         "diagnoza", "--tryb", "openai", "--model", MODEL, env={"OPENAI_BASE_URL": f"{server.url}/v1"}
     )

@@ -181,7 +181,7 @@ def test_reference_says_that_it_leaves_out_edited_prompts(workbook):
 
 
 def test_diagnosis_times_a_real_turn_before_r6_is_written(workbook, server):
-    server.answer = lambda body: CHOICE if "action" in body["format"]["properties"] else sensible(body)
+    server.answer = lambda body: CHOICE if "action" in body["format"]["required"] else sensible(body)
     done = workbook.m5("diagnoza", "--tryb", "ollama", "--model", MODEL, env={"OLLAMA_HOST": server.url})
     assert "✓ Próbna tura: trwała" in done.stdout
     assert len(server.requests) == 2

@@ -15,6 +15,7 @@ MAX_TOP_K = 20
 MODES = ("checkpoint", "offline", "ollama", "openai")
 LIVE_MODES = ("ollama", "openai")
 DEFAULT_MODELS = {"ollama": "SpeakLeash/bielik-4.5b-v3.0-instruct:Q8_0", "openai": "gpt-6-luna"}
+SMALL_OLLAMA_MODEL = "SpeakLeash/bielik-1.5b-v3.0-instruct:Q8_0"
 DEFAULT_EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DEFAULT_RERANKER_MODEL = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 DEFAULT_VERIFIER_MODEL = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
@@ -48,7 +49,7 @@ class Settings:
     host: str | None = None  # None reads OLLAMA_HOST or OPENAI_BASE_URL
     timeout: float = 180  # seconds a call; a laptop with no GPU needs minutes
     temperature: float = 0
-    seed: int = 5
+    seed: int | None = None  # None is a fixed seed for Ollama, and none at all for other servers
     max_tokens: int = 700
     context_tokens: int = 8192
     reasoning: bool | None = None  # an OpenAI reasoning model; None goes by the model's name
@@ -60,6 +61,8 @@ class Settings:
     embedding_model: str = DEFAULT_EMBEDDING_MODEL  # a name on the Hugging Face Hub, or a folder
     verifier_model: str = DEFAULT_VERIFIER_MODEL
     reranker_model: str = DEFAULT_RERANKER_MODEL
+    response_format: str | None = None  # json_schema or json_object; None reads OPENAI_RESPONSE_FORMAT
+    reasoning_effort: str | None = None  # None reads OPENAI_REASONING_EFFORT
 
     def __post_init__(self) -> None:
         if not isinstance(self.student, str):

@@ -5,10 +5,15 @@ import re
 from urllib.parse import urlsplit
 
 from docassist.errors import ModelError
+from docassist.settings import SMALL_OLLAMA_MODEL
 from docassist.text import shorten, squeeze
 
 _ABOUT_LENGTH = re.compile(
     r"context[ _](length|size|window)|\b(prompt|input)\b.{0,40}(too long|exceeds the max)", re.IGNORECASE
+)
+_ABOUT_MEMORY = re.compile(
+    r"(out of|not enough|insufficient|requires more)( \w+)? memory|(unable|failed) to allocate|alloc\w* failed",
+    re.IGNORECASE,
 )
 
 
@@ -62,7 +67,7 @@ def prompt_too_long(limit: str) -> ModelError:
 
 def unfinished(detail: str) -> ModelError:
     """The server had begun with HTTP 200, and failed later."""
-    return _breakdown(shorten(squeeze(detail), 200))
+    return _breakdown(shorten(squeeze(detail), 200), detail)
 
 
 def in_servers_words(status: int, detail: str) -> str:
@@ -81,8 +86,8 @@ def http_failure(status: int, detail: str) -> ModelError:
     # A server that is short of memory also speaks of the context's length.
     if status == 413 or (_ABOUT_LENGTH.search(detail) and "memory" not in detail.lower()):
         return prompt_too_long(said)
-    if status >= 500 or status == 408:
-        return _breakdown(said)
+    if status >= 500 or status == 408 or _ABOUT_MEMORY.search(detail):
+        return _breakdown(said, detail)
     if "content_filter" in detail:
         return ModelError(
             "content_filter", f"Filtr treści dostawcy zatrzymał wiadomość ({said}). Sformułuj ją inaczej."
@@ -91,10 +96,20 @@ def http_failure(status: int, detail: str) -> ModelError:
         return ModelError(
             "bad_json", f"Model nie ułożył poprawnego JSON-a ({said}). Zapytaj inaczej albo zmień model."
         )
-    return ModelError("bad_request", f"Serwer odrzucił zapytanie ({said}). Sprawdź podaną przyczynę.")
+    return refused(said, "Sprawdź podaną przyczynę.")
 
 
-def _breakdown(said: str) -> ModelError:
-    if "token repeat limit" in said:  # Ollama calls it an error of its own, but a rerun would meet it again
+def refused(said: str, remedy: str) -> ModelError:
+    return ModelError("bad_request", f"Serwer odrzucił zapytanie ({said}). {remedy}")
+
+
+def _breakdown(said: str, detail: str) -> ModelError:
+    if _ABOUT_MEMORY.search(detail):
+        return ModelError(
+            "server_error",
+            f"Model nie mieści się w pamięci ({said}). Zamknij inne programy albo wybierz mniejszy model. "
+            f"Mały polski model dla Ollamy to {SMALL_OLLAMA_MODEL}, a tryb offline nie potrzebuje żadnego.",
+        )
+    if "token repeat limit" in detail:  # Ollama calls it an error of its own, but a rerun would meet it again
         return ModelError("looped", f"Model się zapętlił ({said}). Zapytaj inaczej albo zmień model.")
     return ModelError("server_error", f"Serwer modelu zgłosił awarię ({said}). Spróbuj ponownie za chwilę.")

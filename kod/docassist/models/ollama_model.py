@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
@@ -11,8 +12,9 @@ import httpx
 
 from docassist.errors import ModelError
 from docassist.keys import variable
-from docassist.models import faults
+from docassist.models import faults, line
 from docassist.models.base import Reply, Request
+from docassist.models.schemas import in_fixed_order
 from docassist.settings import Settings
 from docassist.shapes import Json
 
@@ -26,6 +28,7 @@ finally:
 
 # Pessimistic for Polish. An older server cuts a long prompt silently, so refusing early is the safer error.
 _BYTES_PER_TOKEN = 2
+_SEED = 5
 
 
 class _Client(ollama.Client):
@@ -60,20 +63,29 @@ def _streamed(
     return text, last
 
 
+@dataclass(frozen=True)
+class _Facts:
+    context: int | None  # the server never gives a model more than this, whatever `num_ctx` asks for
+    runs_on_mlx: bool  # that engine does not follow `allOf`
+
+
 class OllamaModel:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._name = str(settings.model_name)
         self._url = server_url(settings.host)
         self._client = _Client(
-            self._url, timeout=settings.timeout, trust_env=not faults.is_loopback(self._url, "OLLAMA_HOST")
+            self._url,
+            timeout=settings.timeout,
+            trust_env=not faults.is_loopback(self._url, "OLLAMA_HOST"),
+            event_hooks={"request": [line.watch]},
         )
         self._options = {
             "temperature": settings.temperature,
-            "seed": settings.seed,
+            "seed": _SEED if settings.seed is None else settings.seed,
             "num_predict": settings.max_tokens,
             "num_ctx": settings.context_tokens,
-            # The default punishes whatever stands in the last lines: the examples' action, a quotation's words.
+            # A penalty punishes whatever stands in the last lines: the examples' action, a quotation's words.
             "repeat_penalty": 1,
         }
 
@@ -81,18 +93,19 @@ class OllamaModel:
         return {"origin": "ollama", "model": self._name, "settings": dict(self._options)}
 
     def check(self) -> None:
-        self._trained_context = self._ask_trained_context()
+        self._facts = self._ask_facts()
 
-    def _ask_trained_context(self) -> int | None:
+    def _ask_facts(self) -> _Facts:
         with self._translated():
-            facts = self._client.show(self._name).modelinfo or {}
-            lengths = [int(value) for key, value in facts.items() if key.endswith(".context_length")]
-        return max(lengths, default=None)
+            shown = self._client.show(self._name)
+            about = shown.modelinfo or {}
+            lengths = [int(value) for key, value in about.items() if key.endswith(".context_length")]
+        weights = shown.details.format if shown.details else None
+        return _Facts(max(lengths, default=None), runs_on_mlx=weights == "safetensors")
 
     @cached_property
-    def _trained_context(self) -> int | None:
-        """The server never gives a model more than this, whatever `num_ctx` asks for."""
-        return self._ask_trained_context()
+    def _facts(self) -> _Facts:
+        return self._ask_facts()
 
     def installed_models(self) -> list[str]:
         with self._translated():
@@ -101,7 +114,8 @@ class OllamaModel:
     def complete(self, request: Request) -> Reply:
         size = sum(len(message["content"].encode("utf-8", "replace")) for message in request.messages)
         self._require_room(size // _BYTES_PER_TOKEN + self._settings.max_tokens)
-        asked: Json = {"format": request.schema or None, "options": self._options, "think": False}
+        schema = request.schema if self._facts.runs_on_mlx else in_fixed_order(request.schema)
+        asked: Json = {"format": schema or None, "options": self._options, "think": False}
         with self._translated():
             if request.on_text is None:
                 response = self._client.chat(self._name, request.messages, tools=request.tools, **asked)
@@ -123,8 +137,8 @@ class OllamaModel:
         )
 
     def _require_room(self, tokens: int) -> None:
-        if self._trained_context and tokens > self._trained_context:
-            raise faults.prompt_too_long(f"model {self._name} przyjmuje {self._trained_context} tokenów")
+        if self._facts.context and tokens > self._facts.context:
+            raise faults.prompt_too_long(f"model {self._name} przyjmuje {self._facts.context} tokenów")
         if tokens > self._settings.context_tokens:
             raise faults.prompt_too_long(f"ustawienie context_tokens={self._settings.context_tokens}")
 

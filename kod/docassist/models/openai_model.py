@@ -12,16 +12,14 @@ import openai
 
 from docassist.errors import ModelError
 from docassist.keys import KEY_VARIABLE, api_key, hide_keys, variable
-from docassist.models import faults, keep_alive
+from docassist.models import faults, keep_alive, line
 from docassist.models.base import Reply, Request
+from docassist.models.dialect import Dialect
 from docassist.settings import Settings
 from docassist.shapes import Json
 
 _OFFICIAL_URL = "https://api.openai.com/v1"
-# Routers and clouds put their own prefix before the name: openai/gpt-5, azure-gpt-5, ft:o4-mini.
-_REASONING_NAMES = re.compile(r"(?<![a-z\d])(o\d\b|gpt-([5-9]|oss))", re.IGNORECASE)
 _NAMES_SUGGESTED = 5
-_ROOM_FOR_REASONING = 4000  # hidden reasoning counts against the same limit as the reply
 
 
 class OpenAIModel:
@@ -45,25 +43,16 @@ class OpenAIModel:
             max_retries=0,  # the library's default is two silent retries
             http_client=openai.DefaultHttpxClient(
                 trust_env=not local,
-                event_hooks={"response": [partial(keep_alive.watch, timeout=settings.timeout)]},
+                event_hooks={
+                    "request": [line.watch],
+                    "response": [partial(keep_alive.watch, timeout=settings.timeout)],
+                },
             ),
         )
-        reasons = (
-            bool(_REASONING_NAMES.search(self._name)) if settings.reasoning is None else settings.reasoning
-        )
-        # Reasoning models refuse the usual settings, while Ollama ignores max_completion_tokens.
-        self._options: Json = (
-            {"max_completion_tokens": settings.max_tokens + _ROOM_FOR_REASONING}
-            if reasons
-            else {
-                "max_tokens": settings.max_tokens,
-                "temperature": settings.temperature,
-                "seed": settings.seed,
-            }
-        )
+        self.dialect = Dialect(settings, self._url)
 
     def describe(self) -> Json:
-        return {"origin": "openai", "model": self._name, "settings": dict(self._options)}
+        return {"origin": "openai", "model": self._name, "settings": self.dialect.describe()}
 
     def check(self) -> None:
         """A server's list may spell a name otherwise, or be missing, so only a call can rule a model out."""
@@ -72,7 +61,7 @@ class OpenAIModel:
             with suppress(*no_list):
                 self._listed = [str(model.id) for model in self._client.models.list().data]
             if self._name not in self._listed:
-                brief = {limit: 16 for limit in self._options if limit.startswith("max_")}
+                brief = {limit: 16 for limit in self.dialect.options if limit.startswith("max_")}
                 asked = {"model": self._name, "messages": [{"role": "user", "content": "OK?"}], **brief}
                 try:
                     _whole_reply(self._client.chat.completions.create(**cast(Any, asked)))
@@ -82,12 +71,7 @@ class OpenAIModel:
                         raise
 
     def complete(self, request: Request) -> Reply:
-        shape = {"name": request.kind, "schema": request.schema, "strict": True}
-        asked: Json = {"model": self._name, "messages": request.messages, **self._options}
-        if request.schema:
-            asked["response_format"] = {"type": "json_schema", "json_schema": shape}
-        if request.tools:
-            asked["tools"] = request.tools
+        asked = self.dialect.body(request)
         with self._translated():
             if request.on_text:
                 return self._stream(asked, request.on_text)
@@ -120,6 +104,12 @@ class OpenAIModel:
         )
         return ModelError("missing_model", f"Serwer nie udostępnia modelu {self._name} ({said}). {advice}")
 
+    def _refusal(self, status: int, detail: str) -> ModelError:
+        said, fault = faults.in_servers_words(status, detail), faults.http_failure(status, detail)
+        if fault.kind == "bad_request" and (remedy := self.dialect.remedy(detail)):
+            return faults.refused(said, remedy)
+        return self._missing_model(said) if status == 404 else fault
+
     @contextmanager
     def _translated(self) -> Iterator[None]:
         try:
@@ -140,10 +130,8 @@ class OpenAIModel:
             said = faults.in_servers_words(error.status_code, _detail(error))
             advice = f"Sprawdź zmienną {KEY_VARIABLE} i uprawnienia klucza."
             raise ModelError("bad_key", f"Serwer odmówił dostępu ({said}). {advice}") from None
-        except openai.NotFoundError as error:
-            raise self._missing_model(faults.in_servers_words(error.status_code, _detail(error))) from None
         except openai.APIStatusError as error:
-            raise faults.http_failure(error.status_code, _detail(error)) from None
+            raise self._refusal(error.status_code, _detail(error)) from None
         except openai.APIError as error:  # sent in the middle of a stream
             raise _late_failure(error.body or error.message) from None
         except (openai.OpenAIError, ValueError, TypeError, AttributeError, LookupError):

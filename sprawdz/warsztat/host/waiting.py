@@ -8,26 +8,35 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
+from docassist.models.line import Line
+
 T = TypeVar("T")
 
 _IS_ALONE = sys.platform == "emscripten"
 
 
 def interruptibly(call: Callable[[], T]) -> T:
-    """On Windows, Stop does not reach a thread that waits on a socket, so another one waits."""
+    """On Windows, Stop does not reach a thread that waits on a socket, so another one waits.
+
+    Stop also closes the call's connections, or the server would go on and keep the next question waiting.
+    """
     if _IS_ALONE:
         return call()
     future: Future[T] = Future()
+    line = Line()
 
     def work() -> None:
         try:
-            future.set_result(call())
+            future.set_result(line.carry(call))
         except BaseException as error:
             future.set_exception(error)
 
-    threading.Thread(target=work, daemon=True).start()
-    while not future.done():
-        wait([future], timeout=0.2)
+    try:
+        threading.Thread(target=work, daemon=True).start()
+        while not future.done():
+            wait([future], timeout=0.2)
+    finally:
+        line.hang_up()
     return future.result()
 
 

@@ -21,15 +21,11 @@ _STEPS = {
 }
 
 
-class _AbandonedError(Exception):
-    """Closes the connection of a call that was stopped, so that the server stops writing."""
-
-
 @dataclass
 class Followed(Wrapper):
     on_step: OnStep
     shows_text: bool  # not under validation, where the text is still to be checked
-    is_over: bool = False
+    is_over: bool = False  # text that was on its way at Stop is not shown
 
     def complete(self, request: Request) -> Reply:
         step = (
@@ -39,9 +35,7 @@ class Followed(Wrapper):
         )
 
         def on_text(text: str) -> None:
-            if self.is_over:
-                raise _AbandonedError
-            if self.shows_text and request.kind == "answer":
+            if self.shows_text and request.kind == "answer" and not self.is_over:
                 self.on_step(step, _answer_so_far(text))
 
         self.on_step(step, "")

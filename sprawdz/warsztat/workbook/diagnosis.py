@@ -38,7 +38,7 @@ def diagnose(
         findings += [
             *_workbook(),
             *_ollama(model, mode == "ollama", timeout),
-            _openai(model, mode == "openai"),
+            *(_openai(model, timeout) if mode == "openai" else [_key()]),
         ]
     return findings
 
@@ -122,10 +122,10 @@ def _ollama(model: str | None, required: bool, timeout: float) -> Iterator[Findi
         yield Finding("Model", False, str(error), "Inny model wskażesz opcją --model.", required)
         return
     if required:
-        yield _trial_turn(model, timeout)
+        yield _trial_turn("ollama", model, timeout)
 
 
-def _trial_turn(model: str | None, timeout: float) -> Finding:
+def _trial_turn(mode: str, model: str | None, timeout: float, if_unreadable: str = "") -> Finding:
     """One real turn on the ready functions, so it needs none of the student's code."""
     from warsztat.course.cases import cases_of
     from warsztat.course.description import MAIN_STAGE
@@ -135,14 +135,16 @@ def _trial_turn(model: str | None, timeout: float) -> Finding:
     from warsztat.student.loader import TEMPLATE_FILE, load_module, runtime_of
 
     module, question = load_module(TEMPLATE_FILE), next(iter(cases_of(MAIN_STAGE).values())).message
-    module.configure("", mode="ollama", model=model, timeout=timeout)
+    module.configure("", mode=mode, model=model, timeout=timeout)
     runner = Runner()
     with progress_bar("Próbna tura"), runner.watching(runtime_of(module)):
         result = FLOWS["model_chooses"](module, question, module.new_state())
-    fix = "Zamknij inne programy albo wskaż inny model opcją --model."
-    if runner.outage:
-        return Finding("Próbna tura", False, str(runner.outage), fix)
     diagnostics = result["diagnostics"]
+    if runner.outage or result["status"] == "error":  # the scenarios would end the same way
+        failure = diagnostics.get("failure") or {"kind": "malformed", "message": result["answer"]}
+        advice = if_unreadable if failure["kind"] == "malformed" else ""
+        fix = f"{advice} Możesz też wskazać inny model opcją --model.".strip()
+        return Finding("Próbna tura", False, without_controls(failure["message"]), fix)
     names = {"selector": "wybór narzędzia", "answer": "odpowiedź"}
     parts = ", ".join(f"{names[call['kind']]} {call['seconds']:.0f} s" for call in diagnostics["model_calls"])
     detail = (
@@ -154,15 +156,22 @@ def _trial_turn(model: str | None, timeout: float) -> Finding:
     return Finding("Próbna tura", answered, without_controls(detail), fix, required=False)
 
 
-def _openai(model: str | None, required: bool) -> Finding:
-    if required:  # only on request, since it leaves this computer
-        from docassist.models.openai_model import OpenAIModel
+def _openai(model: str | None, timeout: float) -> Iterator[Finding]:
+    """Only on request, since it leaves this computer."""
+    from docassist.models.openai_model import OpenAIModel
 
-        try:
-            OpenAIModel(Settings(mode="openai", model=model, timeout=15)).check()
-        except ModelError as error:
-            return Finding("OpenAI", False, "nie działa", str(error))
-        return Finding("OpenAI", True, "serwer odpowiada i zna ten model")
+    try:
+        client = OpenAIModel(Settings(mode="openai", model=model, timeout=timeout))
+        client.check()
+    except ModelError as error:
+        yield Finding("OpenAI", False, "nie działa", str(error))
+        return
+    yield Finding("OpenAI", True, "serwer odpowiada i zna ten model")
+    advice = f"Serwer może nie pilnować formatu odpowiedzi. {client.dialect.other_format()}"
+    yield _trial_turn("openai", model, timeout, advice)
+
+
+def _key() -> Finding:
     if api_key():
         return Finding("Klucz OpenAI", True, "ustawiony; sprawdzisz go opcją --tryb openai")
     command = f'$env:{KEY_VARIABLE}="..."' if os.name == "nt" else f"export {KEY_VARIABLE}=..."
