@@ -1,5 +1,8 @@
 """The chat, as a widget and in a real browser."""
 
+import json
+import re
+
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
@@ -10,9 +13,10 @@ from docassist.generator import ANSWER_SCHEMA
 from docassist.models import Request
 from helpers import solution_of
 from model_server import sensible
+from warsztat.display.html import render
 from warsztat.runs.conversation import Conversation
 from warsztat.student.loader import load_module
-from warsztat.views.chat import Chat, talk
+from warsztat.views.chat import Chat, _entry, talk
 from warsztat.views.turn import show_turn
 
 SET_UP = """import sys
@@ -83,6 +87,39 @@ def test_message_is_escaped(workbook):
     assert ("&lt;script&gt;" in shown, "<script>" in shown) == (True, False)
 
 
+def shown(**reply):
+    return render("transcript.html", entries=[_entry("?", reply)])
+
+
+@pytest.mark.parametrize(
+    ("answer", "passage", "marked"),
+    [
+        ("Wstęp. Port to **8443**. Koniec.", "Port to **8443**.", ["Port to ", "8443", "."]),
+        ("Kroki:\n1. Otwórz.\n2. Zapisz.\n3. Wyjdź.", "2. Zapisz.\n3. Wyjdź.", ["Zapisz.", "Wyjdź."]),
+        ("Wpisz:\n```bash\na <b> && c\n```", "```bash\na <b> && c\n```", ["a &lt;b&gt; &amp;&amp; c"]),
+        ("|a|b|\n|-|-|\n|rola|admin|\n|x|y|", "|rola|admin|", ["rola", "admin"]),
+        ("Ma 120 s. Albo 20 s.", "20 s. ", ["20 s."]),
+        ("Tak.", "Nie.", []),
+        ("Tak.", " ", []),
+        ("Tak.", 7, []),
+    ],
+)
+def test_passage_is_highlighted_and_the_answer_is_otherwise_the_same(answer, passage, marked):
+    view = shown(answer=answer, rag={"passages": [passage]})
+    assert re.findall(r"<mark[^>]*>(.*?)</mark>", view, re.DOTALL) == marked
+    assert re.sub(r"</?mark[^>]*>", "", view) == shown(answer=answer)
+    assert "1<mark" not in view
+
+
+def test_source_is_named_by_its_place_if_it_has_one():
+    sources = [
+        {"chunk_id": "A", "heading": "Port", "place": "<sieć>.md › Port"},
+        {"chunk_id": "B", "heading": "Role"},
+    ]
+    view = shown(answer="Tak.", sources=sources)
+    assert (view.count("&lt;sieć&gt;.md › Port"), view.count("Role")) == (1, 1)
+
+
 def open_chat(workbook, lab, page, options):
     """The chat and its field, on a laptop's screen."""
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
@@ -109,9 +146,28 @@ def test_chat_streams_stops_and_takes_the_next_message_meanwhile(workbook, lab, 
     field.fill("Kiedy jest okno serwisowe?")
     field.press("Enter")
     expect(chat.locator(".draft")).to_contain_text("Odpowiedź serwera")
-    chat.get_by_role("button", name="Stop").click()
+    stop = chat.get_by_role("button", name="Stop")
+    for each in (chat.locator(".draft"), field, stop):
+        expect(each).to_be_in_viewport(ratio=1)
+    stop.click()
     expect(chat).to_contain_text("Zatrzymano")
     expect(field).to_have_value("Kiedy jest okno serwisowe?")
     server.gate.set()
     field.press("Enter")
     expect(chat.locator(".md", has_text="Odpowiedź serwera")).to_have_count(3)
+
+    server.fault = {"hold": False}
+    field.press_sequentially("Jak uruchomić usługę?\n")
+    assert server.holding.wait(90)
+    stop.click()
+    assert server.hung_up.wait(90)
+    expect(field).to_have_value("Jak uruchomić usługę?")
+
+    tall = "\n\n".join(f"Akapit {number}." for number in range(40))
+    server.fault, server.answer = (
+        {},
+        lambda body: sensible(body).replace('"Odpowied', f"{json.dumps(tall)[:-1]} Odpowied"),
+    )
+    field.press("Enter")
+    for each in (chat.get_by_text("Akapit 0.", exact=True), field, stop):
+        expect(each).to_be_in_viewport(ratio=1)

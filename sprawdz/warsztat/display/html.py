@@ -1,7 +1,7 @@
 """Every page and view is made here, from templates that escape whatever they are given."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,6 +10,7 @@ import jinja2
 from markupsafe import Markup
 
 from docassist.text import printable
+from warsztat.display.highlighting import highlighted
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -57,8 +58,8 @@ def _markdown_parser() -> "MarkdownIt":
     return MarkdownIt("js-default", {"breaks": True}).disable(["image", "link", "autolink", "reference"])
 
 
-def _markdown(text: object) -> Markup:
-    return Markup(_markdown_parser().render(str(text)))
+def _markdown(text: object, passages: Iterable[str] = ()) -> Markup:
+    return Markup(highlighted(str(text), passages, _markdown_parser().render))
 
 
 def render(template: str, **values: object) -> Html:

@@ -20,10 +20,10 @@ from docassist.shapes import Json
 from warsztat.display.html import Html, render
 from warsztat.display.progress import progress_bar
 from warsztat.runs.conversation import Conversation, is_command
-from warsztat.runs.summary import part, sources_of
+from warsztat.runs.summary import listed, part, sources_of
 from warsztat.student.loader import load_failure, load_module
 from warsztat.views.turn import describe_turn
-from warsztat.views.widgets import Panel, StaticCopy, notice, script
+from warsztat.views.widgets import PANEL_STYLE, Panel, StaticCopy, notice, script
 
 _SHOWN_ENTRIES = 30
 _SPELLED = {"tytul": "tytuł", "wlasciciel": "właściciel"}  # front matter keys are written without diacritics
@@ -39,6 +39,7 @@ def _entry(text: str | None, reply: Json, *, debug: bool = False) -> Json:
         "reply": reply,
         "answer": answer,
         "turn": turn,
+        "passages": [each for each in listed(part(reply, "rag"), "passages") if isinstance(each, str)],
         "sources": sources_of(reply),
         "debug": debug,
     }
@@ -85,6 +86,7 @@ def chat(module: ModuleType, mode: str = "offline", **options: object) -> None:
 
 class Chat(Panel):
     _esm = script("chat.js")
+    _css = PANEL_STYLE + (Path(__file__).with_name("frontend") / "chat.css").read_text("utf-8")
 
     def __init__(self, conversation: Conversation, mode: str, options: Json) -> None:
         conversation.require_code()

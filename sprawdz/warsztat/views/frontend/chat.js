@@ -16,16 +16,18 @@ function render({ model, el }) {
   const threshold = h("input", { type: "number", min: 0, max: 1, step: 0.05, value: initial.similarity_threshold });
   const validate = h("input", { type: "checkbox", checked: initial.validate });
   const nameLabel = h("label", {}, "Model ", name);
-  const field = h("input", { className: "wide" });
+  const field = h("input", { className: "message" });
   field.addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && submit());
   const stop = button("Stop", interrupt);
   const [transcript, pending] = [h("div"), h("div")];
   const log = h("div", { className: "log" }, transcript, pending);
-  mount(el).append(
-    h("div", { className: "line" }, h("label", {}, "Tryb ", mode), nameLabel, h("label", {}, "top_k ", topK),
+  const root = mount(el);
+  root.classList.add("m5-chat");
+  root.append(
+    h("div", { className: "bar-of-controls" }, h("label", {}, "Tryb ", mode), nameLabel, h("label", {}, "top_k ", topK),
       h("label", {}, "Próg ", threshold), h("label", {}, validate, " Walidacja (R7)")),
     log,
-    h("div", { className: "line" }, field, button("Wyślij", submit, "main"), stop,
+    h("div", { className: "bar-of-controls" }, field, button("Wyślij", submit, "main"), stop,
       ...Object.entries(COMMANDS).map(([command, label]) => button(label, () => enqueue(command)))));
 
   function submit() {
@@ -41,7 +43,19 @@ function render({ model, el }) {
     if (waiting.length === 1) send(model, waiting[0]);
     refresh();
     log.scrollTop = log.scrollHeight;
-    field.focus();
+    field.focus({ preventScroll: true });
+    root.scrollIntoView({ block: "nearest" });
+  }
+
+  // An answer that is taller than the log is shown from its question, or from as far up as its highlight allows.
+  function showLastAnswer() {
+    const answer = transcript.querySelector(".m5 > .card:last-child");
+    if (!answer?.previousElementSibling?.matches(".asked")) return;
+    const marks = answer.querySelectorAll("mark");
+    const [first, last] = [marks[0], marks[marks.length - 1]];
+    const top = (element) => element.getBoundingClientRect().top - log.getBoundingClientRect().top + log.scrollTop;
+    const needed = first ? Math.min(top(first) - 8, top(last) + last.offsetHeight + 24 - log.clientHeight) : 0;
+    log.scrollTop = Math.max(top(answer.previousElementSibling) - 6, needed);
   }
 
   function giveBack(texts) {
@@ -63,6 +77,7 @@ function render({ model, el }) {
       if (finished.give_back) giveBack([text, ...waiting.splice(0).map((each) => each.text)]);
       if (waiting.length) send(model, Object.assign(waiting[0], { since: Date.now() }));
     }
+    const isNew = transcript.shown !== state().transcript;
     showHtml(transcript, state().transcript);
     // After a reload of the page, only the kernel knows of the turn under way.
     const shown = waiting.length || !working ? waiting : [working];
@@ -79,6 +94,7 @@ function render({ model, el }) {
     field.disabled = isOver;
     field.placeholder = isOver ? "Kliknij „Nowa rozmowa”, aby zacząć od nowa" : PROMPT;
     if (atEnd) log.scrollTop = log.scrollHeight;
+    if (atEnd && isNew && !shown.length) showLastAnswer();
   }
 
   model.on("change:state", refresh);
