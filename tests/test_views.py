@@ -7,10 +7,12 @@ from docassist.runs import new_run
 from helpers import REPORT, STUDENT, reference_run
 from warsztat import formats
 from warsztat.course.description import STAGES
+from warsztat.course.puzzles import PRACTICE, read_bank
 from warsztat.handin import cells
 from warsztat.handin.submission import check_submission
 from warsztat.runs import drafts
 from warsztat.runs.scenarios import run_scenarios
+from warsztat.views.puzzles import describe_puzzle
 from warsztat.views.review_form import ReviewForm
 from warsztat.views.reviews import show_reviews
 from warsztat.views.turn import board, describe_turn, show_turn
@@ -78,6 +80,14 @@ def test_place_of_a_source_stands_beside_its_id(pilot_results):
     result = pilot_results["tura_1"] | {"sources": [{"chunk_id": "DOC-A-001", "place": "a.pdf, s. 3"}]}
     assert "a.pdf, s. 3" in show_turn(result)
     assert "a.pdf, s. 3" in board(describe_turn(result), [])
+
+
+def test_puzzle_claims_no_earlier_turn_or_chunk_that_it_lacks():
+    puzzle = read_bank(PRACTICE).puzzles[0]
+    for has_them in (True, False):
+        changes = {"earlier": "Co to?" if has_them else "", "is_documented": has_them}
+        shown = describe_puzzle(puzzle.model_copy(update=changes))
+        assert ("Poprzednie pytanie" in shown["board"]) == ("ma fragment" in shown["truth"]) == has_them
 
 
 NUMBERS = itertools.count(1)

@@ -10,6 +10,7 @@ function render({ model, el }) {
     const [tone, verdict] = !isRight ? ["bad", `Nie. Właściwa diagnoza: ${solution.diagnosis}.`]
       : solution.pointers.includes(pointer) ? ["ok", "Dobrze."] : ["warn", "Diagnoza jest dobra, ale to wskazanie jej nie dowodzi."];
     return [tone, h("div", { className: `card feedback ${tone}` }, h("b", {}, verdict), ` ${solution.why}`,
+      solution.also.length ? ` Uznajemy diagnozy: ${[solution.diagnosis, ...solution.also].join(", ")}.` : "",
       h("div", { className: "muted" }, `Dowodzi tego każde z tych wskazań: ${shown.join("; ")}`))];
   }
 
@@ -19,7 +20,7 @@ function render({ model, el }) {
     diagnosis.ariaLabel = "Diagnoza";
     const [board, answer] = [puzzleBoard(puzzle, pointer), h("div", { role: "status" })];
     const check = button("Sprawdź", () => {
-      const isRight = diagnosis.value === puzzle.solution.diagnosis;
+      const isRight = [puzzle.solution.diagnosis, ...puzzle.solution.also].includes(diagnosis.value);
       if (!results.has(place)) results.set(place, isRight);
       const [tone, card] = feedback(puzzle, isRight, pointer.value);
       answer.replaceChildren(card);
