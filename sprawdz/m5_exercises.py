@@ -9,11 +9,11 @@ from warsztat.course.description import ALL_REPORT_FIELDS
 from warsztat.handin import reviews
 from warsztat.handin.packing import pack
 from warsztat.handin.submission import check_submission
-from warsztat.runs import drafts, store
+from warsztat.runs import drafts, people, store
 from warsztat.runs.store import StoredResult
 from warsztat.runs.texts import Fields, read_fields
 
-__all__ = ["check_submission", "pack_submission", "save_integration_report", "save_review"]
+__all__ = ["check_submission", "confirm_name", "pack_submission", "save_integration_report", "save_review"]
 
 
 def save_review(out: Path | str, wyniki: list[StoredResult], oceny: object) -> Path | None:
@@ -49,6 +49,19 @@ def pack_submission(out: Path | str, student: str | None = None) -> Path | None:
         return None
     print(package)
     return package.path
+
+
+def confirm_name(student: str, answer: str | None = None, earlier: str | None = None) -> None:
+    """Po zmianie imienia lub nazwiska pyta, czy to poprawka, czy inna osoba.
+
+    Skrypt odpowiada od razu: `answer` to "poprawka" albo "inna-osoba", a `earlier` to dawny podpis.
+    """
+    if answer is not None:
+        print(people.answer_name_change(student, answer, earlier))
+    elif change := people.name_change(student):
+        from warsztat.views.name_change import ask_about_name  # widgets are slow to import
+
+        ask_about_name(change)
 
 
 def _or_say_why(save: Callable[[], Path], folder: Path, typed: dict[str, Fields]) -> Path | None:

@@ -17,20 +17,12 @@ def texts_of(run):
     return drafts.read_draft(run.folder).texts
 
 
-@pytest.mark.parametrize(
-    ("before", "after"), [("Żaneta Testwoa", STUDENT), ("Zaneta", STUDENT), (STUDENT, "testowa zaneta")]
-)
-def test_corrected_name_keeps_the_reviews(m, before, after):
-    first = finish(reference_run(m, before))
-    assert texts_of(reference_run(m, after)) == texts_of(first)
-
-
 def test_new_run_takes_the_newest_text_of_each_field(m, run):
     drafts.keep(run.folder, {"tura_1": {"obserwacja": "pierwsza", "wniosek": "pierwszy"}})
-    experiment = reference_run(m, mode="offline")
-    drafts.keep(experiment.folder, {"tura_1": {"wniosek": "z eksperymentu"}})
+    second = reference_run(m, mode="offline")
+    drafts.keep(second.folder, {"tura_1": {"wniosek": "z drugiej"}})
     drafts.keep(run.folder, {"tura_1": {"obserwacja": "poprawiona"}})
-    assert texts_of(reference_run(m))["tura_1"] == {"obserwacja": "poprawiona", "wniosek": "z eksperymentu"}
+    assert texts_of(reference_run(m))["tura_1"] == {"obserwacja": "poprawiona", "wniosek": "z drugiej"}
 
 
 def test_mark_stands_exactly_while_the_result_differs_from_the_reviewed_one(m, run):

@@ -33,19 +33,39 @@ def fill_in(cells):
 
 def test_solved_notebook_reaches_a_submission_across_a_kernel_restart(workbook):
     first = workbook.solve().execute(R6)
-    assert "Co dalej: dokończ oceny" in first["pack"]
+    assert ("Nie zapisano ocen" in first["save"], "HandIn" in first["pack"]) == (True, True)
     results = (workbook.runs[0] / "functional_tests.jsonl").read_bytes()
 
     second = workbook.execute(R6, fill_in)
     assert "model nie był wywoływany" in second["run"]
     assert "są kompletne" in second["save"]
-    assert "nie pokazuje tej próby" not in second["pack"]
     [run] = workbook.runs
+    assert not list(
+        run.glob("*.zip")
+    )  # the last cell waits for its button, and then asks about the empty puzzles
+    packed = workbook.m5("oddaj", run.name, "--student", STUDENT)
+    assert (packed.returncode, "nie pokazuje tej próby" in packed.stdout) == (0, False)
     assert (run / "functional_tests.jsonl").read_bytes() == results
     with zipfile.ZipFile(next(run.glob("*.zip"))) as archive:
         assert archive.read("moj_m5.py") == workbook.student_file.read_bytes()
         assert nbformat.reads(archive.read(R6).decode("utf-8"), 4).cells
-    assert workbook.m5("oddaj", run.name, "--student", STUDENT).returncode == 0
+
+
+def test_real_cell_is_told_from_an_imported_file_whose_edit_is_picked_up(workbook):
+    workbook.solve(f"{solution_of(6)}\nfrom pomocnik import wersja\n")
+    (helper := workbook.root / "kod/pomocnik.py").write_text("def wersja(): return 'stara'")
+
+    def edit(cells):
+        cells["student"].source += f"\nPath({str(helper)!r}).write_text(\"def wersja(): return 'nowa!'\")"
+        cells["name"].source = (
+            "print(m.wersja(), sprawdz_etap(m, 6).passed)\n"
+            "m.build_tool_call = lambda *args, real=m.build_tool_call, **options: real(*args, **options)"
+        )
+
+    outputs = workbook.execute(R6, edit)
+    assert "nowa! True" in outputs["name"]
+    assert ("z komórki" in outputs["check"], "Twój kod przechodzi" in outputs["check"]) == (True, False)
+    assert "Tej próby nie oddawaj" in outputs["run"]
 
 
 def test_edit_is_picked_up_by_the_next_cell_and_keeps_the_configuration(workbook):

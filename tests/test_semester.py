@@ -9,7 +9,7 @@ import pytest
 from classroom import SOLUTION, lay_out, moodle, zipped
 from docassist.errors import DocAssistError
 from helpers import REFERENCE, solution_of
-from semester import HEADER, RUBRIC, feedback_folders, points, rows_of, sheet
+from semester import HEADER, RUBRIC, edited, feedback_folders, points, rows_of, sheet
 from students import answered_run, hand_in, summary
 from students import grade_unread as grade_class
 from warsztat import paths
@@ -279,7 +279,10 @@ def test_similar_code_and_a_borrowed_run_are_flags_and_cost_nothing(tmp_path, ou
         1, 4, 6, source=(paths.WORKBOOK / "prowadzacy/rozwiazania/inna_droga.py").read_text("utf-8")
     )
     borrowed = answered_run("Anna Autorka", own)
-    entries = {"a.zip": pack(borrowed.folder).path, "b.zip": pack(borrowed.folder, "Jan Pożyczył").path}
+    entries = {"a.zip": pack(borrowed.folder).path}
+    entries["b.zip"] = edited(
+        entries["a.zip"], zgloszenie=lambda signed: signed.update(student="Jan Pożyczył")
+    )
     codes = {
         "Ewa Przepisała": own.replace("spec[", "opis[").replace("spec ", "opis "),
         "Ola Sama": other_way,

@@ -13,9 +13,9 @@ def exact(name: str) -> str:
     return squeeze(composed(name).casefold())
 
 
-def person_id(workbook_id: str, first_name_used: str) -> str:
-    """It stays when the name is corrected."""
-    return f"osoba-{digest(f'{workbook_id} {exact(first_name_used)}')}"
+def person_id(workbook_id: str, name: str) -> str:
+    """For a run from before runs had one."""
+    return f"osoba-{digest(f'{workbook_id} {exact(name)}')}"
 
 
 def notebook_of(folder_name: str) -> str:

@@ -63,13 +63,19 @@ def _bank_that_says_if_public(bank: Json, _path: Path) -> Json:
     return with_shared_passages(bank) | {"is_public": bank["id"] == FIRST_PUBLIC_BANK}
 
 
+def _signature_with_names(signature: Json, _path: Path) -> Json:
+    """Nobody was asked about a changed name, so none is confirmed."""
+    return {"names": []} | signature
+
+
 MANIFEST = Format(_manifest_without_asks_diagnoses, _manifest_with_line)
 DRAFT = Format(_draft_with_times)
 REVIEWS = Format(_reviews_with_puzzles)
 REPORT = Format()
 CHUNKS = Format()
-SIGNATURE = Format()
 PUZZLE_BANK = Format(_bank_with_mixes, _bank_that_says_if_public)
+SIGNATURE = Format(_signature_with_names)
+PEOPLE = Format()
 COURSE_FILE = Format()
 RECORDS = Format()  # a row of a user's cases or claims
 EVALUATIONS = Format()

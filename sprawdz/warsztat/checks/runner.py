@@ -25,6 +25,7 @@ from warsztat.student.authorship import (
 from warsztat.student.extras import extras_of
 from warsztat.student.guard import TIME_LIMIT, describe_crash, guarded, limit_after
 from warsztat.student.loader import StudentCodeError, refresh, runtime_of
+from warsztat.student.outside import why_not_handed_in
 
 _UNRELATED_ERROR = re.compile(r"wyjątek (Name|UnboundLocal|Import|ModuleNotFound|Recursion)Error")
 
@@ -41,11 +42,17 @@ def check_function(module: ModuleType, name: str) -> StageReport:
 def _check(module: ModuleType, found: Exercise) -> StageReport:
     try:
         if found.number in EXTRAS:
-            return run_checks(extras_of(module), found)
-        refresh(module)
+            module = extras_of(module)
+        else:
+            refresh(module)
     except StudentCodeError as error:
         error.was_shown = True
         return StageReport(found, problems=[str(error)])
+    report = run_checks(module, found) if found.number in EXTRAS else _check_with_blame(module, found)
+    return replace(report, problems=[*why_not_handed_in(module), *report.problems])
+
+
+def _check_with_blame(module: ModuleType, found: Exercise) -> StageReport:
     report = run_checks(module, found)
     if report.failures and (culprits := broken_stages(module, besides=found)):
         with ready_versions(module, culprits):

@@ -151,6 +151,14 @@ def _course_commands(command: AddCommand) -> None:
     hand_in.add_argument("proba", metavar="PROBA", help="folder próby albo jego nazwa w wyniki/")
     hand_in.add_argument("--student", help="imię i nazwisko, jeśli inne niż w próbie")
 
+    person = command("osoba", "running:person", "odpowiedz, czy nowy podpis to poprawka, czy inna osoba")
+    person.add_argument("student", metavar="PODPIS", help="nowe imię i nazwisko")
+    person.add_argument("odpowiedz", metavar="ODPOWIEDŹ", help="poprawka albo inna-osoba")
+    person.add_argument("--dawniej", metavar="PODPIS", help="poprawiany podpis, jeśli pracuje tu kilka osób")
+
+    restore = command("przywroc", "running:restore", "przywróć swoją pracę z pliku ZIP")
+    restore.add_argument("plik", type=Path, metavar="PLIK.zip", help="oddana paczka albo spakowany warsztat")
+
 
 def _experiment_commands(command: AddCommand) -> None:
     compare = command("porownaj", "models:compare", "porównaj dwie próby przypadek po przypadku")

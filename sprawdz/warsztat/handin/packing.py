@@ -12,19 +12,20 @@ from docassist.files import encode_json, now, read_text, text_digest, write_atom
 from docassist.keys import hide_keys
 from docassist.text import slug
 from warsztat import formats, paths
-from warsztat.belonging import EXPERIMENT
+from warsztat.belonging import EXPERIMENT, exact
 from warsztat.course.cases import REPORT_KEY
 from warsztat.course.description import find_stage
 from warsztat.handin import reviews
 from warsztat.handin.newest import changed_since, left_to_do, newest_texts
 from warsztat.handin.submission import check_run, describe_costs
-from warsztat.runs import store
+from warsztat.runs import people, store
 from warsztat.runs.manifest import code_changed_since
 from warsztat.runs.texts import is_placeholder_name
-from warsztat.student.extras import edited_extras
+from warsztat.student.extras import EXTRAS_FILE, edited_extras
+from warsztat.student.own_files import MAX_FILES, imported_files, without_keys
 
 IDENTITY = "zgloszenie.json"
-_MAX_NOTEBOOK = 50_000_000
+MAX_NOTEBOOK = 50_000_000
 CONFIDENTIALITY = (
     "Paczka zawiera pełną treść pytań i odpowiedzi. Nie wysyłaj jej, jeśli są w niej dane poufne."
 )
@@ -90,6 +91,8 @@ def _read_package(path: Path, run: store.Run) -> dict[str, bytes]:
 
 
 def _why_old(run: store.Run, packed: dict[str, bytes]) -> str:
+    if names := ", ".join(run.manifest.from_cells):
+        return f"brakuje w niej funkcji z komórek ({names}). Przenieś je do pliku i wykonaj nową próbę."
     if code_changed_since(run):
         return "kod zmienił się po tej próbie. Uruchom scenariusze w nowej próbie i spakuj ją."
     newest = newest_texts(run)
@@ -97,7 +100,7 @@ def _why_old(run: store.Run, packed: dict[str, bytes]) -> str:
         return f"masz niedokończone pola ({', '.join(newest.held_back)}). Dokończ je i spakuj pracę ponownie."
     then = json.loads(packed[reviews.REVIEWS]) | json.loads(packed[reviews.REPORT])
     changed = changed_since(run, newest.texts, then)
-    extras = {name: text_digest(code) for name, code in _extras().items()}
+    extras = {name: text_digest(code) for name, code in _extras().items() if _is_extra(name, run)}
     if extras != {name: text_digest(packed[name]) for name in packed if _is_extra(name, run)}:
         changed.append("kod dodatków")
     return f"po spakowaniu są zmiany ({', '.join(changed)}). Spakuj pracę ponownie." if changed else ""
@@ -120,11 +123,10 @@ def _save_newest(run: store.Run) -> list[str]:
 
 def pack(folder: Path | str, student: str | None = None) -> Package:
     """Saves the draft's newest text, and packs it."""
-    run = store.open_run(folder)
+    run, student, names = _signed(store.open_run(folder), student)
     held_back = _save_newest(run)
     if not (checklist := check_run(run))["complete"]:
         raise NotPackedError(f"Nie utworzono paczki.\n{checklist}")
-    student = (run.manifest.student if student is None else student).strip()
     if is_placeholder_name(student):
         raise NotPackedError(
             "Nie utworzono paczki: brakuje Twojego imienia i nazwiska. Wpisz je w zmiennej STUDENT i wywołaj "
@@ -137,13 +139,16 @@ def pack(folder: Path | str, student: str | None = None) -> Package:
             f"Te pola są niedokończone, więc paczka ma ich wcześniejszy tekst: {', '.join(held_back)}."
         )
     if code_changed_since(run):
-        warnings.append("Plik kod/moj_m5.py zmienił się po tej próbie. W paczce jest kod, który ją wykonał.")
+        warnings.append(
+            "Plik kod/moj_m5.py albo importowany przez niego zmienił się po tej próbie. W paczce jest kod, który ją wykonał."
+        )
     if store.CHUNKS in files:
         warnings.append(
             f"Próba korzystała z własnych dokumentów, a paczka zawiera ich treść ({store.CHUNKS})."
         )
     identity = {
         "student": student,
+        "names": names,
         "run_id": run.manifest.run_id,
         "packed_at": now(),
         "warnings": warnings + checklist["costs"],
@@ -165,6 +170,26 @@ def pack(folder: Path | str, student: str | None = None) -> Package:
         return Package(path, reader.namelist(), warnings, checklist["costs"])
 
 
+def _signed(run: store.Run, student: str | None) -> tuple[store.Run, str, list[str]]:
+    """The run, the name to pack it under, and all the names that its owner has confirmed as theirs."""
+    made_as = run.manifest.student
+    if is_placeholder_name(made_as if student is None else student):
+        return run, "", []
+    if student is not None and exact(student) != exact(made_as):
+        person = people.sign(student)
+        run, known = store.open_run(run.folder), people.read_people()  # signing may have claimed it
+        owner = known.name_of(known.owner(run.manifest)) or made_as
+        if known.owner(run.manifest) != person and not is_placeholder_name(owner):
+            said = (
+                f"Nie utworzono paczki: ta próba jest podpisana „{owner}”, a nie „{student}”. Jeśli jesteś inną "
+                "osobą, wykonaj własną próbę. Jeśli to poprawka Twojego podpisu, potwierdź ją i spakuj pracę ponownie."
+            )
+            raise NotPackedError("\n".join([said, *people.how_to_answer(student, owner)]))
+    known = people.read_people()
+    names = known.confirmed_names(known.owner(run.manifest))
+    return run, (student or (names or [made_as])[-1]).strip(), names
+
+
 def _run_files(run: store.Run, student: str) -> dict[str, bytes]:
     files = {
         name: (run.folder / name).read_bytes() for name in (store.MANIFEST, reviews.REVIEWS, reviews.REPORT)
@@ -173,6 +198,12 @@ def _run_files(run: store.Run, student: str) -> dict[str, bytes]:
     if is_placeholder_name(run.manifest.student):
         signed = formats.MANIFEST.stamped(run.manifest.model_dump() | {"student": student})
         files[store.MANIFEST] = encode_json(signed, indent=2)
+    own = [content for name, content in files.items() if store.is_kept_file(name)]
+    if len(own) > MAX_FILES or sum(map(len, own)) > store.MAX_RUN_FILE:
+        raise NotPackedError(
+            f"Nie utworzono paczki: Twój kod importuje z folderu kod ponad {MAX_FILES} plików albo ponad "
+            f"{store.MAX_RUN_FILE // 10**6} MB. Zostaw tam tylko własne moduły i wykonaj nową próbę."
+        )
     if large := [name for name, content in files.items() if len(content) > store.MAX_RUN_FILE]:
         raise NotPackedError(
             f"Nie utworzono paczki: plik {large[0]} ma ponad {store.MAX_RUN_FILE // 10**6} MB, więc nie dałoby się "
@@ -183,8 +214,9 @@ def _run_files(run: store.Run, student: str) -> dict[str, bytes]:
 
 def _extras() -> dict[str, bytes]:
     """No run uses them, so they go as they are now."""
-    code = edited_extras()
-    return {store.EXTRAS_CODE: hide_keys(code.decode("latin-1")).encode("latin-1")} if code else {}
+    if not (code := edited_extras()):
+        return {}
+    return without_keys({store.EXTRAS_CODE: code} | store.as_kept(imported_files(EXTRAS_FILE, code)))
 
 
 def _notebook(run: store.Run) -> tuple[dict[str, bytes], list[str]]:
@@ -193,7 +225,7 @@ def _notebook(run: store.Run) -> tuple[dict[str, bytes], list[str]]:
     found = {}
     for path in dict.fromkeys([usual, *sorted(usual.parent.glob("*.ipynb"))]):
         with suppress(DocAssistError):
-            found[path] = hide_keys(read_text(path, _MAX_NOTEBOOK))
+            found[path] = hide_keys(read_text(path, MAX_NOTEBOOK))
     for path, text in found.items():
         if run.folder.name in text:
             return {path.name: text.encode("utf-8")}, []

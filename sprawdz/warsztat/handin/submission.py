@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from docassist.errors import DocAssistError
-from warsztat.course.description import LABELS, MAIN_STAGE, OPTIONAL_REPORT_FIELDS
+from warsztat.course.description import LABELS, MAIN_PLACE, MAIN_STAGE, OPTIONAL_REPORT_FIELDS
 from warsztat.course.diagnoses import model_reviews
 from warsztat.handin import reviews as stored
 from warsztat.handin.answers import Answer, read_answers
@@ -16,6 +16,7 @@ from warsztat.runs.corpus import corpus
 from warsztat.runs.drafts import read_draft
 from warsztat.runs.store import Run, open_run
 from warsztat.runs.texts import Fields, unfinished
+from warsztat.student.outside import describe_from_cells
 
 VERDICT_NAMES = {
     "confirmed": "potwierdzony",
@@ -106,7 +107,9 @@ def asks_diagnosis(run: Run, case_id: str) -> bool:
 
 
 def _costs_of_code(run: Run) -> Iterator[str]:
-    if run.manifest.check_passed is False:
+    if run.manifest.from_cells:
+        yield f"{describe_from_cells(run.manifest.from_cells, MAIN_PLACE)} Potem wykonaj nową próbę."
+    elif run.manifest.check_passed is False:
         yield (
             f"Kod tej próby nie przechodzi sprawdzenia R{run.manifest.stage}, a niektóre sprawdzenia są obowiązkowe. "
             "Popraw go i uruchom scenariusze w nowej próbie; oceny zostaną przeniesione."

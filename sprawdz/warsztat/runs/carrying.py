@@ -6,11 +6,11 @@ from pathlib import Path
 from docassist.errors import DocAssistError
 from warsztat.runs import store
 from warsztat.runs.drafts import DRAFT, Draft, editing_draft, read_draft, result_digest
-from warsztat.runs.texts import Fields, is_same_person
+from warsztat.runs.texts import Fields
 
 
 def carry_over_reviews(run: store.Run) -> None:
-    """Start a new run's draft from the newest text of each field, in any of the student's runs of this stage."""
+    """Start a new run's draft from the newest text of each field, in any other run of its line."""
     newest: dict[tuple[str, str], tuple[float, str]] = {}
     reviewed: dict[str, tuple[float, str]] = {}
     from_cell: dict[str, Fields] = {}
@@ -39,9 +39,6 @@ def _earlier_drafts(run: store.Run) -> list[tuple[float, Path, Draft]]:
     for folder in store.run_folders():
         if folder.name != run.folder.name and (folder / DRAFT).exists():
             with suppress(DocAssistError):  # a damaged old run is no reason to fail a new one
-                earlier = store.read_manifest(folder)
-                if earlier.stage == run.manifest.stage and is_same_person(
-                    earlier.student, run.manifest.student
-                ):
+                if store.read_manifest(folder).line == run.manifest.line:
                     found.append(((folder / DRAFT).stat().st_mtime * 1000, folder, read_draft(folder)))
     return sorted(found, key=lambda each: each[:2])

@@ -5,26 +5,43 @@ from pathlib import Path
 from types import ModuleType
 
 from docassist.errors import DocAssistError
-from docassist.runs import new_run
+from docassist.runs import new_run, run_suffix
 from warsztat.course.description import MAIN_STAGE, STAGES
-from warsztat.runs import store
+from warsztat.runs import people, store
 from warsztat.runs.comparison import Comparison, compare
 from warsztat.runs.manifest import code_changed_since
 from warsztat.runs.scenarios import latest_series, run_scenarios, run_series
 from warsztat.runs.store import StoredResult
 from warsztat.runs.summary import print_notes, provenance, run_notes
+from warsztat.runs.texts import is_placeholder_name
 
 
 def open_or_start(
     module: ModuleType, student: str, label: str, *, new: bool = False, **options: object
 ) -> Path:
-    """Configure the module for the latest run with this label, or for a new one."""
+    """Configure the module for the student's latest run with this label, or for a new one."""
     module.configure(student, save_raw=True, **options)  # a bad setting must not leave an empty folder
-    folder = next(iter(store.run_folders(label)), None)
+    folder = _latest_of(student, label)
     if folder is None or ((folder / store.RESULTS).exists() and (new or not _is_finished(folder))):
         folder = new_run(student, label)
     module.configure(student, output_dir=folder, save_raw=True, **options)
     return folder
+
+
+def _person(student: str) -> str | None:
+    """None until the name is filled in; the notebook then shows the latest run, whoever made it."""
+    return None if is_placeholder_name(student) else people.sign(student)
+
+
+def _latest_of(student: str, label: str) -> Path | None:
+    """Failing a run of their own, a folder in which nothing has been played."""
+    person, folders = _person(student), store.run_folders(label)
+    owners = {folder: manifest.person for folder, manifest in store.read_runs(label)}
+    for folder in folders:
+        is_named = folder.name.endswith(run_suffix(student, label))
+        if person is None or (owners[folder] == person if folder in owners else is_named):
+            return folder
+    return next((folder for folder in folders[:1] if folder not in owners), None)
 
 
 def _is_finished(folder: Path) -> bool:
@@ -46,7 +63,7 @@ def experiment(
 ) -> list[Path]:
     """The runs of one side of an experiment; played only if there are none yet, or on request."""
     label = f"{MAIN_STAGE}_eksperyment_{side}"
-    saved = latest_series(label)
+    saved = latest_series(label, _person(student))
     if saved and not new and len(saved) >= (saved[0].manifest.series_size or 1):
         print(f"Otwarto zapisane próby {side} (tryb {saved[0].manifest.mode}); model nie był wywoływany.")
         return [run.folder for run in saved]
@@ -83,6 +100,6 @@ def saved_results(folder: Path) -> list[StoredResult]:
         return []
     print_notes("Otwarto zapisane wyniki; model nie był wywoływany.", *run_notes(run))
     if code_changed_since(run):
-        print("Uwaga: plik kod/moj_m5.py zmienił się po tej próbie, więc to wyniki wcześniejszego kodu.")
+        print("Uwaga: Twój kod w folderze kod zmienił się po tej próbie, więc to wyniki wcześniejszego kodu.")
     print("Aby uruchomić scenariusze od nowa, np. w innym trybie, ustaw NOWA_PROBA = True.")
     return run.results

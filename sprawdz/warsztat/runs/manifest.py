@@ -9,13 +9,13 @@ from docassist.settings import Settings
 from docassist.shapes import Json
 from docassist.state import new_id
 from warsztat import paths
-from warsztat.belonging import STAGE_NOTEBOOK, person_id
+from warsztat.belonging import STAGE_NOTEBOOK
 from warsztat.course.cases import CASES_FILE, cases_of
 from warsztat.course.description import MAIN_STAGE, Stage
-from warsztat.course.puzzles import GRADED, Assignment, draw, read_bank
-from warsztat.runs import store
-from warsztat.runs.texts import is_same_person
-from warsztat.student.loader import STUDENT_FILE
+from warsztat.runs import people, store
+from warsztat.student.loader import STUDENT_FILE, own_files_of
+from warsztat.student.outside import functions_from_cells
+from warsztat.student.own_files import code_digest, imported_files
 
 _PROMPTS = ("SELECTOR_PROMPT", "ANSWER_PROMPT", "JUDGE_PROMPT", "ANALYST_PROMPT")
 
@@ -47,11 +47,12 @@ def new_manifest(
     settings = runtime.settings
     judge = runtime.judge() if settings.validate else None
     validation = {"judge": judge and judge.describe()} if settings.validate else None
-    workbook, is_handed_in = store.workbook_id(), stage.number == MAIN_STAGE
+    person, earlier = people.sign(settings.student), list(store.manifests())
+    workbooks = [each.workbook_id for each in sorted(earlier, key=lambda each: each.person != person)]
     return store.Manifest(
         run_id=new_id("proba"),
-        workbook_id=workbook,
-        person=person_id(workbook, settings.student),
+        workbook_id=next(iter(workbooks), new_id("warsztat")),
+        person=person,
         student=settings.student,
         stage=stage.number,
         notebook=notebook,
@@ -60,10 +61,11 @@ def new_manifest(
         model=runtime.model().describe(),
         settings={"save_raw": settings.save_raw, "validation": validation} | _semantic_models(settings),
         prompts={name: str(getattr(module, name, "")) for name in _PROMPTS},
-        fingerprints={"code": text_digest(runtime.source), **fingerprints(runtime)},
+        fingerprints={"code": code_digest(runtime.source, own_files_of(module)), **fingerprints(runtime)},
         cases=list(cases_of(stage.number)),
         started_at=now(),
-        puzzles=_puzzles_of(settings.student, workbook) if is_handed_in else None,
+        puzzles=people.puzzles_of(person, earlier) if stage.number == MAIN_STAGE else None,
+        from_cells=functions_from_cells(module),
     )
 
 
@@ -71,17 +73,8 @@ def _semantic_models(settings: Settings) -> Json:
     return {"semantic": {"verifier_model": None, **settings.semantic_models}} if settings.semantic else {}
 
 
-def _puzzles_of(student: str, workbook: str) -> Assignment | None:
-    """A student keeps theirs from run to run, also after correcting their name."""
-    if not (bank := read_bank(GRADED)):
-        return None
-    for earlier in store.manifests():
-        if earlier.puzzles and earlier.puzzles.bank == bank.id and is_same_person(earlier.student, student):
-            return earlier.puzzles
-    return draw(bank, f"{workbook} {student}")
-
-
 def code_changed_since(run: store.Run) -> bool:
     if not (run.manifest.is_students_file and STUDENT_FILE.is_file()):
         return False
-    return text_digest(STUDENT_FILE.read_bytes()) != run.manifest.fingerprints.get("code")
+    source = STUDENT_FILE.read_bytes()
+    return code_digest(source, imported_files(STUDENT_FILE, source)) != run.manifest.fingerprints.get("code")

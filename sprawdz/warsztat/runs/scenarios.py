@@ -9,8 +9,7 @@ from pathlib import Path
 from types import ModuleType
 
 from docassist.errors import OUTAGES, DocAssistError, StorageError
-from docassist.files import append_line, now, write_atomically, writing
-from docassist.keys import hide_keys
+from docassist.files import append_line, now, writing
 from docassist.runs import new_run
 from docassist.runtime import Runtime
 from docassist.shapes import Json
@@ -28,7 +27,9 @@ from warsztat.runs.manifest import new_manifest
 from warsztat.runs.playing import Player, prepare, require_written
 from warsztat.runs.runner import Runner, Step
 from warsztat.runs.summary import calls_of
-from warsztat.student.loader import runtime_of
+from warsztat.student.loader import own_files_of, runtime_of
+from warsztat.student.outside import why_not_handed_in
+from warsztat.student.own_files import without_keys
 
 
 class RunUsedError(DocAssistError, FileExistsError):
@@ -53,9 +54,9 @@ def run_scenarios(
         manifest = new_manifest(module, stage, runtime, notebook_of(folder.name))
         manifest.series, manifest.series_size = series, series_size
         _claim(folder)
-        code = hide_keys(runtime.source.decode("utf-8")).encode("utf-8")
+        code = {store.CODE: runtime.source} | store.as_kept(own_files_of(module))
         try:
-            write_atomically(folder / store.CODE, code)
+            store.write_files(folder, without_keys(code))
             keep_chunks(folder, runtime)
             manifest.save(folder)
         except StorageError:
@@ -68,7 +69,7 @@ def run_scenarios(
                 append_line(folder / file_name, row)
             crashed += [played["result"]["case_id"]] if "crash" in played["result"] else []
     if stage.number == MAIN_STAGE and not crashed:  # now, because the hand-in's checklist runs no code
-        manifest.check_passed = not graded_failures(module, stage)
+        manifest.check_passed = not (why_not_handed_in(module) or graded_failures(module, stage))
     manifest.seal = store.Seal(finished_at=now(), crashed=crashed, files=store.seal_files(folder))
     manifest.save(folder)
     journal.discard()
@@ -117,8 +118,9 @@ def run_series(module: ModuleType, stage: Stage, label: str, repeats: int = 1) -
     """
     require_written(module, stage)
     with _set_up(module, stage) as runtime:
-        settings, setup = runtime.settings, new_manifest(module, stage, runtime).setup
-    runs = latest_series(label) if repeats > 1 else []
+        settings, planned = runtime.settings, new_manifest(module, stage, runtime)
+    setup = planned.setup
+    runs = latest_series(label, planned.person) if repeats > 1 else []
     if not (0 < len(runs) < repeats == runs[0].manifest.series_size and runs[0].manifest.setup == setup):
         runs = []
     series = runs[0].manifest.series if runs else new_id("seria") if repeats > 1 else None
@@ -133,12 +135,14 @@ def run_series(module: ModuleType, stage: Stage, label: str, repeats: int = 1) -
     return runs
 
 
-def latest_series(label: str) -> list[store.Run]:
-    """The whole runs among the latest run with this label and its repeats, the oldest first."""
+def latest_series(label: str, person: str | None = None) -> list[store.Run]:
+    """The whole runs among the person's latest run with this label and its repeats, the oldest first."""
     runs: list[store.Run] = []
     for folder in store.run_folders(label):
         with suppress(DocAssistError):
             run = store.open_run(folder)
+            if person and run.manifest.person != person:
+                continue
             if runs and (run.manifest.series is None or run.manifest.series != runs[0].manifest.series):
                 break
             runs.append(run)

@@ -10,19 +10,20 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from docassist.errors import DocAssistError, StorageError
-from docassist.files import text_digest
+from docassist.files import text_digest, write_atomically, writing
 from docassist.folders import FOLDERS
 from docassist.shapes import Json
-from docassist.state import new_id
 from docassist.text import slug
 from docassist.traces import RAW_RESULTS, TOOL_TRACES, TURN_TRACES
 from warsztat import formats
 from warsztat.course.puzzles import Assignment
+from warsztat.student.own_files import Files, is_own_path
 
 MANIFEST = "manifest.json"
 RESULTS = "functional_tests.jsonl"
 CODE = "moj_m5.py"
 EXTRAS_CODE = "moje_dodatki.py"  # only in a hand-in
+OWN_FILES = "moje_pliki"  # a folder: the further files that those two import
 CHUNKS = "fragmenty.json"  # only in a run on other documents than the course's
 MAX_RUN_FILE = 5_000_000  # bytes; grading takes no larger, so packing gives none
 _GROWING_FILES = (TURN_TRACES, TOOL_TRACES, RAW_RESULTS)  # later turns may add rows after the seal
@@ -62,6 +63,7 @@ class Manifest(BaseModel):
     series_size: int | None = None  # how many repeats were asked for
     check_passed: bool | None = None  # the main stage's check on this run's code; None if it was not made
     is_students_file: bool = True  # False if other code played it, such as the reference solution
+    from_cells: list[str] = []  # functions that played it, though its code does not hold them
     seal: Seal | None = None
 
     @property
@@ -137,7 +139,31 @@ def open_if_played(folder: Path | str) -> Run | None:
 
 def seal_files(folder: Path) -> dict[str, SealedFile]:
     found = {name: _lines(folder / name) for name in _SEALED_FILES}
-    return {name: _sealed(lines) for name, lines in found.items() if lines}
+    own = {name: _sealed(_lines(folder / name)) for name in as_kept(own_files(folder))}  # empty ones too
+    return {name: _sealed(lines) for name, lines in found.items() if lines} | own
+
+
+def as_kept(files: Files) -> Files:
+    """Further files, by their paths in a run."""
+    return {f"{OWN_FILES}/{path}": code for path, code in files.items() if is_own_path(path)}
+
+
+def is_kept_file(name: str) -> bool:
+    folder, _, path = name.partition("/")
+    return folder == OWN_FILES and is_own_path(path)
+
+
+def own_files(folder: Path) -> Files:
+    kept = folder / OWN_FILES
+    found = {path.relative_to(kept).as_posix(): path for path in sorted(kept.rglob("*.py"))}
+    return {name: path.read_bytes() for name, path in found.items() if is_own_path(name) and path.is_file()}
+
+
+def write_files(folder: Path, files: Files) -> None:
+    for name, content in files.items():
+        with writing(folder / name):
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(folder / name, content)
 
 
 def sealed_content(run: Run) -> dict[str, bytes]:
@@ -147,13 +173,14 @@ def sealed_content(run: Run) -> dict[str, bytes]:
         if name in _GROWING_FILES
         else (run.folder / name).read_bytes()
         for name, sealed in (run.manifest.seal.files if run.manifest.seal else {}).items()
-        if name in _SEALED_FILES
+        if name in _SEALED_FILES or is_kept_file(name)
     }
 
 
 def _broken_seals(folder: Path, seal: Seal) -> list[str]:
     problems = []
-    for name in (RESULTS, CODE, *(name for name in (CHUNKS, *_GROWING_FILES) if name in seal.files)):
+    optional = [name for name in (CHUNKS, *_GROWING_FILES) if name in seal.files]
+    for name in (RESULTS, CODE, *optional, *filter(is_kept_file, seal.files)):
         lines, sealed = _lines(folder / name), seal.files.get(name)
         if not (folder / name).is_file():
             problems.append(f"Brakuje pliku {name}.")
@@ -190,15 +217,15 @@ def run_folders(label: str | None = None) -> list[Path]:
     return sorted((path for path in FOLDERS.runs.glob(pattern) if path.is_dir()), reverse=True)
 
 
-def manifests() -> Iterator[Manifest]:
+def read_runs(label: str | None = None) -> Iterator[tuple[Path, Manifest]]:
     """Those of this workbook's runs that can be read, the newest first."""
-    for folder in run_folders():
+    for folder in run_folders(label):
         with suppress(DocAssistError):
-            yield read_manifest(folder)
+            yield folder, read_manifest(folder)
 
 
-def workbook_id() -> str:
-    return next((each.workbook_id for each in manifests()), new_id("warsztat"))
+def manifests() -> Iterator[Manifest]:
+    return (manifest for _, manifest in read_runs())
 
 
 def find_run(name: str | Path) -> Path:

@@ -4,8 +4,11 @@ import textwrap
 from typing import Any
 
 from docassist.shapes import Json
+from warsztat.course.description import MAIN_PLACE
 from warsztat.runs.drafts import read_draft
+from warsztat.runs.people import name_change
 from warsztat.runs.store import Run, StoredResult
+from warsztat.student.outside import describe_from_cells
 
 
 def part(result: StoredResult, key: str) -> Json:
@@ -64,9 +67,10 @@ def provenance(model: Json) -> str:
 def print_notes(*notes: str) -> None:
     """Wrapped here, because JupyterLab breaks a long line in the middle of a word."""
     for note in notes:
-        print(
-            textwrap.fill(note, 100, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
+        wrapped = textwrap.fill(
+            note, 100, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
         )
+        print(note if note.startswith(" ") else wrapped)  # an indented one is a command, to be copied whole
 
 
 def run_notes(run: Run, *, about_reviews: bool = True) -> list[str]:
@@ -81,4 +85,8 @@ def run_notes(run: Run, *, about_reviews: bool = True) -> list[str]:
         notes.append(
             f"Oceny przeniesiono z poprzedniej próby. Te wyniki są inne, przejrzyj je: {', '.join(changed)}."
         )
+    if run.manifest.from_cells:
+        notes.append(f"Tej próby nie oddawaj. {describe_from_cells(run.manifest.from_cells, MAIN_PLACE)}")
+    if change := name_change(run.manifest.student):
+        notes += change.notes
     return notes + run.problems

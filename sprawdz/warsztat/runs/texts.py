@@ -1,6 +1,5 @@
 """The fields that a student writes, and when one counts as filled in."""
 
-import difflib
 import re
 from collections.abc import Iterable, Mapping
 
@@ -38,14 +37,6 @@ def is_blank(text: str) -> bool:
 
 def is_placeholder_name(student: str) -> bool:
     return has_placeholder(student) or " ".join(words(student.replace("_", " "))) in _PLACEHOLDER_NAMES
-
-
-def is_same_person(one: str, other: str) -> bool:
-    """Whether the names differ only as a corrected or completed one does. Two people can share a computer."""
-    if is_placeholder_name(one) or is_placeholder_name(other):
-        return True
-    shorter, longer = sorted((words(one), words(other)), key=len)
-    return all(difflib.get_close_matches(word, longer, 1, cutoff=0.7) for word in shorter)
 
 
 def read_fields(given: object, names: Iterable[str]) -> Fields:

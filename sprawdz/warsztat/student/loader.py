@@ -13,6 +13,7 @@ from docassist.runtime import Runtime
 from warsztat import paths
 from warsztat.course.description import EXTRAS_PLACE, MAIN_PLACE
 from warsztat.student.guard import Crash, guarded, place_of
+from warsztat.student.own_files import Files, code_digest, forget_imports, imported_files
 
 STUDENT_FILE = paths.WORKBOOK / MAIN_PLACE
 TEMPLATE_FILE = paths.DATA / "moj_m5.szablon"
@@ -22,10 +23,10 @@ _LOAD_TIME_LIMIT = 10.0  # the file may import a slow library
 
 
 class StudentCodeError(DocAssistError):
-    def __init__(self, crash: Crash, source: bytes = b"") -> None:
+    def __init__(self, crash: Crash, version: str = "") -> None:
         super().__init__(f"Nie można wczytać pliku {crash.place}. {crash}")
         self.crash = crash
-        self.source = source  # the version of the file that fails
+        self.version = version  # a digest of the code that fails
         self.was_shown = False
 
 
@@ -44,8 +45,9 @@ def load_module(path: Path = STUDENT_FILE, source: bytes | None = None) -> Modul
     name = Path(place_of(path)).stem
     module = module_from_spec(ModuleSpec(name, SourceFileLoader(name, str(path)), origin=str(path)))
     module.__file__ = str(path)
-    _execute(module, _read(path) if source is None else source)
-    vars(module)["__follows_file__"] = source is None
+    vars(module)["__follows_file__"] = follows_file = source is None
+    source = _read(path) if source is None else source
+    _execute(module, source, imported_files(path, source) if follows_file else {})
     return module
 
 
@@ -98,22 +100,29 @@ def load_failure(module: ModuleType) -> StudentCodeError | None:
     return vars(module).get("__failure__")
 
 
+def own_files_of(module: ModuleType) -> Files:
+    """The further files that the module imports, as of the last `refresh`."""
+    return dict(vars(module).get("__own_files__", {}))
+
+
 def refresh(module: ModuleType) -> bool:
     """Bring the module up to date in place, so that a notebook's `m` stays valid. True if it was old."""
     before = runtime_of(module)
     if not getattr(module, "__follows_file__", True):
         return False
-    source, known = _read(Path(str(module.__file__))), load_failure(module)
+    source, known = _read(path := Path(str(module.__file__))), load_failure(module)
+    files = imported_files(path, source)
+    known = known if known and known.version == code_digest(source, files) else None
     # An exception is tried again, since installing a package can mend it with no edit.
-    if known and known.source == source and known.crash.kind != "exception":
+    if known and known.crash.kind != "exception":
         raise known
     vars(module)["__failure__"] = None
-    if source == before.source:
+    if (source, files) == (before.source, own_files_of(module)):
         return False
     try:
-        _execute(module, source)
+        _execute(module, source, files)
     except StudentCodeError as error:
-        error.was_shown = bool(known and known.was_shown and known.source == source)
+        error.was_shown = bool(known and known.was_shown)
         vars(module)["__failure__"] = error
         raise
     runtime_of(module).environment = before.environment
@@ -130,9 +139,9 @@ def _read(path: Path) -> bytes:
         raise StudentCodeError(Crash("exception", problem, place=place_of(path))) from None
 
 
-def _execute(module: ModuleType, source: bytes) -> None:
+def _execute(module: ModuleType, source: bytes, files: Files) -> None:
     """A file that fails to run leaves the module as it was."""
-    namespace, file = vars(module), str(module.__file__)
+    namespace, file, version = vars(module), str(module.__file__), code_digest(source, files)
     try:
         text = source.decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -140,7 +149,8 @@ def _execute(module: ModuleType, source: bytes) -> None:
             "Plik nie jest zapisany w kodowaniu UTF-8. W edytorze wybierz „Zapisz jako” i kodowanie UTF-8."
         )
         line = source.count(b"\n", 0, error.start) + 1
-        raise StudentCodeError(Crash("syntax", problem, line, place=place_of(file)), source) from None
+        raise StudentCodeError(Crash("syntax", problem, line, place=place_of(file)), version) from None
+    forget_imports(Path(file).parent, own_files_of(module) | files)
     previous = dict(namespace)
     for name in previous:
         if not name.startswith("__"):  # a function deleted from the file must not live on
@@ -153,10 +163,10 @@ def _execute(module: ModuleType, source: bytes) -> None:
     registered, sys.modules[module.__name__] = sys.modules.get(module.__name__), module
     try:
         if crash := guarded(run, file, _LOAD_TIME_LIMIT).crash:
-            raise StudentCodeError(crash, source)
+            raise StudentCodeError(crash, version)
         if place_of(file) == EXTRAS_PLACE:  # only the checker needs it, so the file has no such line
             namespace["RUNTIME"] = Runtime(file)
-        runtime_of(module).source = source
+        runtime_of(module).source, namespace["__own_files__"] = source, files
     except BaseException:
         namespace.clear()
         namespace.update(previous)

@@ -8,7 +8,9 @@ from docassist.errors import DocAssistError
 from docassist.files import digest, text_digest
 from docassist.shapes import Json
 from warsztat import formats
+from warsztat.belonging import EXPERIMENT, exact
 from warsztat.grading.intake.discovery import FoundRun
+from warsztat.grading.store.facts import Attempt
 from warsztat.handin import reviews
 from warsztat.handin.submission import Submission
 from warsztat.runs import store
@@ -19,7 +21,10 @@ class SentRun:
     found: FoundRun
     manifest: store.Manifest
     signed: str  # the name inside the submission; empty if it was left at its placeholder
-    made_as: str
+    made_as: str  # of a student who has confirmed a correction, the first name that they used
+    is_anothers: (
+        bool  # made under one name and signed with another, and nobody confirmed that as a correction
+    )
     version: int  # in Teams
     saved_at: float
     sent_at: float  # by the student's clock; 0 if nothing tells
@@ -35,29 +40,44 @@ class SentRun:
         made_as: str,
         version: int,
         packed_at: object,
+        confirmed: list[str],
     ) -> "SentRun":
         texts: list[Json] = []
         for name, stored in ((reviews.REVIEWS, formats.REVIEWS), (reviews.REPORT, formats.REPORT)):
             with suppress(DocAssistError):
                 texts.append(stored.read(found.folder / name))
         saved_at = max((_time(each.pop("saved_at", "")) for each in texts), default=0)
-        files = {path.name: text_digest(path.read_bytes()) for path in sorted(found.folder.iterdir())}
+        files = {path.name: text_digest(path.read_bytes()) for path in sorted(found.folder.glob("*.*"))}
+        own = {name: text_digest(code) for name, code in store.own_files(found.folder).items()}
         code = [files.get(name) for name in (store.CODE, store.EXTRAS_CODE, store.RESULTS, store.CHUNKS)]
-        work = digest(str([signed, manifest.model_dump(exclude={"student"}), texts, code]))
+        is_corrected = {exact(signed), exact(made_as)} <= set(map(exact, confirmed))
+        is_anothers = bool(signed and made_as) and exact(signed) != exact(made_as) and not is_corrected
+        made_as = confirmed[0] if is_corrected else made_as
+        described = manifest.model_dump(exclude={"student", "person"})
+        work = digest(str([signed, is_corrected, described, texts, code, own]))
         sent_at = max(_time(packed_at), saved_at)
-        return cls(found, manifest, signed, made_as, version, saved_at, sent_at, digest(str(files)), work)
+        whole = digest(str(files | own))
+        return cls(found, manifest, signed, made_as, is_anothers, version, saved_at, sent_at, whole, work)
+
+    def as_attempt(self) -> Attempt:
+        attempt = Attempt(self.signed, self.made_as, self.manifest.run_id, self.manifest.workbook_id)
+        if self.is_anothers:
+            attempt.flags["made_by_another"] = (
+                f"Próbę wykonano jako: {self.made_as}. Podpisano ją: {self.signed}."
+            )
+        return attempt
 
     @property
     def path(self) -> str:
         return "/".join(self.found.place)
 
     def rank(self, saved: Submission) -> list[float]:
-        """Complete first; among those a checkpoint run before an extra one on a model; then the latest."""
+        """Complete first; among those a checkpoint run, one on a model, an experiment; then the latest."""
         effort = [
             not saved.problems,
             bool(saved.reviews),
             not saved.run.problems,
-            self.manifest.mode == "checkpoint",
+            -1 if self.manifest.notebook == EXPERIMENT else self.manifest.mode == "checkpoint",
         ]
         return [
             *map(float, effort),

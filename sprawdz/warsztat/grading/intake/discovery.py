@@ -15,6 +15,7 @@ from warsztat.grading.intake.archives import Allowance, Entry, Place, RefusedErr
 from warsztat.handin import reviews
 from warsztat.handin.packing import IDENTITY
 from warsztat.runs import store
+from warsztat.student.own_files import MAX_FILES
 
 _SUBMITTED, _WORKING = ("submitted files", "przesłane pliki"), ("working files", "pliki robocze")
 _RUN_MARKS = {store.MANIFEST, store.RESULTS, IDENTITY}
@@ -69,13 +70,15 @@ class Discovery:
 
     def _sort(self, entries: list[Entry], depth: int, allowance: Allowance | None) -> None:
         folders: dict[Place, dict[str, Entry]] = defaultdict(dict)
-        for entry in self._without_working_files(entries):
-            folders[entry.place[:-1]][entry.place[-1]] = entry
+        entries = self._without_working_files(entries)
+        runs = {entry.place[:-1] for entry in entries if entry.place[-1] in _RUN_MARKS}
+        for entry in entries:
+            cut = _own_files_start(entry.place, runs) or -1
+            folders[entry.place[:cut]]["/".join(entry.place[cut:])] = entry
         workbooks = {
             place[:-1] for place, files in folders.items() if place[-1] == "kod" and store.CODE in files
         }
         self.workbooks |= workbooks
-        runs = {place for place, files in folders.items() if _RUN_MARKS & files.keys()}
         for place, files in folders.items():
             if place in runs:
                 self._copy_run(place, files)
@@ -133,7 +136,12 @@ class Discovery:
 
     def _copy_run(self, place: Place, files: dict[str, Entry]) -> None:
         try:
-            contents = {name: _read(entry) for name, entry in files.items() if name in _RUN_FILES}
+            own = [name for name in files if store.is_kept_file(name)]
+            if len(own) > MAX_FILES or sum(files[name].size for name in own) > store.MAX_RUN_FILE:
+                raise RefusedError(
+                    f"folder {store.OWN_FILES} ma ponad {MAX_FILES} plików albo {store.MAX_RUN_FILE // 10**6} MB"
+                )
+            contents = {name: _read(files[name]) for name in (*_RUN_FILES & files.keys(), *own)}
         except RefusedError as error:
             self.skipped.append(Skipped(place, str(error)))
             return
@@ -141,8 +149,14 @@ class Discovery:
         with writing(folder):
             folder.mkdir()
             for name, content in contents.items():
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 (folder / name).write_bytes(content)
         self.runs.append(FoundRun(place, folder))
+
+
+def _own_files_start(place: Place, runs: set[Place]) -> int | None:
+    """A run's further code counts among the files of its folder."""
+    return next((at for at, part in enumerate(place) if part == store.OWN_FILES and place[:at] in runs), None)
 
 
 def _read(entry: Entry) -> bytes:

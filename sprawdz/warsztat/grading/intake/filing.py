@@ -75,8 +75,7 @@ def _file_attempts(
             store.attempts[attempt_id] = attempts[attempt_id] = attempts[twin]
             store.details[attempt_id] = store.details[twin]
         elif not stored:
-            attempt = Attempt(run.signed, run.made_as, run.manifest.run_id, run.manifest.workbook_id)
-            store.attempts[attempt_id] = attempts[attempt_id] = attempt
+            store.attempts[attempt_id] = attempts[attempt_id] = run.as_attempt()
 
 
 def _file_upload(

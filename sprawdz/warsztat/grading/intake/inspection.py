@@ -19,7 +19,7 @@ from warsztat.grading.scoring.similar_code import functions_in
 from warsztat.grading.store.facts import Attempt, StageOutcome, Work
 from warsztat.handin.submission import Submission, read_submission
 from warsztat.runs import store
-from warsztat.runs.texts import DIAGNOSIS, POINTER, is_same_person
+from warsztat.runs.texts import DIAGNOSIS, POINTER
 
 
 @dataclass
@@ -71,16 +71,9 @@ class Inspector:
     def _examine(
         self, delivery: Delivery, sent: SentRun, saved: Submission, others: list[store.Run]
     ) -> tuple[Attempt, bytes]:
-        found, details = (
-            Attempt(sent.signed, sent.made_as, sent.manifest.run_id, sent.manifest.workbook_id),
-            "",
-        )
+        found, details = sent.as_attempt(), ""
         if saved.problems:
             found.flags["incomplete"] = " ".join(saved.problems)
-        if not is_same_person(sent.made_as, sent.signed):
-            found.flags["made_by_another"] = (
-                f"Próbę wykonano jako: {sent.made_as}. Podpisano ją: {sent.signed}."
-            )
         try:
             details = self._find_work(delivery, found, saved, others)
             found.examined_by = self.grader  # not after a failure: a missing package may be installed later
@@ -100,7 +93,9 @@ class Inspector:
         if not (run.folder / store.CODE).is_file():
             raise DocAssistError(f"W pracy brakuje pliku {store.CODE}. Poproś o ponowne spakowanie próby.")
         code, checkpoint = (run.folder / store.CODE).read_bytes(), self._checkpoint_for(run.manifest)
-        examination = self.examine_code(code, scenarios=checkpoint.file_name if checkpoint else None)
+        further = store.own_files(run.folder)
+        scenarios = checkpoint.file_name if checkpoint else None
+        examination = self.examine_code(code, scenarios=scenarios, files=further)
         delivery.timed_out |= examination.timed_out
         if need := examination.missing_from_surroundings(
             ran_at_home=not run.problems, passed_at_home=bool(run.manifest.check_passed)
@@ -113,7 +108,10 @@ class Inspector:
             found.flags["code_does_not_load"] = str(crash)
         found.flags |= self._compare(run, examination, checkpoint)
 
-        files = [(code, examination), *self._examine_extras(delivery, found, run)]
+        files = [
+            (code, examination),
+            *self._examine_extras(delivery, found, run, further | {store.CODE: code}),
+        ]
         stages, functions = {}, dict[str, str]()
         for source, examined in files:
             for number, checks in examined.stages.items():
@@ -121,7 +119,8 @@ class Inspector:
                 stages[number] = StageOutcome(len(checks) - len(failures), failures)
             own = [name for n in examined.stages if n != MAIN_STAGE for name in EXERCISES[n].functions]
             functions |= functions_in(source, own)
-        details = render_details(saved, others, [source for source, _ in files], stages)
+        shown = b"\n\n\n".join([code, *(f"# kod/{name}\n".encode() + each for name, each in further.items())])
+        details = render_details(saved, others, [shown, *(source for source, _ in files[1:])], stages)
         given = run.manifest.puzzles
         typed = [saved.puzzles.get(name, {}) for name in (given.names if given else [])]
         solved = [(answer.get(DIAGNOSIS, ""), answer.get(POINTER, "")) for answer in typed]
@@ -129,12 +128,12 @@ class Inspector:
         return details
 
     def _examine_extras(
-        self, delivery: Delivery, found: Attempt, run: store.Run
+        self, delivery: Delivery, found: Attempt, run: store.Run, beside: dict[str, bytes]
     ) -> list[tuple[bytes, Examination]]:
         """Apart from the main file, so that nothing in it can cost the main stage a point."""
         if not (path := run.folder / store.EXTRAS_CODE).is_file():
             return []
-        examination = self.examine_code(code := path.read_bytes(), is_extras=True)
+        examination = self.examine_code(code := path.read_bytes(), is_extras=True, files=beside)
         delivery.timed_out |= examination.timed_out
         if crash := examination.crash(LOAD):
             found.flags["extras_do_not_load"] = f"Plik {store.EXTRAS_CODE}: {crash}"

@@ -17,6 +17,7 @@ from warsztat.grading.names import exact, loose
 from warsztat.grading.store.facts import Identity
 from warsztat.handin.packing import IDENTITY
 from warsztat.runs import store
+from warsztat.runs.summary import listed
 from warsztat.runs.texts import is_placeholder_name
 
 _MOODLE = re.compile(r"(.+?)(?:_(\d+))?_assignsubmission_")
@@ -139,7 +140,8 @@ def _read_run(found: FoundRun) -> SentRun | Skipped:
         packed = formats.SIGNATURE.read(found.folder / IDENTITY)
     version = next((int(match[1]) for match in map(_TEAMS_VERSION.fullmatch, found.place) if match), 0)
     signed, made_as = _shown(str(packed.get("student") or manifest.student)), _shown(manifest.student)
-    return SentRun.read(found, manifest, signed, made_as, version, packed.get("packed_at"))
+    confirmed = [shown for name in listed(packed, "names") if (shown := _shown(str(name)))]
+    return SentRun.read(found, manifest, signed, made_as, version, packed.get("packed_at"), confirmed)
 
 
 def _shown(typed: str) -> str:

@@ -4,6 +4,7 @@ import json
 import queue
 import threading
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from itertools import count
@@ -43,14 +44,16 @@ def examine(
     *,
     scenarios: str | None = None,
     is_extras: bool = False,
+    files: Mapping[str, bytes] | None = None,
     second_try: bool = False,
 ) -> Examination:
-    """`scenarios` names the checkpoint on which to play them again, if at all.
+    """`scenarios` names the checkpoint on which to play them again, if at all. The code may import `files`.
 
     Raises OSError if no process starts; that is the grader's failure, not the student's.
     Raises NoSandboxError if the sandbox cannot be set up, and then no other submission will run either.
     """
     job: Json = {"code": code.decode("latin-1"), "scenarios": scenarios, "is_extras": is_extras}
+    job["files"] = {path: content.decode("latin-1") for path, content in (files or {}).items()}
     # Most code ends well, and one report at the end costs far less than one for each step.
     if not second_try:
         _run(

@@ -37,7 +37,14 @@ class Person:
 def gather_people(
     senders: list[Identity], uploads: list[Upload], attempts: Mapping[str, Attempt], questions: Questions
 ) -> list[Person]:
-    senders = sorted(senders, key=lambda each: (_PRECEDENCE.index(each.origin), each.key))
+    corrected = {
+        upload.sender
+        for upload in uploads
+        if any(_is_corrected(attempts[arrival.attempt]) for arrival in upload.arrivals)
+    }
+    senders = sorted(
+        senders, key=lambda each: (_PRECEDENCE.index(each.origin), each.key not in corrected, each.key)
+    )
     people = {sender.key: Person([sender], []) for sender in senders}
     for upload in uploads:
         people[upload.sender].uploads.append(upload)
@@ -51,16 +58,25 @@ def gather_people(
     return sorted(distinct, key=lambda each: (words(each.identity.name), each.identity.key))
 
 
+def _is_corrected(attempt: Attempt) -> bool:
+    """By the student's own word, which is a reason to ask: taken as true, it could oust somebody else's work."""
+    is_renamed = bool(attempt.signed and attempt.made_as) and exact(attempt.signed) != exact(attempt.made_as)
+    return is_renamed and "made_by_another" not in attempt.flags
+
+
 def _same_person(
     people: dict[str, Person], attempts: Mapping[str, Attempt], questions: Questions
 ) -> Iterator[tuple[str, str]]:
     by_workbook: dict[tuple[str, str], dict[str, Person]] = defaultdict(dict)
     by_name: dict[str, list[Person]] = defaultdict(list)
+    renamed: dict[tuple[str, str], dict[str, Person]] = defaultdict(dict)  # by the first name used
     for key, person in people.items():
         by_name[loose(person.identity.name)].append(person)
         for attempt in (attempts[arrival.attempt] for arrival in person.arrivals):
             if attempt.signed:
                 by_workbook[attempt.workbook_id, exact(attempt.signed)][key] = person
+            if _is_corrected(attempt):
+                renamed[attempt.workbook_id, exact(attempt.made_as)][key] = person
     known = set()
     # A bare ZIP belongs to the one person who sent that workbook's work, under that name, through a platform.
     for sharing in by_workbook.values():
@@ -68,7 +84,12 @@ def _same_person(
         if len(others := sharing.keys() - bare) == 1:
             known |= set(bare)
             yield from ((min(others), key) for key in bare)
-    for alike in by_name.values():
+    rank = list(people).index
+    one_author = (
+        [people[key] for key in sorted(later | by_workbook[first], key=rank)]
+        for first, later in renamed.items()
+    )
+    for alike in (*by_name.values(), *one_author):
         for one, other in combinations(
             [each for each in alike if each.identity.key not in known][:_MOST_ASKED], 2
         ):
@@ -76,8 +97,17 @@ def _same_person(
             if other.identity.origin != "moodle":
                 text = f"Czy to jedna osoba: {_describe(one)} oraz {_describe(other)}?"
                 choices = {YES: "liczy się jedna z tych prac", NO: "to dwie osoby"}
-                if questions.ask("osoba", " ".join(keys), text, choices).answer == YES:
+                if (
+                    questions.ask(
+                        "osoba", " ".join(sorted(keys, key=lambda key: _order(people[key]))), text, choices
+                    ).answer
+                    == YES
+                ):
                     yield keys
+
+
+def _order(person: Person) -> tuple[int, str]:
+    return _PRECEDENCE.index(person.identity.origin), person.identity.key
 
 
 def _describe(person: Person) -> str:
