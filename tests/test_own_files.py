@@ -96,6 +96,15 @@ def test_quick_edit_of_an_imported_file_is_noticed(kod):
     assert "kod zmienił się" in package_state(run).line
 
 
+def test_packages_without_init_files_are_read_anew(kod):
+    for name in ("moj_pakiet/__init__.py", "moj_pakiet/glebiej/__init__.py"):
+        (kod / name).unlink()
+    (kod / "pomocnik.py").write_bytes(b"from moj_pakiet.glebiej.rdzen import nic")
+    assert check_stage(m := load_module(kod / "moj_m5.py"), 6).passed
+    (kod / "moj_pakiet/glebiej/rdzen.py").write_bytes(b"def nic(wynik): return None")
+    assert not check_stage(m, 6).passed
+
+
 def test_file_that_only_the_extras_import_is_packed_as_it_is_now(kod, run, monkeypatch):
     monkeypatch.setattr(packing, "EXTRAS_FILE", kod / "moje_dodatki.py")
     monkeypatch.setattr(packing, "edited_extras", lambda: b"import brudnopis, moj_m5")

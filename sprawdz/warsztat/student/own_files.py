@@ -91,7 +91,8 @@ def without_keys(files: Files) -> Files:
 def forget_imports(folder: Path, files: Mapping[str, bytes]) -> None:
     """So that the next import reads these files anew."""
     names = {top_name(path) for path in files if is_own_path(path)}
-    for name in [name for name in sys.modules if name.partition(".")[0] in names]:
+    # A package's parts go before it: one with no __init__.py finds its own place through its parent.
+    for name in sorted((name for name in list(sys.modules) if name.partition(".")[0] in names), reverse=True):
         places = [getattr(sys.modules[name], "__file__", None), *getattr(sys.modules[name], "__path__", ())]
         if any(place and Path(place).resolve().is_relative_to(folder.resolve()) for place in places):
             del sys.modules[name]
