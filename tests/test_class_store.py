@@ -179,6 +179,45 @@ def test_later_upload_does_not_make_an_earlier_attempt_late(first, tmp_path, out
     assert (graded.grades[0].points, graded.changes) == (20, [])
 
 
+def test_stale_worksheet_is_not_trusted_for_a_resubmission_when_the_first_had_no_time(tmp_path, out, timed):
+    work = hand_in("Anna Pilna").read_bytes()
+    grade_unread(download(tmp_path, {ANNA: work}), out, rubric=rubric(tmp_path / "r.toml"))
+    again = download(tmp_path, {ANNA: reworded(work, "tura_1", str.upper)})
+    assert grade_unread(again, out, moodle=timed(ON_TIME)).grades[0].status == "pending"
+    assert grade_class(None, out, answers={"czas-*": "2030-01-17T08:00"}).grades[0].points == 16
+
+
+def test_time_that_may_be_a_later_uploads_does_not_make_work_late_unasked(tmp_path, out, timed):
+    grade_unread(download(tmp_path, {ANNA: hand_in("Anna Pilna")}), out, rubric=rubric(tmp_path / "r.toml"))
+    grade_class(None, out, moodle=timed(LATE))
+    assert grade_class(download(tmp_path, {ANNA: b"PK"}), out).grades[0].status == "pending"
+    assert grade_class(None, out, answers={"czas-*": "2030-01-10"}).grades[0].points == 20
+
+
+def test_copy_sent_by_mail_does_not_hide_moodles_time(tmp_path, out, timed):
+    work = from_home("Anna Pilna")
+    source = download(tmp_path, {ANNA: work, "z poczty.zip": work})
+    [grade] = grade_unread(source, out, rubric=rubric(tmp_path / "r.toml"), moodle=timed(LATE)).grades
+    assert (grade.status, "several_attempts" in grade.flags) == ("pending", False)
+    assert grade_class(None, out, answers={"czas-*": "2030-01-20T10:00"}).grades[0].points == 10
+
+
+def test_late_resubmission_of_as_good_a_work_offers_the_one_sent_in_time(first, tmp_path, out, timed):
+    again = download(tmp_path, {ANNA: reworded(first, "tura_1", str.upper)})
+    graded = grade_unread(again, out, moodle=timed(LATE))
+    [question] = graded.questions
+    assert (graded.grades[0].points, "weaker_resubmission" in graded.grades[0].flags) == (10, True)
+    assert grade_class(None, out, answers={question.id: list(question.choices)[1]}).grades[0].points == 20
+
+
+def test_worksheet_given_again_with_the_download_dates_it(tmp_path, out, timed):
+    grade_class(
+        download(tmp_path, {"a.txt": b"x"}), out, rubric=rubric(tmp_path / "r.toml"), moodle=timed(LATE)
+    )
+    graded = grade_unread(download(tmp_path, {ANNA: hand_in("Anna Pilna")}), out, moodle=timed(LATE))
+    assert graded.grades[0].points == 10
+
+
 def test_polish_heading_of_the_time(tmp_path, out):
     header = [
         "Identyfikator",
@@ -285,6 +324,9 @@ def test_files_as_polish_excel_saves_them(tmp_path, out):
     sheet(out / "korekty.csv", header, [key, "", "-1", "Gęślą jaźń"], separator=";", encoding="cp1250")
     with pytest.raises(DocAssistError, match="różne korekty"):
         grade_class(None, out)
+    workbook_of(out / "korekty.xlsx", [header, [key, "", -1, "Gęślą jaźń"]])
+    assert "Liczą się oba pliki" in str(grade_class(None, out, usos=in_excel, usos_encoding="cp1250"))
+    assert rows_of(out / "usos.csv", ";", "cp1250")[-1][1] == "Żaneta"
     (out / "korekty.xlsx").unlink()
     [grade] = grade_class(
         None, out, usos=protocol(tmp_path / "p.csv", "Żaneta Łoś", encoding="cp1250")
@@ -326,6 +368,30 @@ def test_released_class_is_migrated_whole_and_its_points_stand(released):
         GIVEN | {"Żaneta Testowa": 20},
         "puste: Dopisane później.",
     )
+
+
+def test_mark_on_released_points_takes_what_that_answer_had_earned(released):
+    grade_class(None, out := released / "oceny")
+    mark(
+        out, "Ewa Przedłużona", "tura_2", points=0
+    )  # of the four criteria, only its diagnosis had earned anything
+    mark(out, "Jan Spóźniony", "tura_3", points=0, comment="Inaczej.")  # the release took 1,55 for the same
+    grades = grade_class(None, out).grades
+    assert [round(grades[at].remarks[0].change, 2) for at in (1, 2)] == [-1, -1.55]
+
+
+def test_class_on_the_shipped_bank_is_still_set_its_puzzles(tmp_path):
+    shutil.copytree(SAMPLES / "1f644fa/oceny", out := tmp_path / "oceny")
+    graded = grade_unread(download(tmp_path, {ANNA: hand_in("Anna Pilna")}), out, rubric=DEFAULT_RUBRIC)
+    assert (graded.grades[0].points, graded.grades[0].scoring.waived) == (20, [])
+
+
+def test_first_releases_points_are_questioned_when_another_early_work_comes(tmp_path):
+    shutil.copytree(SAMPLES / "1f644fa/oceny", out := tmp_path / "oceny")
+    source = download(tmp_path, {"poprawiona.zip": (SAMPLES / "1f644fa/praca.zip").read_bytes()})
+    graded = grade_class(source, out)
+    assert (graded.grades[0].points, [each.id[:5] for each in graded.questions]) == (21.5, ["praca"])
+    assert grade_class(None, out, answers={"praca-*": "nie"}).grades[0].standing is None
 
 
 def test_released_points_give_way_to_a_new_hand_in_or_another_rubric(released, tmp_path):

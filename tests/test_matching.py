@@ -28,7 +28,7 @@ def usos_grades(out):
 def test_like_name_gets_no_grade_until_the_instructor_says_so(tmp_path, out, sent, listed):
     graded = grade_unread(hand_in(sent), out, usos=protocol(tmp_path / "p.csv", listed))
     assert (usos_grades(out), graded.missing) == ([""], [])
-    assert f"W protokole USOS nie mają wiersza: {sent}." in graded.warnings
+    assert f"Brak wiersza w protokole USOS dla: {sent}." in graded.warnings
     [question] = graded.questions
     assert (grade_class(None, out, answers={question.id: "nie"}).missing, usos_grades(out)) == (
         [listed],
@@ -158,3 +158,18 @@ def test_comment_whose_entities_moodle_decoded_is_still_ours(tmp_path, out):
     assert (points(out), row[2], row[4].count("Razem")) == ({"Anna Pilna": 18}, "18.00", 1)
     assert row[4].endswith("Razem 18/20. próg &gt; 1 &amp; top_k")
     assert not [warning for warning in graded.warnings if "komentarz" in warning]
+
+
+def test_namesake_on_another_list_makes_the_name_unsure(tmp_path, out):
+    listed = sheet(tmp_path / "l.csv", ["Student"], ["Jan Kos"], ["Jan Kos"])
+    source = download(tmp_path, {moodle("Jan Kos", 1): hand_in("Jan Kos")})
+    graded = grade_unread(source, out, usos=protocol(tmp_path / "p.csv", "Jan Kos"), class_list=listed)
+    assert ([row[3] for row in rows_of(out / "usos.csv", ";")], graded.questions[0].id[:4]) == ([""], "usos")
+
+
+def test_points_for_a_file_that_names_nobody_can_reach_the_protocol(tmp_path, out):
+    listed = protocol(tmp_path / "p.csv", "Jan Kos")
+    [grade] = grade_class(download(tmp_path, {"kos.zip": b"PK"}), out, usos=listed).grades
+    correct(out, grade.identity.name, "20")
+    grade_class(None, out, answers={"usos-*": "101"})
+    assert rows_of(out / "usos.csv", ";")[0][3] == "5"

@@ -26,16 +26,21 @@ def set_tasks() -> SetTasks:
     )
 
 
+def banks_with_keys() -> dict[str, BankKey]:
+    current = read_bank(GRADED)
+    found = {path.stem: keys.read_key(path.stem) for path in sorted(keys.KEYS.glob("*.json"))}
+    return {
+        name: BankKey(key.solutions, current.mixes if current and name == current.id else [[]], key.is_public)
+        for name, key in found.items()
+    }
+
+
 def own_banks(*, is_new_class: bool) -> dict[str, BankKey]:
     """This copy's private banks. The public ones are a class's own only if the class began with one."""
     if not (current := read_bank(GRADED)):
         return {}
-    names = {path.stem for path in keys.KEYS.glob("*.json")} | ({current.id} if is_new_class else set())
-    return {
-        name: BankKey(key.solutions, current.mixes if name == current.id else [[]], key.is_public)
-        for name in sorted(names)
-        if not (key := keys.read_key(name)).is_public or (is_new_class and current.is_public)
-    }
+    takes_public = is_new_class and keys.read_key(current.id).is_public
+    return {name: key for name, key in banks_with_keys().items() if takes_public or not key.is_public}
 
 
 def local_zone() -> str | None:

@@ -14,7 +14,7 @@ from warsztat.course.puzzles import GRADED
 from warsztat.grading.accepting import accept_waiting, undo_step
 from warsztat.grading.course import DEFAULT_RUBRIC, local_zone, own_banks, set_tasks
 from warsztat.grading.export.outputs import GradedClass
-from warsztat.grading.intake.corrections import file_corrections, read_corrections
+from warsztat.grading.intake.corrections import about_two_sheets, file_corrections, read_corrections
 from warsztat.grading.intake.download import Download, examine_download
 from warsztat.grading.intake.filing import file_download, remove_sender
 from warsztat.grading.intake.given import GivenList, file_answers, file_list, given_rubric
@@ -100,12 +100,13 @@ def grade_class(
             if setup.has_puzzles:
                 store.banks.update({name: key for name, key in banks.items() if name not in store.banks})
             for kind, given in files.items():
-                file_list(store, kind, given, setup.gradings)
+                file_list(store, kind, given, setup.gradings, is_new=bool(moodle))
             if download:
                 _enter(store, setup, download, attempts)
             store.setup = setup
             notes = _act(store, attempts, answers, undo, remove, accept_rest=accept_rest)
-            graded = GradedClass(folder, score_class(store, attempts), [*notes, *_about_rubric(setup.rubric)])
+            notes += [*_about_rubric(setup.rubric), *about_two_sheets(folder)]
+            graded = GradedClass(folder, score_class(store, attempts), notes)
         graded.write()
     return graded
 
@@ -157,13 +158,8 @@ def _act(
 
 
 def _about_rubric(rubric: GivenRubric) -> list[str]:
-    if rubric.is_partial:
-        return [
-            "Nie znaleziono pliku rubryki tej grupy, więc z dawnych ocen odtworzono same punkty, bez terminu. "
-            "Zanim ocenisz nowe prace, wskaż rubrykę opcją --rubryka."
-        ]
     with suppress(DocAssistError):
-        if read_text(Path(rubric.path)) != rubric.text:
+        if rubric.path and read_text(Path(rubric.path)) != rubric.text:
             return [
                 f"Plik {rubric.path} się zmienił, ale grupa ma nadal dawną rubrykę. Nową wskaż opcją --rubryka."
             ]

@@ -145,7 +145,15 @@ def _edit_from_cell(draft: Draft, key: str, name: str, text: str) -> None:
 def essence(result: StoredResult) -> StoredResult:
     """A result without what differs in every run: ids, times and diagnostics."""
     volatile = ("result_id", "conversation_id", "diagnostics")
-    return {key: value for key, value in result.items() if key not in volatile}
+    kept = {key: value for key, value in result.items() if key not in volatile}
+    if isinstance(sources := kept.get("sources"), list):
+        kept["sources"] = list(map(_without_place, sources))
+    return kept
+
+
+def _without_place(source: object) -> object:
+    """A place only says again what the id says."""
+    return {key: source[key] for key in source if key != "place"} if isinstance(source, dict) else source
 
 
 def result_digest(result: StoredResult) -> str:

@@ -99,7 +99,7 @@ def _readings(
     if path.suffix.lower() in (".xls", ".ods"):
         raise StorageError(f"Plik {path.name} ma nieobsługiwany format. Zapisz go jako XLSX albo CSV.")
     if path.suffix.lower() == ".xlsx":
-        yield from ((rows, ";", "utf-8", "") for rows in worksheets(path, content))
+        yield from ((rows, ";", encoding or "utf-8", "") for rows in worksheets(path, content))
         return
     decoded = UnicodeDammit(content, [encoding] if encoding else [], user_encodings=["utf-8", "cp1250"])
     text = decoded.unicode_markup or ""

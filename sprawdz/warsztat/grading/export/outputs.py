@@ -1,5 +1,6 @@
 """A graded class and the files that it is written to."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -81,6 +82,8 @@ class GradedClass:
         if self.questions:
             lines += ["Pytania do Ciebie:", *(f"  {question}" for question in self.questions)]
             lines.append(f"Odpowiedz poleceniem: {grade} --odpowiedz {self.questions[0].id}=…")
+            kind, count = Counter(each.id.partition("-")[0] for each in self.questions).most_common(1)[0]
+            lines += [f'Na wszystkie pytania jednego rodzaju naraz: --odpowiedz "{kind}-*=…"'] * (count > 1)
         if waiting := sum(len(each.to_review) for each in self.grades):
             lines += [
                 f"Odpowiedzi do przeczytania: {waiting}. Do tego czasu ich autorzy nie dostają ocen.",
@@ -138,13 +141,13 @@ class GradedClass:
         rows = spreadsheets.class_rows(self.grades, scored.rubric, self.missing)
         tables = {"oceny.csv": spreadsheets.as_csv(rows), "oceny.xlsx": spreadsheets.as_xlsx(rows)}
         for matching, name, fill, title, option in (
-            (scored.worksheet, moodle.FILE_NAME, moodle.fill_worksheet, "W arkuszu Moodle", "--moodle"),
-            (scored.protocol, usos.FILE_NAME, usos.fill_protocol, "W protokole USOS", "--usos"),
+            (scored.worksheet, moodle.FILE_NAME, moodle.fill_worksheet, "w arkuszu Moodle", "--moodle"),
+            (scored.protocol, usos.FILE_NAME, usos.fill_protocol, "w protokole USOS", "--usos"),
         ):
             if matching:
                 tables[name] = fill(matching, cells, self.warnings)
                 if matching.unplaced:
-                    self.warnings.append(f"{title} nie mają wiersza: {', '.join(matching.unplaced)}.")
+                    self.warnings.append(f"Brak wiersza {title} dla: {', '.join(matching.unplaced)}.")
             elif (self.folder / name).exists():
                 self.warnings.append(
                     f"Plik {name} pochodzi z poprzedniego oceniania. Odświeży go opcja {option}."

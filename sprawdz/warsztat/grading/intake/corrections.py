@@ -38,6 +38,14 @@ def read_corrections(folder: Path) -> dict[str, tuple[float | None, str]] | None
     return typed if paths else None
 
 
+def about_two_sheets(folder: Path) -> list[str]:
+    paths = folder / FILE_NAME, (folder / FILE_NAME).with_suffix(".xlsx")
+    sheets = [read_corrections_sheet(path) for path in paths] if all(map(Path.exists, paths)) else []
+    filled = [any(row["points"] or row["comment"] for _, row in sheet.records()) for sheet in sheets]
+    note = f"Korekty są i w {paths[0].name}, i w {paths[1].name}. Liczą się oba pliki, więc korektę trzeba usunąć z obu."
+    return [note] if filled == [True, True] else []
+
+
 def file_corrections(store: Store, typed: dict[str, tuple[float | None, str]]) -> None:
     """Points are about the work as the files showed it when they were typed."""
     stored = store.corrections.whole()

@@ -10,8 +10,7 @@ from warsztat.grading.intake.download import Download
 from warsztat.grading.intake.inspection import Delivery
 from warsztat.grading.names import exact
 from warsztat.grading.store.database import Store
-from warsztat.grading.store.facts import Arrival, Attempt, Identity, Upload
-from warsztat.grading.store.released import RELEASED_UPLOAD
+from warsztat.grading.store.facts import RELEASED_UPLOAD, Arrival, Attempt, Identity, Upload
 
 
 def file_download(store: Store, download: Download, grading: int, attempts: dict[str, Attempt]) -> None:

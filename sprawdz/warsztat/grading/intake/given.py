@@ -40,11 +40,9 @@ class GivenList:
         return given
 
 
-def file_list(store: Store, kind: str, given: GivenFile, grading: int) -> None:
-    """The same worksheet, given again, says nothing new about times."""
-    stored = store.files.get(kind)
-    if kind == "moodle" and given != stored:
-        if stored and stored.content == given.content:  # only its columns were named anew
+def file_list(store: Store, kind: str, given: GivenFile, grading: int, *, is_new: bool) -> None:
+    if kind == "moodle":
+        if not is_new:  # only its columns were named anew
             grading = max(map(int, store.times), default=grading)
         store.times[str(grading)] = times_in(READERS[kind](given), grading)
     store.files[kind] = given

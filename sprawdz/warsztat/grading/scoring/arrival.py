@@ -1,8 +1,8 @@
 """When the attempt that counts arrived, and what that costs."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
-from datetime import datetime, tzinfo
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime, tzinfo
 from zoneinfo import ZoneInfo
 
 from docassist.errors import DocAssistError
@@ -13,16 +13,28 @@ from warsztat.grading.store.facts import Upload, UploadTime
 from warsztat.grading.store.lateness import DueDate, read_moment, timestamp
 from warsztat.grading.store.lists import Roll
 
+_ANY_LATER = datetime(3000, 1, 1, tzinfo=UTC).timestamp()
 
-def upload_times(uploads: list[Upload], times: dict[int, float]) -> list[float | None]:
+
+@dataclass(frozen=True, order=True)
+class Sent:
+    """The likeliest time, and the bounds of what is known."""
+
+    at: float
+    clock: str
+    earliest: float  # 0 if only the student's clock bounds it
+    latest: float
+
+
+def upload_times(uploads: list[Upload], times: dict[int, float]) -> list[Sent | None]:
     """Each of one sender's uploads gets its own time, and keeps it. `times` is what each grading's worksheet said.
 
     A worksheet tells the time of the latest upload: the one that came with it, or else the one that was last seen
-    or is seen next. One time is never given to two uploads.
+    or is seen next. One time is never given to two uploads, but it may belong to a neighbour that has none.
     """
     found: list[float | None] = [None] * len(uploads)
     seen = {grading: at for at, upload in enumerate(uploads) for grading in upload.gradings}
-    latest, spare = None, None
+    latest, spare, sure = None, None, set()
     for grading in sorted(seen.keys() | times.keys()):
         latest, came_together = seen.get(grading, latest), grading in seen and grading in times
         spare = times.get(grading, spare)
@@ -30,9 +42,18 @@ def upload_times(uploads: list[Upload], times: dict[int, float]) -> list[float |
             continue
         if came_together:
             found[latest], spare = min(spare, found[latest] or spare), None
+            sure.add(latest)
         elif found[latest] is None and all(each is None or each < spare for each in found):
             found[latest] = spare
-    return found
+    untimed = [min(upload.gradings) for upload, at in zip(uploads, found, strict=True) if at is None]
+
+    def bounded(number: int, at: float) -> Sent:
+        first_seen = min(uploads[number].gradings)
+        may_be_the_next_ones = number not in sure and any(each > first_seen for each in untimed)
+        may_be_stale = any(each < first_seen for each in untimed)
+        return Sent(at, "Moodle", 0 if may_be_the_next_ones else at, _ANY_LATER if may_be_stale else at)
+
+    return [bounded(number, at) if at else None for number, at in enumerate(found)]
 
 
 def class_zone(due: DueDate, stored: str | None) -> tzinfo:
@@ -50,6 +71,7 @@ class Deadline:
     zone: tzinfo
     questions: Questions
     has_worksheet: bool
+    has_groups: bool
     warnings: list[str] = field(default_factory=list)
     _times: dict[str, dict[int, float]] = field(default_factory=lambda: defaultdict(dict))
     _ends: dict[str, float] = field(default_factory=dict)
@@ -101,48 +123,63 @@ class Deadline:
         return [grade for grade in likely if grade.identity.key == question.answer]
 
     def _settle(self, grade: Grade) -> str:
-        """Returns whose clock decided. Work that was sent several times arrived when it first did."""
-        key = grade.identity.key
-        end = max(timestamp(self.due.end, self.zone), self._ends.get(key, 0))
-        arrivals = self._arrivals(grade)
-        sent_at, clock, _ = min(arrivals)
-        on_time = [
-            is_doubtful for at, _, is_doubtful in arrivals if not self.due.penalty(end, at, "", self.zone)
-        ]
-        if on_time and all(on_time):
+        """Returns whose clock decided."""
+        work = next(each.work for each in grade.person.arrivals if each.attempt == grade.attempt_id)
+        sent = self._sent(grade, work)
+        if self._share(grade, sent.earliest) != self._share(grade, sent.latest):
             text = (
-                f"Kiedy oddano pracę: {grade.identity.name} ({grade.attempt})? Arkusz Moodle nie podaje czasu tej wersji. "
-                "Wskaż świeży arkusz opcją --moodle albo podaj datę, np. 2027-01-15T18:30."
+                f"Kiedy oddano pracę: {grade.identity.name} ({grade.attempt})? Z arkuszy Moodle nie wynika czas tej wersji. "
+                f"{'Sprawdź w Moodle i' if sent.clock == 'Moodle' else 'Wskaż świeży arkusz opcją --moodle albo'} "
+                "podaj datę, np. 2027-01-15T18:30."
             )
-            choices = {YES: "w terminie, jak mówi zegar studenta"}
-            question = self.questions.ask("czas", str(grade.attempt_id), text, choices, also=read_moment)
-            grade.waits_for(question)
-            clock = "prowadzącego"
-            if moment := read_moment(question.answer):
-                sent_at = timestamp(moment, self.zone)
-        if lateness := self.due.penalty(end, sent_at, clock, self.zone):
+            choices = {
+                YES: f"{datetime.fromtimestamp(sent.at, self.zone):%d.%m.%Y %H:%M} według {sent.clock}"
+            }
+            grade.waits_for(
+                self.questions.ask("czas", f"{grade.identity.key} {work}", text, choices, also=read_moment)
+            )
+            sent = replace(sent, clock="prowadzącego")
+        if lateness := self.due.penalty(self._end(grade), sent.at, sent.clock, self.zone):
             grade.be_late(*lateness)
-            for question in self._unsure[key]:
+            for question in self._unsure[grade.identity.key]:
                 grade.waits_for(question)
-        return clock
+        return sent.clock
 
-    def _arrivals(self, grade: Grade) -> list[tuple[float, str, bool]]:
-        """When, by whose clock, and whether Moodle knows better."""
-        identity, found = grade.identity, []
-        in_moodle = [
-            each
-            for each in grade.person.uploads
-            if each.sender == identity.key and identity.origin == "moodle"
-        ]
-        participants = grade.members or ([identity.moodle_id or ""] if not self.has_worksheet else [])
+    def share_for(self, grade: Grade, work: str) -> float:
+        """What lateness takes, or would take, from any of the person's works."""
+        return self._share(grade, self._sent(grade, work).at)
+
+    def _end(self, grade: Grade) -> float:
+        return max(timestamp(self.due.end, self.zone), self._ends.get(grade.identity.key, 0))
+
+    def _share(self, grade: Grade, at: float) -> float:
+        return (self.due.penalty(self._end(grade), at, "", self.zone) or [0])[0]
+
+    def _sent(self, grade: Grade, work: str) -> Sent:
+        """Work that was sent several times arrived when it first did."""
+        identity, uploads = grade.identity, grade.person.uploads
+        in_moodle = [each for each in uploads if each.sender == identity.key and identity.origin == "moodle"]
+        # In an assignment with groups, a folder's number may be a stranger's.
+        participants = grade.members or ([] if self.has_groups else [identity.moodle_id or ""])
         told = {grading: at for each in participants for grading, at in self._times[each].items()}
         known = dict(zip(map(id, in_moodle), upload_times(in_moodle, told), strict=True))
-        for upload in grade.person.uploads:
-            for arrival in (each for each in upload.arrivals if each.attempt == grade.attempt_id):
-                if at := known.get(id(upload)):
-                    found.append((at, "Moodle", False))
-                else:
-                    found.append(
-                        (arrival.sent_at, "zegara studenta", id(upload) in known and self.has_worksheet)
-                    )
-        return found
+        carriers = [(upload, each) for upload in uploads for each in upload.arrivals if each.work == work]
+        moodle_knows = self.has_worksheet and any(id(upload) in known for upload, _ in carriers)
+        found = []
+        for upload, arrival in carriers:
+            at = arrival.sent_at
+            by_own_clock = Sent(at, "zegara studenta", at, _ANY_LATER if moodle_knows else at)
+            by_moodle = known.get(id(upload))
+            found.append(
+                replace(by_moodle, earliest=by_moodle.earliest or min(at, by_moodle.at))
+                if by_moodle
+                else by_own_clock
+            )
+        sent = replace(
+            min(found),
+            earliest=min(each.earliest for each in found),
+            latest=min(each.latest for each in found),
+        )
+        answer = read_moment(self.questions.decided("czas", f"{identity.key} {work}"))
+        is_open = self._share(grade, sent.earliest) != self._share(grade, sent.latest)
+        return replace(sent, at=timestamp(answer, self.zone)) if answer and is_open else sent

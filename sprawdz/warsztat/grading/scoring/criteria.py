@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from warsztat.course.description import EXTRAS, MAIN_STAGE
 from warsztat.course.puzzles import families
-from warsztat.grading.store.facts import Score, SetTasks, SolvedPuzzle, Work
+from warsztat.grading.store.facts import Score, SetTasks, SolvedPuzzle, Work, Worth
 from warsztat.grading.store.rubric import CRITERIA, Rubric
 from warsztat.handin.answers import REASONING, Answer
 from warsztat.runs.texts import unfinished
@@ -31,15 +31,6 @@ class Part:
     credit: float  # from 0 to 1
     loss: str = ""  # why it is not 1
     needs_reading: bool = False  # its credit counts once a person has marked the answer
-
-
-@dataclass
-class Worth:
-    """Of one answer."""
-
-    automatic: float = 0
-    proposed: float = 0  # if a person accepts it
-    most: float = 0
 
 
 @dataclass

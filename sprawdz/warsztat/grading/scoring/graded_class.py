@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from warsztat.grading.grade import Grade
@@ -12,9 +12,10 @@ from warsztat.grading.scoring.criteria import Scorer
 from warsztat.grading.scoring.people import gather_people
 from warsztat.grading.scoring.person import PersonScorer, flag_signatures
 from warsztat.grading.scoring.questions import Questions
-from warsztat.grading.scoring.rows import Matching, absent_from, match_protocol, match_worksheet
+from warsztat.grading.scoring.resubmissions import offer_better
+from warsztat.grading.scoring.rows import Matching, absent_from, match_protocol, match_worksheet, namesakes_on
 from warsztat.grading.store.database import Setup, Store
-from warsztat.grading.store.facts import Attempt
+from warsztat.grading.store.facts import Arrival, Attempt
 from warsztat.grading.store.lists import READERS
 from warsztat.grading.store.marks import Marks
 from warsztat.grading.store.rubric import Rubric, parse_rubric
@@ -59,19 +60,24 @@ def score_class(store: Store, attempts: dict[str, Attempt] | None = None) -> Sco
     scored = ScoredClass(setup, rubric, marks, grades, questions)
 
     rolls = {name: READERS[name](given) for name, given in store.files.whole().items()}
+    namesakes = namesakes_on(rolls.values())
     if "moodle" in rolls:
-        scored.worksheet = match_worksheet(rolls["moodle"], grades, questions)
+        scored.worksheet = match_worksheet(rolls["moodle"], grades, questions, namesakes)
     if "usos" in rolls:
-        scored.protocol = match_protocol(rolls["usos"], grades, questions)
+        scored.protocol = match_protocol(rolls["usos"], grades, questions, namesakes)
     absent = [each.without_work for each in (scored.worksheet, scored.protocol) if each]
     absent += [absent_from(rolls["class_list"], grades)] if "class_list" in rolls else []
     scored.missing = _on_any_list(absent)
     flag_signatures(grades)
+    deadline = None
     if due := rubric.due:
-        deadline = Deadline(due, class_zone(due, setup.zone), questions, has_worksheet="moodle" in rolls)
+        has_groups = "moodle" in rolls and any(row.get("group") for row in rolls["moodle"].rows.values())
+        deadline = Deadline(due, class_zone(due, setup.zone), questions, "moodle" in rolls, has_groups)
         times = [each for grading in store.times.whole().values() for each in grading]
         deadline.apply(grades, times, list(rolls.values()))
         scored.warnings += deadline.warnings
+    for grade in grades:
+        offer_better(grade, partial(_after_penalties, scorer, deadline, grade), questions)
 
     if any(
         banks[work.puzzles.bank].is_public for g in grades if g.puzzles and (work := g.work) and work.puzzles
@@ -79,6 +85,12 @@ def score_class(store: Store, attempts: dict[str, Attempt] | None = None) -> Sco
         scored.warnings.append(
             "Ta grupa rozwiązywała zagadki z dołączonego banku, do którego klucz jest publiczny. "
             "Przed następnym rozdaniem utwórz własny: python start.py zagadki"
+        )
+    if setup.rubric.is_partial and (new := [g.identity.name for g in grades if g.work and not g.standing]):
+        scored.warnings.append(
+            "Nie znaleziono pliku rubryki tej grupy, więc z dawnych ocen odtworzono same punkty, bez terminu. "
+            f"Według nich oceniono nowe prace: {', '.join(new)}. Rubrykę wskażesz opcją --rubryka; "
+            "jeśli ma inne punkty niż dawna, zmienią się oceny całej grupy."
         )
     cases = set(setup.tasks.cases)
     if others := [
@@ -101,6 +113,13 @@ def score_class(store: Store, attempts: dict[str, Attempt] | None = None) -> Sco
         if not 0 <= (grade.points or 0) <= grade.max_points
     ]
     return scored
+
+
+def _after_penalties(
+    scorer: PersonScorer, deadline: Deadline | None, grade: Grade, attempt: Arrival
+) -> float | None:
+    points = scorer.automatic_points(attempt)
+    return points * (1 - deadline.share_for(grade, attempt.work)) if points and deadline else points
 
 
 def _on_any_list(lists: list[list[str]]) -> list[str]:

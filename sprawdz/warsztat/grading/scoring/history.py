@@ -1,7 +1,7 @@
 """Whose grade changed since the files were last written, from what to what, and why."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from docassist.files import digest
 from warsztat.grading.grade import STATUS_NAMES, Grade
@@ -17,7 +17,7 @@ _CAUSES = {
     "lateness": "czas oddania",
     "correction": "korekta",
     "decisions": "decyzja prowadzącego",
-    "standing": "punkty z wcześniejszej wersji warsztatu przestały albo zaczęły obowiązywać",
+    "standing": "punkty z wcześniejszej wersji warsztatu {} obowiązywać",
 }
 
 
@@ -65,11 +65,12 @@ def find_changes(before: Mapping[str, Reported], after: Mapping[str, Reported]) 
                     key, old.name, _shown(old), "poza listą", ["usunięto albo połączono z inną osobą"]
                 )
             )
-        elif _shown(new) != _shown(old):
+        elif _shown(new) != _shown(old if old.grade else replace(old, grade=new.grade)):
             causes = [name for name in _CAUSES if old.basis.get(name) != new.basis[name]]
             if "attempt" in causes:  # another attempt brings its own examination and marks
                 causes = [name for name in causes if name not in ("examination", "marks", "decisions")]
-            named = [_CAUSES[name] for name in causes] or ["nowa wersja warsztatu"]
+            turn = "zaczęły" if new.basis["standing"] == digest("True") else "przestały"
+            named = [_CAUSES[name].format(turn) for name in causes] or ["nowa wersja warsztatu"]
             changes.append(GradeChange(key, new.name, _shown(old), _shown(new), named))
     return changes
 

@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 
+from warsztat.course.description import MAIN_STAGE
 from warsztat.grading.grade import Grade, Remark
 from warsztat.grading.names import loose
 from warsztat.grading.scoring.criteria import Scorer, Scoring
 from warsztat.grading.scoring.people import Person
 from warsztat.grading.scoring.puzzles import mark_puzzles, why_not_set
-from warsztat.grading.scoring.questions import Questions
+from warsztat.grading.scoring.questions import NO, YES, Questions
+from warsztat.grading.scoring.resubmissions import counted_attempt, distinct_attempts
 from warsztat.grading.store.facts import Arrival, Attempt, BankKey, Correction, Penalty, Standing, Work
 from warsztat.grading.store.marks import Mark, Marks, answer_key
 from warsztat.grading.store.rubric import Rubric
@@ -30,9 +32,8 @@ class PersonScorer:
 
     def grade(self, person: Person) -> Grade:
         grade = Grade(person, self.scorer.rubric)
-        arrivals = list({each.attempt: each for each in reversed(person.arrivals)}.values())
-        arrivals.sort(key=person.arrivals.index)
-        if chosen := self._chosen(grade, arrivals):
+        arrivals = distinct_attempts(person)
+        if chosen := counted_attempt(arrivals, self.questions):
             grade.attempt_id, grade.attempt, grade.found = (
                 chosen.attempt,
                 chosen.path,
@@ -46,38 +47,12 @@ class PersonScorer:
         self._correct(grade)
         return grade
 
-    def _chosen(self, grade: Grade, arrivals: list[Arrival]) -> Arrival | None:
-        """The best ranked one. If an earlier one would get more, the instructor may choose that."""
-        if len(arrivals) < 2:
-            return next(iter(arrivals), None)
-        points = {
-            each.attempt: self.scorer.score(work, mark_puzzles(work, self.banks or {}), (), ()).automatic
-            for each in arrivals
-            if (work := self.attempts[each.attempt].work)
-        }
-        newest = arrivals[0]
-        if not (
-            better := [
-                each
-                for each in arrivals
-                if points.get(each.attempt, -1) > points.get(newest.attempt, -1) + 0.005
-            ]
-        ):
-            return newest
-        offered = {each.attempt[-6:]: each for each in (newest, *better)}
-        choices = {
-            name: f"{each.path}, {polish_number(points[each.attempt])} pkt automatycznych"
-            if each.attempt in points
-            else f"{each.path}, nie udało się ocenić"
-            for name, each in offered.items()
-        }
-        text = (
-            f"Która próba ma się liczyć: {grade.identity.name}? Nowsza jest słabsza; na razie liczy się ona."
-        )
-        if answer := self.questions.ask("proba", newest.attempt, text, choices).answer:
-            return offered[answer]
-        grade.flags["weaker_resubmission"] = f"Najpierw ta, która się liczy: {'; '.join(choices.values())}."
-        return newest
+    def automatic_points(self, arrival: Arrival) -> float | None:
+        """Of any attempt, after the penalty for mandatory checks."""
+        if not (work := self.attempts[arrival.attempt].work):
+            return None
+        scoring = self.scorer.score(work, mark_puzzles(work, self.banks or {}), (), ())
+        return scoring.automatic * (1 - self.scorer.rubric.mandatory_penalty * bool(scoring.failed_mandatory))
 
     def _keep_standing(self, grade: Grade, chosen: Arrival | None) -> None:
         for standing, its_rubric in filter(None, map(self.standings.get, grade.person.keys)):
@@ -87,12 +62,27 @@ class PersonScorer:
             if is_worse or not grade.work:  # the work behind these points is not here to be scored again
                 grade.attempt_id, grade.attempt, grade.found, grade.flags = None, standing.path, None, {}
                 why = "Tej pracy nie ma w bazie. Wskaż ją ponownie, aby liczyć ją według innej rubryki."
+            elif self._is_another_work(grade, standing):
+                continue
             elif its_rubric == grade.rubric if its_rubric else standing.rubric_points == grade.rubric.points:
                 why = "Obowiązują, dopóki student nie odda nowej pracy albo nie wskażesz innej rubryki."
             else:
                 continue
             grade.standing, grade.penalties = standing, list(standing.penalties)
             grade.flags |= standing.flags | {"not_rescored": why}
+
+    def _is_another_work(self, grade: Grade, standing: Standing) -> bool:
+        """The first release kept nothing that tells a work from one that was packed as early but sent later."""
+        failed = [check.name for check in grade.failures[f"R{MAIN_STAGE}"]]
+        is_like = standing.path.endswith(str(grade.attempt)) or str(grade.attempt).endswith(standing.path)
+        if standing.is_work_known or (is_like and failed == standing.failed_checks):
+            return False
+        text = (
+            f"Czy {grade.attempt} to ta sama praca, za którą {grade.identity.name} ma już punkty "
+            f"({standing.path})? Na razie obowiązują tamte punkty."
+        )
+        choices = {YES: "punkty zostają", NO: "to nowa praca; oceń ją"}
+        return self.questions.ask("praca", str(grade.attempt_id), text, choices).answer == NO
 
     def _waived(self, grade: Grade, work: Work) -> set[str]:
         if self.banks is None:
@@ -109,7 +99,7 @@ class PersonScorer:
         question = self.questions.ask(
             "zagadki",
             f"{grade.identity.key} {work.puzzles}",
-            f"Praca: {grade.identity.name} {why}. Jak ją ocenić?",
+            f"W pracy ({grade.identity.name}) {why}. Jak ją ocenić?",
             {_ZERO: f"zero punktów za {tasks}", _WAIVE: f"pomiń {tasks}; reszta kryteriów wypełni skalę"},
         )
         grade.waits_for(question)
@@ -127,7 +117,9 @@ class PersonScorer:
         }
         grade.puzzles = mark_puzzles(work, self.banks or {})
         grade.scoring = scoring = self.scorer.score(work, grade.puzzles, self._waived(grade, work), given)
-        if scoring.failed_mandatory and not grade.standing:
+        if grade.standing:
+            scoring.by_question |= grade.standing.worth
+        elif scoring.failed_mandatory:
             share, failed = grade.rubric.mandatory_penalty, scoring.failed_mandatory
             grade.penalties.append(Penalty("obowiazkowe", "Sprawdzenia obowiązkowe", share, failed))
         for question in asked:

@@ -11,16 +11,16 @@ def why_not_set(work: Work, banks: Mapping[str, BankKey]) -> str | None:
     if work.marked_puzzles is not None:
         return None
     if not (given := work.puzzles):
-        return "nie ma zagadek. Powstała w kopii, która ich nie miała, albo student je usunął"
+        return "nie ma zagadek. Praca powstała w kopii, która ich nie miała, albo student je usunął"
     if not (key := banks.get(given.bank)):
         return (
-            f"ma zagadki z banku {given.bank}, który nie należy do tej grupy. Jeśli to Twój bank, skopiuj jego klucz "
+            f"są zagadki z banku {given.bank}, który nie należy do tej grupy. Jeśli to Twój bank, skopiuj jego klucz "
             "do prowadzacy/klucze i oceń grupę ponownie"
         )
     numbers = set(given.numbers) & set(range(len(key.solutions)))
     if len(numbers) == len(given.numbers) == PUZZLES_EACH and any(map(numbers.issuperset, key.mixes)):
         return None
-    return "ma listę zagadek, której warsztat nie mógł wylosować"
+    return "jest lista zagadek, której warsztat nie mógł wylosować"
 
 
 def mark_puzzles(work: Work, banks: Mapping[str, BankKey]) -> list[SolvedPuzzle]:

@@ -32,6 +32,10 @@ class Question:
         return {name: getattr(self, name) for name in ("id", "text", "choices", "proposed", "answer")}
 
 
+def _id_of(kind: str, subject: str) -> str:
+    return f"{kind}-{digest(subject)[:8]}"
+
+
 @dataclass
 class Questions:
     decisions: dict[str, str]
@@ -47,10 +51,14 @@ class Questions:
         also: Callable[[str], object] = lambda _answer: False,
     ) -> Question:
         """Its `answer` is None until the instructor gives one that fits."""
-        question = Question(f"{kind}-{digest(subject)[:8]}", text, choices, proposed, also)
+        question = Question(_id_of(kind, subject), text, choices, proposed, also)
         if question.id in self.decisions:
             question.answer = question.understood(self.decisions[question.id])
         return self.asked.setdefault(question.id, question)
+
+    def decided(self, kind: str, subject: str) -> str | None:
+        """For an answer that is needed before the question's choices are known."""
+        return self.decisions.get(_id_of(kind, subject))
 
     @property
     def open(self) -> list[Question]:

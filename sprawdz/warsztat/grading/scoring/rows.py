@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from warsztat.grading.grade import Grade
@@ -29,7 +30,13 @@ def _as_folder(name: str) -> str:
     return exact(_NOT_IN_A_FOLDERS_NAME.sub("", name.replace("_", " ")))
 
 
-def match_worksheet(roll: Roll, grades: list[Grade], questions: Questions) -> Matching:
+def namesakes_on(rolls: Iterable[Roll]) -> set[str]:
+    """A name that any list has twice tells nobody apart, though the other bearer may have sent nothing."""
+    counts = (Counter(exact(row["name"]) for row in roll.rows.values()) for roll in rolls)
+    return {name for each in counts for name, count in each.items() if count > 1}
+
+
+def match_worksheet(roll: Roll, grades: list[Grade], questions: Questions, namesakes: set[str]) -> Matching:
     matching, groups = Matching(roll), defaultdict(list)
     for key, listed in roll.rows.items():
         groups[_as_folder(listed.get("group", ""))].append(key)
@@ -47,7 +54,7 @@ def match_worksheet(roll: Roll, grades: list[Grade], questions: Questions) -> Ma
             matching.owners[row["id"]] = grade
         else:
             rest.append((grade, identity.name))
-    _match_names(matching, rest, questions, "moodle", "arkusza Moodle")
+    _match_names(matching, rest, questions, namesakes, "moodle", "arkusza Moodle")
     for key, grade in matching.owners.items():
         grade.members[key] = roll.rows[key]["name"] or grade.identity.name
     return matching
@@ -59,26 +66,34 @@ def _folder_names(name: str, group: str | None, own: str) -> list[str]:
     return [_as_folder(name), _as_folder(f"{group}-{name}")]
 
 
-def match_protocol(roll: Roll, grades: list[Grade], questions: Questions) -> Matching:
+def match_protocol(roll: Roll, grades: list[Grade], questions: Questions, namesakes: set[str]) -> Matching:
     people = [(grade, name) for grade in grades for name in grade.names]
-    _match_names(matching := Matching(roll), people, questions, "usos", "protokołu USOS")
+    _match_names(matching := Matching(roll), people, questions, namesakes, "usos", "protokołu USOS")
     return matching
 
 
 def _match_names(
-    matching: Matching, people: list[tuple[Grade, str]], questions: Questions, kind: str, title: str
+    matching: Matching,
+    people: list[tuple[Grade, str]],
+    questions: Questions,
+    namesakes: set[str],
+    kind: str,
+    title: str,
 ) -> None:
     rows, by_name = matching.roll.rows, defaultdict(list)
     for key, row in rows.items():
         by_name[exact(row["name"])].append(key)
-    people = [(grade, name) for grade, name in people if grade.identity.origin != "file"]
+    people = [
+        (grade, name) for grade, name in people if grade.identity.origin != "file" or grade.points is not None
+    ]
     bearers = Counter(exact(name) for _, name in people)
     unsure = []
     for grade, name in people:
         same = by_name[exact(name)]
         # A Moodle folder has an id, and it did not lead here.
         has_other_id = kind == "moodle" and grade.identity.origin == "moodle"
-        if len(same) == bearers[exact(name)] == 1 and same[0] not in matching.owners and not has_other_id:
+        is_unsure = has_other_id or exact(name) in namesakes or grade.identity.origin == "file"
+        if len(same) == bearers[exact(name)] == 1 and same[0] not in matching.owners and not is_unsure:
             matching.owners[same[0]] = grade
         else:
             unsure.append((grade, name))

@@ -33,7 +33,7 @@ def flag_suspicions(grades: list[Grade], known: Json) -> Json:
     for key, partners in known["code"].items():
         named = [f"{by_key[other].identity.name} ({', '.join(names)})" for other, names in partners.items()]
         by_key[key].flags["similar_code"] = f"Podobna budowa funkcji: {_some(named)}."
-    for grade, _ in _sharing(grades, lambda each: loose(each.identity.name)):
+    for grade, _ in _sharing(grades, lambda each: "|".join(sorted(map(loose, each.names)))):
         grade.flags["same_name"] = (
             "Inną pracę podpisano tym samym nazwiskiem. Oceniono je osobno; sprawdź, czy to dwie osoby."
         )

@@ -11,6 +11,7 @@ from warsztat.course.puzzles import Assignment, Solution
 from warsztat.handin.answers import Answer
 
 Origin = Literal["moodle", "teams", "signature", "file"]
+RELEASED_UPLOAD = "released"  # stands for the digest of a work that an earlier release examined
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,12 @@ class Arrival:
     rank: list[float]  # the highest counts; its first number says whether the hand-in is complete
     sent_at: float  # by the student's clock
 
+    @property
+    def work(self) -> str:
+        """The same for one work, whoever sent it."""
+        digest = self.attempt.rpartition("/")[2]
+        return self.attempt if digest == RELEASED_UPLOAD else digest
+
 
 @dataclass
 class Upload:
@@ -159,6 +166,15 @@ class Score:
     reasons: list[str]
 
 
+@dataclass
+class Worth:
+    """Of one answer."""
+
+    automatic: float = 0
+    proposed: float = 0  # if a person accepts it
+    most: float = 0
+
+
 @dataclass(frozen=True)
 class Penalty:
     criterion: str
@@ -180,12 +196,15 @@ class Standing:
     scores: list[Score]
     penalties: list[Penalty]
     marks: dict[str, CountedMark]  # by question
+    worth: dict[str, Worth]  # by question
     points: float
     max_points: float
     grade: float | None
     flags: dict[str, str]
     signed: str
     path: str
+    failed_checks: list[str]  # of the main stage
+    is_work_known: bool  # whether the release kept when the student packed it
     sent_until: float  # work sent later, by the student's clock, is a new hand-in
     rubric_points: dict[str, float]
     rubric_text: str | None  # None if its file was gone

@@ -13,17 +13,18 @@ from docassist.errors import DocAssistError, StorageError
 from docassist.files import read_text, writing
 from docassist.shapes import Json
 from docassist.versions import Format
-from warsztat.course.puzzles import GRADED
-from warsztat.grading.course import DEFAULT_RUBRIC, local_zone, own_banks, set_tasks
+from warsztat.course.puzzles import GRADED, read_bank
+from warsztat.grading.course import DEFAULT_RUBRIC, banks_with_keys, local_zone, set_tasks
 from warsztat.grading.store import facts
 from warsztat.grading.store.database import DATABASE, Setup, Store
+from warsztat.grading.store.facts import RELEASED_UPLOAD
 from warsztat.grading.store.lists import READERS, given_file, times_in
 from warsztat.grading.store.marks import Step, answer_key
+from warsztat.grading.store.released_worth import released_worth
 from warsztat.grading.store.rubric import parse_rubric
 from warsztat.grading.store.steps import read_marks, take_step
 
 SUMMARY, STATE, BACKUP = "oceny.json", "stan.json", "przed_migracja"
-RELEASED_UPLOAD = "released"
 _OUR_FILES = ("oceny", "korekty", "moodle", "usos", "oznaczenia", "stan", "badania", "informacje_zwrotne")
 
 
@@ -80,8 +81,10 @@ def _migrate(folder: Path, summary: Json, store: Store) -> None:
     findings = {each["identity"]["key"]: each for each in examined}
     # A puzzle's name is zagadka_BANK_NUMBER. The public bank is this class's own only if it was using no other.
     used = {name.split("_")[1] for each in examined for name in each["origin"]["puzzles"].split()}
-    banks = own_banks(is_new_class=True)
+    banks = banks_with_keys()
     is_private = any(name not in banks or not banks[name].is_public for name in used)
+    if not used and (current := read_bank(GRADED)):
+        is_private = not current.is_public
     store.banks.update({name: key for name, key in banks.items() if not (key.is_public and is_private)})
     has_puzzles = bool(used) or GRADED.exists()
     store.setup = Setup(
@@ -208,12 +211,15 @@ def _standing(
         scores,
         penalties,
         marks,
+        released_worth(scores, store.setup.tasks),
         row["points"],
         row["max_points"],
         row.get("grade"),
         {code: text for code, text in row["flag_details"].items() if code in (*kept, "incomplete")},
         row["name_in_submission"],
         row["attempt"],
+        row["failed_checks"].get("R6", []),
+        has_work,
         sent_until,
         summary["rubric"],
         rubric_text,
