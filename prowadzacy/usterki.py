@@ -303,6 +303,7 @@ FAULTS = [
         {"fact": 9},
         ["answer", RIGHT_CHUNK],
         "Źródło podaje dobrą wartość, a odpowiedź inną. Żaden status tego nie pokazuje.",
+        needs_answer=True,
     ),
     Fault(
         "generator",
@@ -317,6 +318,7 @@ FAULTS = [
         {"fact": 3},
         ["answer", RIGHT_CHUNK],
         "Fragment z odpowiedzią jest wśród źródeł, a generator sięgnął po inny i napisał o czymś innym.",
+        needs_answer=True,
     ),
     Fault(
         "generator",
@@ -324,6 +326,7 @@ FAULTS = [
         {"gap": 2, "off_topic": 2},
         _NO_ANSWER,
         "Żadne źródło tego nie mówi. Generator powinien był odmówić, a odpowiedź zmyślił.",
+        needs_answer=True,
     ),
     Fault(
         "dokumenty",

@@ -1,10 +1,13 @@
 """The bank of turns with planted faults, and the diagnoses of a student's own cases."""
 
 import json
+import os
 import random
 import re
 import runpy
 import shutil
+import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +15,7 @@ import pytest
 
 from docassist.errors import StorageError
 from docassist.generator import read_answer
+from docassist.models.checkpoint import read_checkpoint
 from helpers import STUDENT, reference_run
 from m5_exercises import check_submission, save_review
 from puzzle_guessers import scores
@@ -152,7 +156,7 @@ def test_real_models_faults_are_as_it_wrote_them(made):
     for puzzle, _ in real:
         sources = puzzle.result["sources"]
         assert puzzle.result["answer"] in [
-            read_answer(stored.text, sources).text
+            read_answer(stored.text, sources, puzzle.message).text
             for _, stored in recorded_answers()
             if stored.message == puzzle.message and stored.chunks.keys() == {s["chunk_id"] for s in sources}
         ]
@@ -183,7 +187,7 @@ def test_students_copy_holds_neither_the_key_nor_its_maker(tmp_path):
     assert not (copy / "sprawdz/warsztat/authoring").exists()
     assert {each.solution for each in read_bank(copy / GRADED.relative_to(paths.WORKBOOK)).puzzles} == {None}
     assert not [name for name in (*DIAGNOSES, "smollm3") if f'"{name}"' in GRADED.read_text("utf-8")]
-    assert GRADED.stat().st_size < 400_000
+    assert GRADED.stat().st_size < 2000 * len(BANK.puzzles)
 
 
 def test_one_command_makes_a_bank_from_released_talks_and_keeps_the_old_keys(workbook):
@@ -205,6 +209,20 @@ def test_one_command_makes_a_bank_from_released_talks_and_keeps_the_old_keys(wor
     talks.write_text(released.replace('figure = "180 dni"\n', ""), "utf-8")
     assert "zagadki.toml, wiersz 6: brakuje pola figure" in workbook.m5("zagadki").stderr
     assert read_bank(workbook.root / GRADED.relative_to(paths.WORKBOOK)).id == fresh.id
+
+
+def test_recording_grows_and_its_old_replies_stay(workbook, server):
+    def record(model, question):
+        command = [sys.executable, workbook.root / "prowadzacy/nagraj_zagadki.py", model, question]
+        return subprocess.run(
+            command, env=os.environ | {"OLLAMA_HOST": server.url}, capture_output=True, check=False
+        )
+
+    assert b"smollm3" in record(server.model, "Kiedy jest okno serwisowe?").stderr
+    (path := workbook.root / "prowadzacy/zagadki_nagranie.json").unlink()
+    questions = ["Kiedy jest okno serwisowe?", "Ile wynosi RTO?"]
+    assert [record(server.model, question).returncode for question in questions] == [0, 0]
+    assert [reply.message for reply in read_checkpoint(path).replies] == questions
 
 
 def test_puzzles_differ_between_students_and_stay_with_each(m):

@@ -49,8 +49,11 @@ class Dealer:
         }
         for place in sorted(behind, key=behind.__getitem__):
             fault = self._faults[place]
-            if fault.diagnosis not in used and proves(
-                fault.diagnosis, talk, subject.sound, result := subject.play(fault.plant)
+            if fault.diagnosis in used:
+                continue
+            result = subject.play(fault.plant)
+            if proves(fault.diagnosis, talk, subject.sound, result) and not (
+                fault.needs_answer and is_refusal(result)
             ):
                 used.add(fault.diagnosis)
                 self._dealt[talk.practice, talk.kind, place] += 1

@@ -30,6 +30,7 @@ class Fault:
     pointers: list[str]
     why: str
     also: list[str] = field(default_factory=list)  # diagnoses that can be defended as well
+    needs_answer: bool = False  # `why` is untrue if the application turns the reply into a refusal
 
 
 @dataclass
