@@ -60,15 +60,22 @@ def _actions(name: str) -> list[str]:
     return [str((parse_json_object(reply.text) or {}).get("action", "nieczytelna")) for reply in replies]
 
 
+def _points(difference: float) -> str:
+    """No difference of two shares lies beyond ±1, so Bonett and Price's interval is cut off there."""
+    points = round(100 * max(-1, min(1, difference)))
+    return f"{points:+}" if points else "0"
+
+
 def _verdict(compared: Json, old: str, new: str) -> str:
     counts = f"Tylko „{new}” ma rację: {compared['wins']}. Tylko „{old}”: {compared['losses']}."
-    gain, low, high = (round(100 * compared[key]) for key in ("gain", "low", "high"))
+    gain, low, high = (_points(compared[key]) for key in ("gain", "low", "high"))
+    better = new if compared["gain"] > 0 else old
     meaning = (
         "Przedział obejmuje zero, więc te pytania nie rozstrzygają, który prompt jest lepszy."
         if compared["low"] <= 0 <= compared["high"]
-        else f"Przedział nie obejmuje zera: na takich pytaniach lepszy jest „{new if gain > 0 else old}”."
+        else f"Przedział nie obejmuje zera: na takich pytaniach lepszy jest „{better}”."
     )
-    return f"{counts}\nZysk w punktach procentowych: {gain:+} (przedział od {low:+} do {high:+}).\n{meaning}"
+    return f"{counts}\nZysk w punktach procentowych: {gain} (przedział od {low} do {high}).\n{meaning}"
 
 
 class PromptLab(Lab):
@@ -128,8 +135,8 @@ class PromptLab(Lab):
     @needs("compare_paired")
     def compare_selectors(self) -> None:
         old, new = SELECTORS
-        right = ([action == "answer_from_documents" for action in _actions(name)] for name in (old, new))
-        print(_verdict(self.code.compare_paired(*right), old, new))
+        right = {name: [action == "answer_from_documents" for action in _actions(name)] for name in SELECTORS}
+        self._report(right, old, new, half=1)
 
     @needs("build_answer_prompt")
     def budgets(self, name: str, budgets: Sequence[int]) -> pd.DataFrame | None:
@@ -170,11 +177,14 @@ class PromptLab(Lab):
 
     @needs(*_SCORING, "compare_paired")
     def compare(self, old: str, new: str, half: int) -> None:
-        scored = self.score([old, new], cases := _cases(half))
-        before, after = ([row["wynik"] == _GOOD for row in scored[name]] for name in (old, new))
-        print(
-            f"Dobre odpowiedzi w połowie {half} (liczba pytań: {len(cases)}): „{old}” {sum(before)}, „{new}” {sum(after)}."
-        )
+        scored = self.score([old, new], _cases(half))
+        right = {name: [row["wynik"] == _GOOD for row in rows] for name, rows in scored.items()}
+        self._report(right, old, new, half)
+
+    def _report(self, right: dict[str, list[bool]], old: str, new: str, half: int) -> None:
+        before, after = right[old], right[new]
+        counts = f"„{old}” {sum(before)}, „{new}” {sum(after)}"
+        print(f"Dobre odpowiedzi w połowie {half} (liczba pytań: {len(before)}): {counts}.")
         print(_verdict(self.code.compare_paired(before, after), old, new))
 
     @needs()

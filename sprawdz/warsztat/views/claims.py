@@ -37,10 +37,15 @@ def _describe_claim(claim: Json) -> Json:
         "pieces": [
             (claim["text"][a:b], any(start <= a < end for start, end in spans)) for a, b in pairwise(edges)
         ],
-        "reasons": [
-            (RULE_NAMES.get(each["rule"], each["rule"]), each["message"]) for each in claim["violations"]
-        ],
+        "reasons": [(RULE_NAMES.get(each["rule"], each["rule"]), _why(each)) for each in claim["violations"]],
     }
+
+
+def _why(violation: Json) -> str:
+    """A message is written for the model that repairs the answer. A person is told what the judge really said."""
+    return str(violation["message"]).replace(
+        "Sędzia nie znalazł potwierdzenia.", "Sędzia przytaknął, ale kod nie przyjął jego cytatu.", 1
+    )
 
 
 def show_analysis(analysis: Json) -> Html:

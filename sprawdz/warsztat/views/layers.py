@@ -1,5 +1,6 @@
 """What each layer of the validator says of the same claims, when it is asked alone."""
 
+from collections import Counter
 from collections.abc import Mapping
 from types import ModuleType
 from typing import TYPE_CHECKING
@@ -28,6 +29,7 @@ def show_layers(module: ModuleType, evidence: str, claims: Mapping[str, bool]) -
     }
     has_judge = runtime.settings.for_judge().mode in LIVE_MODES
     rows = []
+    rejected = Counter[tuple[str, bool]]()
     with progress_bar("Warstwy", shown=has_judge or runtime.settings.semantic) as progress:
         if local := local_verifiers(runtime, has_judge=False):
             layers["weryfikator"] = local[-1]
@@ -40,4 +42,9 @@ def show_layers(module: ModuleType, evidence: str, claims: Mapping[str, bool]) -
             for name, layer in layers.items():
                 status = Validator([layer]).review_text(claim, evidence, TurnRecord(claim)).status
                 row[name] = f"{'✓' if (status != 'rejected') == is_true else '✗'} {_VERDICTS[status]}"
+                rejected[name, is_true] += status == "rejected"
+    total = Counter(claims.values())
+    for name in layers:
+        caught, harmed = (f"{rejected[name, is_true]} z {total[is_true]}" for is_true in (False, True))
+        print(f"{name.capitalize()}: odrzucono {caught} zdań niepopartych i {harmed} popartych.")
     return table(rows)
