@@ -67,6 +67,8 @@ class SearchLab(Lab):
     @needs()
     def questions(self, half: int = 1) -> pd.DataFrame | None:
         rows = half_of(rows_of("r8_pytania"), half)
+        silent = len(_questions(half, covered=False))
+        print(f"Pytania w połowie {half}: {len(rows)}, w tym bez odpowiedzi w dokumentacji: {silent}.")
         return table(
             [{"pytanie": r["question"], "fragment": r["chunk_id"], "odpowiedź": r["quote"]} for r in rows]
         )
@@ -154,4 +156,6 @@ class SearchLab(Lab):
             measures = self._measures(search, k, half=2)
             words = round(k * mean(len(text.split()) for text in search.texts))
             rows.append({"wyszukiwarka": name, **measures, "słowa w prompcie": words})
+        count = len(_questions(2))
+        print(f"Pytania z odpowiedzią: {count}, więc jedno trafienie zmienia recall o około {1 / count:.2f}.")
         return table(rows)
