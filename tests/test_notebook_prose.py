@@ -2,12 +2,13 @@
 
 import ast
 import re
+import tomllib
 
 import nbformat
 import pytest
 
 from docassist.settings import DEFAULT_SIMILARITY_THRESHOLD
-from helpers import EXTRAS_SOLUTION, STUDENT, extras_with, reference_run
+from helpers import EXTRAS_SOLUTION, STUDENT, extras_with, finish, module_with, reference_run, solution_of
 from warsztat import notebook as nb
 from warsztat import paths
 from warsztat.labs.prompts import PromptLab
@@ -104,3 +105,27 @@ def test_r2_searches_find_what_the_prose_says(m):
     assert with_topic.index[0] not in alone.index
     assert alone["score"].min() > 2 * DEFAULT_SIMILARITY_THRESHOLD
     assert f"progu {DEFAULT_SIMILARITY_THRESHOLD}".replace(".", ",") in cells("R2")["c04"]
+
+
+def example(name, cell):
+    [code] = re.findall(r"```python\n(.+?)```", cells(name)[cell], re.DOTALL)
+    return code
+
+
+def test_r6_puzzles_outweigh_the_code():
+    points = tomllib.loads((paths.DATA / "rubryka.toml").read_text("utf-8"))["punkty"]
+    assert "zagadki dają więcej punktów niż kod" in cells("R6_integracja")["reviews-about"]
+    assert points["zagadki"] > points["r6"]
+
+
+def test_r6_packs_without_the_button_as_it_says(run):
+    exec(example("R6_integracja", "c30"), {"OUT": finish(run).folder, "STUDENT": STUDENT})
+    assert len(list(run.folder.glob("*.zip"))) == 1
+
+
+def test_experiments_resolver_finds_the_missed_chunk():
+    changed = f"def resolve_followup_question(message, history):\n{example('R6_eksperyment', 'c06')}"
+    for addition, is_found in (("", False), (changed, True)):
+        run = reference_run(module_with(f"{solution_of(6)}\n{addition}"), mode="offline")
+        found = [source["chunk_id"] for source in run.by_case["tura_3"]["sources"]]
+        assert ("DOC-AWARIE-001" in found) == is_found
