@@ -266,3 +266,12 @@ def test_evidence_diagnosis_and_puzzles_by_clicking(workbook, lab, page):
     expect(practice.locator(".feedback")).to_contain_text(f"to wskazanie jej nie dowodzi. {solution.why}")
     page.keyboard.press("Control+Enter")
     expect(practice.get_by_text("Ćwiczenie 2 z")).to_be_in_viewport()
+
+    solutions = [each.solution for each in read_bank(PRACTICE).puzzles]
+    place, model = next((n, each.recorded_from) for n, each in enumerate(solutions, 1) if each.recorded_from)
+    practice.get_by_role("tab", name=f"Ćwiczenie {place}", exact=True).click()
+    page.keyboard.press("ArrowDown")
+    practice.get_by_role("button", name="turn_number").click()
+    expect(practice).not_to_contain_text(model)
+    practice.get_by_role("button", name="Sprawdź", exact=True).click()
+    expect(practice).to_contain_text(f"prawdziwy model ({model})")

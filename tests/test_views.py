@@ -1,4 +1,5 @@
 import itertools
+import re
 
 import pytest
 
@@ -7,7 +8,7 @@ from docassist.runs import new_run
 from helpers import REPORT, STUDENT, reference_run
 from warsztat import formats
 from warsztat.course.description import STAGES
-from warsztat.course.puzzles import PRACTICE, read_bank
+from warsztat.course.puzzles import GRADED, PRACTICE, read_bank
 from warsztat.handin import cells
 from warsztat.handin.submission import check_submission
 from warsztat.runs import drafts
@@ -88,6 +89,23 @@ def test_puzzle_claims_no_earlier_turn_or_chunk_that_it_lacks():
         changes = {"earlier": "Co to?" if has_them else "", "is_documented": has_them}
         shown = describe_puzzle(puzzle.model_copy(update=changes))
         assert ("Poprzednie pytanie" in shown["board"]) == ("ma fragment" in shown["truth"]) == has_them
+
+
+def test_puzzle_after_clear_is_a_new_conversation():
+    shown = describe_puzzle(read_bank(PRACTICE).puzzles[0].model_copy(update={"earlier": "/clear"}))["board"]
+    assert "nowa rozmowa" in shown
+    assert "/clear" not in shown
+
+
+def test_long_message_is_folded_and_its_length_is_told():
+    long = [each for each in read_bank(GRADED).puzzles if len(each.message) > 2000]
+    assert long
+    for puzzle in long:
+        shown = str(describe_puzzle(puzzle)["board"])
+        in_sight = re.sub(r"</summary>.*?</details>", "", shown, flags=re.DOTALL)
+        assert f"liczba znaków: {len(puzzle.message)}" in in_sight
+        assert puzzle.message in shown
+        assert puzzle.message[:400] not in in_sight
 
 
 NUMBERS = itertools.count(1)

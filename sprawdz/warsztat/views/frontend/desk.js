@@ -32,7 +32,7 @@ function turnBoard(html, onCite) {
     each.onkeydown = (event) => [" ", "Enter"].includes(event.key) && !event.ctrlKey && !event.metaKey ? each.onclick(event) : undefined;
     each.onfocus = () => each.closest("details")?.setAttribute("open", "");
   }
-  roam(element, "[data-cite], .layers summary");
+  roam(element, "[data-cite], :is(.asked, .layers) summary");
   const mark = (names) => cites.forEach((each) => (each.ariaPressed = names.includes(each.dataset.cite)));
   return { element, mark };
 }
