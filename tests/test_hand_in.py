@@ -52,7 +52,7 @@ def test_every_cost_is_named_last_though_the_work_is_complete(capsys):
         last = said.split("to może kosztować punkty:")[1].strip().splitlines()
         assert [line.split()[1:4] for line in last] == [
             ["Kod", "tej", "próby"],
-            ["W", "raporcie", "nie"],
+            ["Puste", "pola", "raportu:"],
         ]
 
 

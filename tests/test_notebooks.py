@@ -33,7 +33,7 @@ def fill_in(cells):
 
 def test_solved_notebook_reaches_a_submission_across_a_kernel_restart(workbook):
     first = workbook.solve().execute(R6)
-    assert ("Nie zapisano ocen" in first["save"], "HandIn" in first["pack"]) == (True, True)
+    assert ("Nie zapisano ocen" in first["save"], "Ten panel" in first["pack"]) == (True, True)
     results = (workbook.runs[0] / "functional_tests.jsonl").read_bytes()
 
     second = workbook.execute(R6, fill_in)

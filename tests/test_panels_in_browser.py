@@ -103,7 +103,7 @@ def test_form_as_people_use_it(workbook, lab, page):
     assert student.field("Co z tego").bounding_box()["height"] > 3 * low
 
     student.run_cell(2)
-    expect(student.form.get_by_text("zastąpiono nowszym")).to_be_visible()
+    expect(student.form.get_by_text("jest już nieaktualny")).to_be_visible()
     expect(page.get_by_placeholder("Co się stało?").filter(visible=True)).to_have_value("w czasie pracy")
 
 
@@ -166,15 +166,20 @@ def test_texts_that_collide_are_both_kept_until_the_student_settles_it(workbook,
     expect(other.form).to_contain_text(ON_DISK)
     assert (one.on_disk(), one.rivals()) == ({"tura_1": "Początek. Zdanie z żółtej karty."}, [])
 
+    one.write("tura_2", "Wspólne.")
+    expect(one.form).to_contain_text(ON_DISK)
+    other.write("tura_2", "")
+    expect(other.field()).to_have_value("Wspólne.")
     one.occupy_kernel()
-    one.write("tura_2", "Pierwsza.")
-    other.write("tura_2", "Druga.")
+    one.write("tura_2", " Pierwsza.")
+    other.write("tura_2", " Druga.")
     (one.folder / "zajety").unlink()
     expect(one.form).to_contain_text(ON_DISK)
     expect(other.form).to_contain_text(ON_DISK)
     other.click("Połącz obie")
     expect(other.form).to_contain_text(ON_DISK)
-    assert (sorted(one.on_disk()["tura_2"].split()), one.rivals()) == (["Druga.", "Pierwsza."], [])
+    assert sorted(one.on_disk()["tura_2"].split()) == ["Druga.", "Pierwsza.", "Wspólne."]
+    assert not one.rivals()
 
     # What the first release left in a browser. Its time is ancient, and decides nothing.
     left = {"key": "tura_1", "name": "obserwacja", "text": "Z przeglądarki.", "at": 1}
@@ -256,7 +261,7 @@ def test_evidence_diagnosis_and_puzzles_by_clicking(workbook, lab, page):
     own.select_option("resolver")
     student.click("answer")
     expect(form.get_by_label("Co tego dowodzi?").filter(visible=True)).to_have_value("answer")
-    expect(form.get_by_role("tab", name="Zagadka 1")).to_have_attribute("data-tone", "ok")
+    expect(form.get_by_role("tab", name="Zagadka 1")).to_have_attribute("data-tone", "info")
 
     student.run_cell(1)
     practice, solution = page.locator(".m5-panel").nth(1), read_bank(PRACTICE).puzzles[0].solution

@@ -5,11 +5,12 @@ import pytest
 
 from docassist.errors import StorageError
 from docassist.runs import new_run
-from helpers import REPORT, STUDENT, reference_run
+from helpers import REPORT, STUDENT, finish, reference_run
 from warsztat import formats
 from warsztat.course.description import STAGES
 from warsztat.course.puzzles import GRADED, PRACTICE, read_bank
 from warsztat.handin import cells
+from warsztat.handin.packing import pack
 from warsztat.handin.submission import check_submission
 from warsztat.runs import drafts
 from warsztat.runs.scenarios import run_scenarios
@@ -194,6 +195,15 @@ def test_form_tells_true_evidence_from_evidence_to_the_point(run):
     said = ReviewForm(run, STUDENT).state["cases"]
     assert [said[case]["evidence"] for case in ("tura_1", "tura_2", "tura_3")] == ["", "beside", "confirmed"]
     assert "potwierdzony" not in said["tura_2"]["verdict"]
+
+
+def test_own_words_beside_good_evidence_are_not_shown_as_a_fault(run):
+    drafts.keep(finish(run).folder, {"puste": {"dowod": "reason=invalid_input; nic tu nie ma"}})
+    pack(run.folder)
+    said = ReviewForm(run, STUDENT).state["cases"]["puste"]["verdict"]
+    assert '"card ok">Dowód sprawdzony częściowo. To wystarcza.' in said
+    assert 'ok">sprawdzony częściowo' in show_reviews(run.folder)
+    assert "puste: dowód sprawdzony częściowo" in str(check_submission(run.folder))
 
 
 def test_browser_storage_is_apart_for_each_person_and_notebook(m, run):

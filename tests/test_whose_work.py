@@ -17,6 +17,7 @@ from warsztat.handin.packing import NotPackedError, pack
 from warsztat.runs import drafts, people, store
 from warsztat.runs.current import experiment, open_or_start
 from warsztat.runs.summary import run_notes
+from warsztat.views import name_change, review_form
 from warsztat.views.name_change import ask_about_name
 
 KASIA, KATARZYNA = "Kasia Wójcik", "Katarzyna Wójcik"
@@ -71,12 +72,32 @@ def test_late_correction_brings_the_texts_and_the_puzzles(m):
     drafts.keep(later.folder, {"tura_1": {"wniosek": "Pisane przed odpowiedzią."}})
     ask_about_name(people.name_change(KATARZYNA)).children[1].children[0].click()
     expected = texts_of(kasia)
-    expected["tura_1"]["wniosek"] = "Pisane przed odpowiedzią."
+    displaced, expected["tura_1"]["wniosek"] = expected["tura_1"]["wniosek"], "Pisane przed odpowiedzią."
     for run in (reopened(later), reference_run(m, KATARZYNA)):
-        assert texts_of(run) == expected
+        assert {key: fields for key, fields in texts_of(run).items() if key != drafts.RIVALS} == expected
+        assert drafts.read_draft(run.folder).rivals() == [("tura_1", "wniosek", displaced)]
         assert (run.manifest.line, run.manifest.puzzles) == (kasia.manifest.line, kasia.manifest.puzzles)
     assert people.name_change(KATARZYNA) is None
     assert pack(kasia.folder).path.name == "M5_R6_katarzyna-wojcik.zip"
+
+
+def test_question_stands_over_the_empty_form_and_its_answer_closes_that_form(m, monkeypatch):
+    shown = []
+    for view in (name_change, review_form):
+        monkeypatch.setattr(view, "display", shown.append)
+    reference_run(m, KASIA)
+    review_form.review_form(reference_run(m, KATARZYNA).folder, KATARZYNA)
+    question, form = shown
+    question.children[1].children[0].click()
+    assert form.state["is_replaced"]  # its puzzles are no longer hers
+
+
+def test_folder_opened_before_the_name_was_typed_takes_that_name(m):
+    early = open_or_start(m, "UZUPEŁNIJ", "6_ksiazka")
+    drafts.keep(early, {"raport": {"granice": "Z komórki."}})
+    folder = open_or_start(m, KASIA, "6_ksiazka")
+    assert (store.run_folders(), folder.name.endswith("__kasia-wojcik")) == ([folder], True)
+    assert drafts.read_draft(folder).texts == {"raport": {"granice": "Z komórki."}}
 
 
 def test_correction_costs_no_solved_puzzle(m):

@@ -23,6 +23,7 @@ VERDICT_NAMES = {
     "contradicted": "sprzeczny z wynikiem",
     "vague": "niepotwierdzony",
 }
+PARTLY_CONFIRMED = "sprawdzony częściowo"
 
 
 @dataclass
@@ -58,6 +59,11 @@ class Checklist(dict[str, Any]):
             lines += [
                 f"  - {case_id}: dowód {VERDICT_NAMES[evidence[case_id]]}. {advice}"
                 for case_id, advice in self["advice"].items()
+            ]
+            lines += [
+                f"  - {case_id}: dowód {PARTLY_CONFIRMED}. To wystarcza; reszta zostaje dla prowadzącego."
+                for case_id, verdict in evidence.items()
+                if verdict == "vague" and case_id not in self["advice"]
             ]
             lines.append("Trafność obserwacji i wniosków oceni prowadzący.")
         return "\n".join(lines)
@@ -117,11 +123,11 @@ def _costs_of_code(run: Run) -> Iterator[str]:
 
 
 def _costs_of_answers(saved: Submission) -> Iterator[str]:
-    """What the default rubric will take points for, though the work may be complete. It gives no diagnosis away."""
+    """What a rubric may take points for, though the work may be complete. It gives no diagnosis away."""
     if saved.report and (
         empty := [LABELS[name] for name in OPTIONAL_REPORT_FIELDS if unfinished(saved.report, [name])]
     ):
-        yield f"W raporcie nie wypełniono pól: {', '.join(empty)}."
+        yield f"Puste pola raportu: {', '.join(empty)}. Są nieobowiązkowe, ale prowadzący może je oceniać."
     if weak := [key for key, answer in saved.answers.items() if answer.evidence not in ("", "confirmed")]:
         yield f"Te przypadki nie mają sprawdzonego dowodu, który trafia w ich sedno: {', '.join(weak)}."
     if blank := [
@@ -133,7 +139,7 @@ def _costs_of_answers(saved: Submission) -> Iterator[str]:
     if left := [
         str(number) for number, answer in enumerate(saved.puzzles.values(), 1) if not all(answer.values())
     ]:
-        yield f"Nie rozwiązano zagadek: {', '.join(left)}. Są w formularzu ocen, pod przypadkami."
+        yield f"Nie rozwiązano zagadek: {', '.join(left)}. Są w formularzu ocen, po przypadkach."
 
 
 def _costs_of_draft(saved: Submission) -> Iterator[str]:

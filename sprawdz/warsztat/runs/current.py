@@ -1,6 +1,7 @@
 """The run that a notebook is working on: reopened after a restart, started anew only on request."""
 
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 
@@ -24,6 +25,9 @@ def open_or_start(
     folder = _latest_of(student, label)
     if folder is None or ((folder / store.RESULTS).exists() and (new or not _is_finished(folder))):
         folder = new_run(student, label)
+    elif not (folder / store.MANIFEST).exists() and not is_placeholder_name(student):
+        with suppress(OSError):  # it may have been opened before the name was typed
+            folder = folder.rename(folder.with_name(folder.name.split("__")[0] + run_suffix(student, label)))
     module.configure(student, output_dir=folder, save_raw=True, **options)
     return folder
 

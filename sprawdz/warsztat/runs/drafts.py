@@ -67,9 +67,12 @@ class Draft(BaseModel):
             if rivals.get(place := f"{key}/{name}/{version}"):
                 self.write(RIVALS, place, "")
         if collides:
-            self.write(RIVALS, f"{key}/{name}/{version_of(present)}", present)
+            self.add_rival(key, name, present)
         self.write(key, name, text)
         return collides
+
+    def add_rival(self, key: str, name: str, text: str) -> None:
+        self.write(RIVALS, f"{key}/{name}/{version_of(text)}", text)
 
     def rivals(self) -> list[tuple[str, str, str]]:
         """Key, name and text of each that is not settled yet."""

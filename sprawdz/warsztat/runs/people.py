@@ -15,7 +15,7 @@ from warsztat.belonging import exact
 from warsztat.course.puzzles import GRADED, Assignment, draw, read_bank
 from warsztat.host import locked
 from warsztat.runs import store
-from warsztat.runs.carrying import carry_over_reviews
+from warsztat.runs.carrying import carry_over_reviews, keep_as_rivals, texts_of_line
 from warsztat.runs.drafts import read_draft
 from warsztat.runs.texts import is_placeholder_name
 
@@ -225,6 +225,12 @@ def _gather(
     runs = [store.Run(folder, manifest, []) for folder, manifest in store.read_runs()]
     own = [run for run in runs if run.manifest.person == person and run.manifest.puzzles]
     joining = [run for run in runs if is_joining(run.manifest)]
+    lines = {
+        run.manifest.line: run.manifest.notebook
+        for run in runs
+        if run.manifest.person == person or is_joining(run.manifest)
+    }
+    apart = [(notebook, texts_of_line(line)) for line, notebook in lines.items()]
     for run in joining:
         run.manifest.person = person
         # The set with more answers stays, so that a correction costs no solved puzzle.
@@ -233,7 +239,10 @@ def _gather(
             run.manifest.puzzles = best.manifest.puzzles
         run.manifest.save(run.folder)
     for run in joining if carry else []:
-        carry_over_reviews(store.open_run(run.folder))
+        carry_over_reviews(joined := store.open_run(run.folder))
+        for notebook, texts in apart:
+            if notebook == run.manifest.notebook:
+                keep_as_rivals(joined, texts)
 
 
 def _bank(run: store.Run) -> str | None:

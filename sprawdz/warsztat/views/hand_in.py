@@ -27,6 +27,12 @@ def refresh_panels(_cell: object = None) -> None:
             panel.refresh()
 
 
+def close_panels() -> None:
+    """After a name is corrected, their runs may have other puzzles, or a newer run."""
+    while _open_panels:
+        _open_panels.pop().update(is_replaced=True)
+
+
 class DraftPanel(Panel):
     """Several may be open on one run, in several tabs. Only those of a notebook's earlier run are closed."""
 

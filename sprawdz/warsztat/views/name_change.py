@@ -7,6 +7,7 @@ from IPython.display import display
 
 from docassist.errors import DocAssistError
 from warsztat.runs.people import ANOTHER, CORRECTION, NameChange, answer_name_change
+from warsztat.views.hand_in import close_panels
 from warsztat.views.widgets import notice
 
 _MOST_OFFERED = 4
@@ -21,7 +22,9 @@ def ask_about_name(change: NameChange) -> ipywidgets.VBox:
         except DocAssistError as error:
             said.value = notice(str(error), "bad")
             return
-        said.value = notice(f"{outcome} Uruchom ponownie dalsze komórki.", "ok")
+        if given == CORRECTION:
+            close_panels()
+        said.value = notice(f"{outcome} Uruchom teraz notatnik ponownie.", "ok")
         box.children = [said]
 
     choices: list[tuple[str, str, str | None]] = [

@@ -15,9 +15,11 @@ from warsztat.handin import reviews
 from warsztat.handin.answers import advise, evidence_kind, model_review, weigh
 from warsztat.runs import drafts, store
 from warsztat.runs.corpus import corpus
+from warsztat.runs.people import name_change
 from warsztat.runs.summary import sources_of
 from warsztat.runs.texts import PIECES, Fields, unfinished
 from warsztat.views.hand_in import DraftPanel
+from warsztat.views.name_change import ask_about_name
 from warsztat.views.puzzles import DIAGNOSIS_CHOICES, assigned, describe_puzzle
 from warsztat.views.reviews import is_answered, reveal, revealed, show_reviews
 from warsztat.views.turn import board, describe_turn
@@ -29,6 +31,8 @@ _MOST_LISTED_CHUNKS = 500
 
 def review_form(folder: Path, student: str | None = None) -> None:
     if (run := store.open_if_played(folder)) and run.results:
+        if student and (change := name_change(student)):  # or the form would be empty with no word of why
+            ask_about_name(change)
         ReviewForm(run, student).show()
     else:
         print("Formularz pojawi się tutaj, gdy scenariusze będą miały wyniki.")
@@ -82,7 +86,10 @@ class ReviewForm(DraftPanel):
 
     def show(self) -> None:
         display(self)  # type: ignore[no-untyped-call]
-        self._copy = StaticCopy("Oceny i raport w tabeli", show_reviews(self._run.folder))
+        self._copy = StaticCopy(
+            "Oceny i raport w tabeli. Nie widzisz formularza? Uruchom notatnik ponownie; tekst nie przepadnie.",
+            show_reviews(self._run.folder),
+        )
 
     def _act(self, draft: drafts.Draft, action: str | None, case_id: str) -> None:
         if action == "reveal":
@@ -118,11 +125,7 @@ class ReviewForm(DraftPanel):
             return {"evidence": "", "verdict": ""}
         weighing = weigh(self._run, case_id, evidence, self._chunks)
         kind = evidence_kind(self._run, case_id, weighing)
-        verdict = (
-            {"name": "zgodny z wynikiem", "tone": "warn"}
-            if kind == "beside"
-            else verdict_chip(weighing.verdict)
-        )
+        verdict = verdict_chip(weighing.verdict, kind)
         advice = advise(self._run, case_id, weighing)
         return {
             "evidence": kind,

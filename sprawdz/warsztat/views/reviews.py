@@ -7,7 +7,7 @@ from docassist.errors import SettingsError
 from warsztat.course.description import LABELS, REVIEW_FIELDS
 from warsztat.course.diagnoses import DIAGNOSES, read_diagnosis
 from warsztat.display.html import Html, render
-from warsztat.handin.answers import model_review, weigh
+from warsztat.handin.answers import evidence_kind, model_review, weigh
 from warsztat.handin.reviews import with_evidence
 from warsztat.runs import drafts, store
 from warsztat.runs.corpus import corpus
@@ -55,10 +55,9 @@ def show_reviews(folder: Path) -> Html:
     draft, chunks = drafts.read_draft(run.folder), corpus(run)
     texts = draft.texts
     reviews = {case_id: with_evidence(texts.get(case_id, {})) for case_id in run.by_case}
+    weighed = {case: weigh(run, case, each, chunks) for case, each in reviews.items() if each.get("dowod")}
     verdicts = {
-        case_id: verdict_chip(weigh(run, case_id, review, chunks).verdict)
-        for case_id, review in reviews.items()
-        if review.get("dowod")
+        case: verdict_chip(each.verdict, evidence_kind(run, case, each)) for case, each in weighed.items()
     }
     report = texts.get(drafts.REPORT_KEY, {})
     return render(

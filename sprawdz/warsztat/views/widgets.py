@@ -38,6 +38,10 @@ class Panel(anywidget.AnyWidget):
         super().__init__(content=content)
         self.on_msg(lambda _panel, message, _buffers: self.receive(message))
 
+    def __repr__(self) -> str:
+        """What a reopened notebook shows in the panel's place."""
+        return "Ten panel pojawi się, gdy uruchomisz komórki notatnika."
+
     def receive(self, message: Json) -> None:
         raise NotImplementedError
 

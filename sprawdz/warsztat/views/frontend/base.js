@@ -1,5 +1,8 @@
 // What every panel's script shares. It stands before that script, in the same module.
 
+// A restarted kernel never answers an old panel, which cannot tell it from a busy one.
+const LATE_ADVICE = "Jeśli to trwa, a żadna komórka nie pracuje, uruchom notatnik ponownie.";
+
 /** An element. Strings become text; only `innerHTML`, which comes escaped from the kernel, is markup. */
 function h(tag, properties = {}, ...children) {
   const element = Object.assign(document.createElement(tag), properties);

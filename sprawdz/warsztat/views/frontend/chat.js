@@ -85,9 +85,10 @@ function render({ model, el }) {
       const isRunning = working?.id === each.id;
       const step = isRunning ? working.step : place ? "Czeka w kolejce" : "Czekam na jądro";
       const seconds = place || !each.since ? "" : ` ${Math.floor((Date.now() - each.since) / 1000)} s`;
+      const advice = !working && !place && Date.now() - each.since > 10_000 ? `. ${LATE_ADVICE}` : "";
       return [h("div", { className: "card info text question" }, each.text),
         h("div", { className: "card off" }, h("div", { className: "text draft" }, isRunning ? working.answer : ""),
-          h("div", { className: "muted" }, `${step}…${seconds}`))];
+          h("div", { className: "muted" }, `${step}…${seconds}${advice}`))];
     }));
     stop.disabled = !working;
     nameLabel.hidden = !content.live_modes.includes(mode.value);

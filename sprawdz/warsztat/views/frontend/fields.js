@@ -1,5 +1,12 @@
 // The form's fields. Under each stands any text that collided with it, until the student settles that.
 
+/** Both usually grew from one text, so the sentences that they begin with alike stand once. */
+function joinTexts(own, other) {
+  const [ours, theirs] = [own, other].map((text) => text.split(/(?<=[.!?]\s|\n)/));
+  const parting = theirs.findIndex((sentence, place) => sentence.trim() !== ours[place]?.trim());
+  return parting < 0 ? own : `${own}\n${theirs.slice(parting).join("")}`.trim();
+}
+
 class Fields {
   areas = [];
   collisions = [];
@@ -28,7 +35,7 @@ class Fields {
     Object.assign(area.dataset, { key, name });
     area.ariaLabel = label;
     this.areas.push(area);
-    const join = choices ? null : (own, other) => `${own}\n${other}`;
+    const join = choices ? null : joinTexts;
     const caption = h("div", { onclick: () => area.focus() }, label);
     return { area, element: h("div", { className: "field" }, caption, area, this.collision(key, name, area, { join })) };
   }

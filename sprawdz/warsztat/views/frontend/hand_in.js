@@ -5,7 +5,7 @@ function render({ model, el }) {
   const zip = packing(unsaved, refresh);
   const root = mount(el);
   const panel = h("div", {}, zip.line, zip.controls);
-  const replaced = h("div", { className: "card off" }, "Jest już nowsza próba. Uruchom tę komórkę ponownie.");
+  const replaced = h("div", { className: "card off" }, "Ten panel jest już nieaktualny. Uruchom notatnik ponownie.");
   root.append(panel, replaced);
 
   function refresh() {

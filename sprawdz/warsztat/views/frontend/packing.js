@@ -30,7 +30,8 @@ function packing(unsaved, refreshAll) {
     download.disabled = !zip.exists;
     asked.textContent = state.question;
     question.hidden = !state.question || unsaved.isWaiting;
-    showHtml(outcome, unsaved.isWaiting ? '<div class="card off">Czekam na jądro…</div>' : state.outcome);
+    const waiting = `<div class="card off">Czekam na jądro… ${unsaved.isLate ? LATE_ADVICE : ""}</div>`;
+    showHtml(outcome, unsaved.isWaiting ? waiting : state.outcome);
   }
 
   const controls = h("div", {},

@@ -11,7 +11,7 @@ function render({ model, el }) {
       : solution.pointers.includes(pointer) ? ["ok", "Dobrze."] : ["warn", "Diagnoza jest dobra, ale to wskazanie jej nie dowodzi."];
     return [tone, h("div", { className: `card feedback ${tone}` }, h("b", {}, verdict), ` ${solution.why}`,
       solution.also.length ? ` Uznajemy diagnozy: ${[solution.diagnosis, ...solution.also].join(", ")}.` : "",
-      h("div", { className: "muted" }, `Dowodzi tego każde z tych wskazań: ${shown.join("; ")}`),
+      h("div", { className: "muted" }, `Dowodzi tego każde z tych wskazań: ${shown.join("; ")}.`),
       solution.recorded_from ? h("div", { className: "muted" }, `Tę odpowiedź napisał prawdziwy model (${solution.recorded_from}); pochodzi z nagrania.`) : "")];
   }
 

@@ -18,7 +18,7 @@ function casePage(about, place, { content, unsaved, fields, ask }) {
     read: () => unsaved.textOf(id, "wskazane"),
     write: (text) => fields.write(id, "wskazane", text),
   });
-  evidence.element.firstChild.append(h("span", { className: "muted" }, " kliknij go w turze, zaznacz cytat albo wpisz"));
+  evidence.element.firstChild.append(h("span", { className: "muted" }, " (kliknij w turze, zaznacz cytat albo wpisz)"));
   evidence.area.before(picker.cited, fields.collision(id, "wskazane", evidence.area, {
     describe: (text) => readPieces(text).map(pieceLabel).join("; "),
     join: (...both) => JSON.stringify([...new Map(both.flatMap(readPieces).map((each) => [identity(each), each])).values()]),
@@ -30,10 +30,10 @@ function casePage(about, place, { content, unsaved, fields, ask }) {
   };
   const reveal = button("Porównaj z oceną wzorcową", click("reveal"));
   const revealing = h("div", { className: "line reveal" }, reveal,
-    h("span", { className: "muted" }, "Po wypełnieniu pól. Diagnozy już wtedy nie zmienisz."));
+    h("span", { className: "muted" }, "Najpierw wypełnij pola. Potem nie zmienisz diagnozy."));
   const mark = h("div", { className: "card warn" }, "Tę ocenę napisano dla innego wyniku. Popraw ją albo potwierdź. ",
     button("Ocena nadal pasuje", click("confirm")));
-  const pane = sides(picker.board, h("div", { className: "card info" }, h("b", {}, id), ` ${about.look_at}`), mark,
+  const pane = sides(picker.board, h("div", { className: "card info" }, h("b", {}, `${id}:`), ` ${about.look_at}`), mark,
     observation.element, evidence.element, verdict, conclusion.element, diagnosis.element, revealing, model);
 
   function refresh() {
@@ -66,14 +66,15 @@ function puzzlePage(about, place, { content, fields }) {
   const board = puzzleBoard(about, pointer.area);
   const pane = sides(board.element, h("b", {}, `${title} z ${content.puzzles.length}`),
     h("div", { innerHTML: about.truth }), diagnosis.element, pointer.element,
-    h("p", { className: "muted" }, "To tura innego asystenta. Zawiodła w niej najwyżej jedna część. Odpowiedź jest oceniana, więc formularz nie mówi, czy jest dobra."));
+    h("p", { className: "muted" }, "To tura innego asystenta. Zawiodła w niej najwyżej jedna część. Zagadki są punktowane, więc formularz nie zdradza rozwiązania."));
 
   function refresh() {
     board.refresh();
     return diagnosis.area.value && pointer.area.value ? null : "empty";
   }
 
-  return { key: about.id, group: "Zagadki", label: `${place + 1}`, title, pane, first: diagnosis.area, refresh };
+  // Not a green tick, which in the practice panel means a right answer.
+  return { key: about.id, group: "Zagadki", label: `${place + 1}`, title, pane, first: diagnosis.area, refresh, filled: "info" };
 }
 
 function reportPage({ content, unsaved, fields }) {
@@ -84,7 +85,7 @@ function reportPage({ content, unsaved, fields }) {
   function refresh() {
     if (!pane.hidden) {
       recap.replaceChildren(h("b", {}, "Twoje wnioski"), ...content.cases.map(({ id }) => h("div", {}, h("code", {}, id), " ",
-        h("span", { className: "muted" }, unsaved.textOf(id, "diagnoza")), ` ${unsaved.textOf(id, "wniosek") || "–"}`)));
+        h("span", { className: "chip", hidden: !unsaved.textOf(id, "diagnoza") }, unsaved.textOf(id, "diagnoza")), ` ${unsaved.textOf(id, "wniosek") || "–"}`)));
     }
     return unsaved.state.report_left.length ? "empty" : null;
   }
@@ -110,16 +111,15 @@ function render({ model, el }) {
   const [where, left] = [h("div", { role: "status" }), h("div", { className: "recap left" })];
   const handIn = { label: "Oddanie", title: "Oddanie", pane: sides(left, h("b", {}, "Oddanie pracy"), zip.controls), first: zip.pack };
   const form = desk([...pages, handIn], [where, zip.line], refresh);
-  const replaced = h("div", { className: "card off" }, "Ten formularz zastąpiono nowszym. Twój tekst nie przepadł: jeśli nie widzisz nowszego, uruchom tę komórkę ponownie.");
+  const replaced = h("div", { className: "card off" }, "Ten formularz jest już nieaktualny, ale Twój tekst nie przepadł. Jeśli nie widzisz nowszego, uruchom notatnik ponownie.");
   const root = mount(el);
   root.append(form.element, replaced);
 
   function showWhere() {
-    const advice = "Jeśli to trwa, a żadna komórka nie pracuje, uruchom ponownie komórki aż do formularza.";
     const holder = unsaved.isStored ? "w przeglądarce" : "w tym oknie (nie zamykaj go)";
     const isLate = unsaved.isLate || unsaved.state.error;
     const [tone, text] = unsaved.edits.size
-      ? [isLate ? "warn" : "off", `Najnowszy tekst jest na razie tylko ${holder}. ${unsaved.state.error || (isLate ? advice : "")}`]
+      ? [isLate ? "warn" : "off", `Najnowszy tekst jest na razie tylko ${holder}. ${unsaved.state.error || (isLate ? LATE_ADVICE : "")}`]
       : ["ok", "Szkic jest zapisany na dysku."];
     Object.assign(where, { className: `where ${tone}`, textContent: text });
   }
@@ -131,7 +131,7 @@ function render({ model, el }) {
       h("div", { className: `card ${problem === "empty" ? "off" : "warn"}` }, `${text}:`, h("div", { className: "line" },
         ...pages.filter((_, place) => problems[place] === problem).map((page) => button(page.title, () => form.open(page))))));
     left.replaceChildren(h("b", {}, "Co zostało do zrobienia"),
-      ...(cards.length ? cards : [h("div", { className: "card ok" }, "Wszystko wypełnione, a każdy przypadek ma sprawdzony dowód. Obserwacje i wnioski oceni prowadzący.")]));
+      ...(cards.length ? cards : [h("div", { className: "card ok" }, "Wszystko wypełnione, a każdy przypadek ma sprawdzony dowód. Diagnozy, zagadki i Twoje teksty zostaną ocenione po oddaniu pracy.")]));
   }
 
   function refresh() {
@@ -141,7 +141,7 @@ function render({ model, el }) {
     showLeft(pages.map((page) => {
       const own = page.refresh();
       const problem = fields.rivals(page.key).length ? "collided" : own;
-      page.tab.dataset.tone = !problem ? "ok" : problem === "empty" ? "" : "warn";
+      page.tab.dataset.tone = !problem ? page.filled ?? "ok" : problem === "empty" ? "" : "warn";
       page.tab.title = `${page.title}: ${PROBLEMS[problem]?.toLowerCase() ?? "wypełnione"}`;
       return problem;
     }));

@@ -33,7 +33,7 @@ class Unsaved {
       onChange();
     });
     this.resending = setInterval(() => {
-      if (!this.edits.size) return;
+      if (!this.edits.size && !this.isWaiting) return;
       this.unanswered++;
       this.flush();
       onChange();
