@@ -194,6 +194,12 @@ def test_time_that_may_be_a_later_uploads_does_not_make_work_late_unasked(tmp_pa
     assert grade_class(None, out, answers={"czas-*": "2030-01-10"}).grades[0].points == 20
 
 
+def test_time_of_a_repeated_upload_does_not_excuse_a_later_version(first, tmp_path, out, timed):
+    grade_class(None, out, moodle=timed(ON_TIME.replace("10:00", "11:00")))
+    grade_unread(download(tmp_path, {ANNA: reworded(first, "tura_1", str.upper)}), out)
+    assert grade_class(None, out, moodle=timed(LATE)).grades[0].status == "pending"
+
+
 def test_copy_sent_by_mail_does_not_hide_moodles_time(tmp_path, out, timed):
     work = from_home("Anna Pilna")
     source = download(tmp_path, {ANNA: work, "z poczty.zip": work})

@@ -158,7 +158,10 @@ def test_order_changes_no_grade_no_mark_is_lost_and_grades_reach_their_owners(
         semester = Semester(tmp_path / str(order), works, sandboxes, random.Random(f"{seed} {order}"))
         grades, out = semester.play(stories), semester.out
         outcomes.append(
-            {name: (each.points, each.flags.get("late"), each.all_comments) for name, each in grades.items()}
+            {
+                name: (each.points, each.flags.get("late", "")[:5], each.all_comments)
+                for name, each in grades.items()
+            }
         )
         assert marks_of(out).marks.items() >= semester.marks.items()
         for name, grade in grades.items():

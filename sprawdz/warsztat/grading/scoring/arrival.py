@@ -51,7 +51,13 @@ def upload_times(uploads: list[Upload], times: dict[int, float]) -> list[Sent | 
         first_seen = min(uploads[number].gradings)
         may_be_the_next_ones = number not in sure and any(each > first_seen for each in untimed)
         may_be_stale = any(each < first_seen for each in untimed)
-        return Sent(at, "Moodle", 0 if may_be_the_next_ones else at, _ANY_LATER if may_be_stale else at)
+        # A time told before this upload was seen may be that of an earlier one, sent again unchanged.
+        may_be_a_repeats = first_seen > min(seen) and any(
+            told == at and grading < first_seen for grading, told in times.items()
+        )
+        unowned = [each for each in times.values() if may_be_a_repeats and each not in found]
+        latest = _ANY_LATER if may_be_stale else max([at, *unowned])
+        return Sent(at, "Moodle", 0 if may_be_the_next_ones else at, latest)
 
     return [bounded(number, at) if at else None for number, at in enumerate(found)]
 
