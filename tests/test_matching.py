@@ -173,3 +173,21 @@ def test_points_for_a_file_that_names_nobody_can_reach_the_protocol(tmp_path, ou
     correct(out, grade.identity.name, "20")
     grade_class(None, out, answers={"usos-*": "101"})
     assert rows_of(out / "usos.csv", ";")[0][3] == "5"
+
+
+def test_broken_file_in_teams_is_not_given_to_a_namesake_unasked(tmp_path, out):
+    broken = download(
+        tmp_path, {"Jan Kos/M5/Version 1/p.zip": b"PK", "Ola Mak/M5/Version 1/p.zip": from_home("Ola Mak")}
+    )
+    for _ in range(2):
+        assert len(grade_unread(broken, out).grades) == 2
+    graded = grade_unread(download(tmp_path, {"Jan Kos/M5/Version 2/p.zip": from_home("Jan Kos")}), out)
+    assert (len(graded.grades), [each.id[:5] for each in graded.questions]) == (3, ["osoba"])
+    assert [each.points for each in grade_class(None, out, answers={"osoba-*": "tak"}).grades] == [20, 20]
+
+
+def test_another_courses_moodle_number_is_another_person(tmp_path, out):
+    grade_unread(download(tmp_path, {moodle("Jan Kos", 1): from_home("Jan Kos")}), out)
+    grade_unread(download(tmp_path, {moodle("Ola Mak", 1): from_home("Ola Mak", code=NO_GUARD)}), out)
+    assert points(out).keys() == {"Jan Kos", "Ola Mak"}
+    assert points(out)["Jan Kos"] == 20

@@ -2,14 +2,13 @@
 
 import time
 from argparse import Namespace
-from pathlib import Path
 
 from warsztat.checks.registry import hints_for
 from warsztat.checks.report import StageReport
 from warsztat.checks.runner import check_stage
 from warsztat.cli.common import Answer, chosen_module
 from warsztat.course.description import EXERCISES, EXTRAS, Exercise, find_exercise
-from warsztat.student.extras import EXTRAS_FILE, edited_extras, load_extras
+from warsztat.student.extras import edited_extras, load_extras
 from warsztat.student.loader import STUDENT_FILE, StudentCodeError, as_imported
 
 
@@ -21,11 +20,7 @@ def check(options: Namespace) -> Answer:
         footer = "\nCzekam na zapis Twojego pliku w folderze kod. Ctrl+C kończy."
         print(answer.text, footer, sep="\n", flush=True)
         # The folder is watched, not the file, because editors save by replacing it.
-        for _ in watchfiles.watch(
-            STUDENT_FILE.parent,
-            watch_filter=lambda _, path: Path(path).name in (STUDENT_FILE.name, EXTRAS_FILE.name),
-            recursive=False,
-        ):
+        for _ in watchfiles.watch(STUDENT_FILE.parent, watch_filter=watchfiles.PythonFilter()):
             print(
                 f"\n── {time.strftime('%H:%M:%S')} ──",
                 _check_once(options).text,

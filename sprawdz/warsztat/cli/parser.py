@@ -176,7 +176,7 @@ def _experiment_commands(command: AddCommand) -> None:
 
     diagnose = command("diagnoza", "models:diagnose", "sprawdź instalację, Ollamę i klucz API")
     diagnose.add_argument(
-        "--tryb", help="uznaj wymagania tego trybu za obowiązkowe; ollama wykonuje też próbną turę"
+        "--tryb", help="uznaj wymagania tego trybu za obowiązkowe; ollama i openai wykonują też próbną turę"
     )
     diagnose.add_argument("--model", help="model, którego szukać")
     _timeout_flag(diagnose)

@@ -41,7 +41,7 @@ class TextField(Entry):
     name: str = Field(pattern=r"^\w+$")
     label: str
     prompt: str
-    required: bool = True  # for saving; the rubric counts them all
+    required: bool = True
 
 
 class Course(Entry):

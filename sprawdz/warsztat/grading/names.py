@@ -1,12 +1,6 @@
-"""Names. An exact one can tell who somebody is; a like one can only suggest whom to ask about."""
+"""Names. An exact one (`belonging.exact`) can tell who somebody is; a like one only suggests whom to ask about."""
 
-from docassist.polish.letters import composed, words
-from docassist.text import squeeze
-
-
-def exact(name: str) -> str:
-    """Letter case and spacing aside. "Ewa Los" is not "Ewa Łoś", nor "Marek Jan" "Jan Marek"."""
-    return squeeze(composed(name).casefold())
+from docassist.polish.letters import words
 
 
 def loose(name: str) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from docassist.errors import DocAssistError
-from warsztat.course.description import LABELS, MAIN_PLACE, MAIN_STAGE, OPTIONAL_REPORT_FIELDS
+from warsztat.course.description import MAIN_PLACE, MAIN_STAGE
 from warsztat.course.diagnoses import model_reviews
 from warsztat.handin import reviews as stored
 from warsztat.handin.answers import Answer, read_answers
@@ -15,7 +15,7 @@ from warsztat.handin.newest import unsaved
 from warsztat.runs.corpus import corpus
 from warsztat.runs.drafts import read_draft
 from warsztat.runs.store import Run, open_run
-from warsztat.runs.texts import Fields, unfinished
+from warsztat.runs.texts import Fields
 from warsztat.student.outside import describe_from_cells
 
 VERDICT_NAMES = {
@@ -123,11 +123,7 @@ def _costs_of_code(run: Run) -> Iterator[str]:
 
 
 def _costs_of_answers(saved: Submission) -> Iterator[str]:
-    """What a rubric may take points for, though the work may be complete. It gives no diagnosis away."""
-    if saved.report and (
-        empty := [LABELS[name] for name in OPTIONAL_REPORT_FIELDS if unfinished(saved.report, [name])]
-    ):
-        yield f"Puste pola raportu: {', '.join(empty)}. Są nieobowiązkowe, ale prowadzący może je oceniać."
+    """What the default rubric will take points for, though the work may be complete. It gives no diagnosis away."""
     if weak := [key for key, answer in saved.answers.items() if answer.evidence not in ("", "confirmed")]:
         yield f"Te przypadki nie mają sprawdzonego dowodu, który trafia w ich sedno: {', '.join(weak)}."
     if blank := [
@@ -139,7 +135,7 @@ def _costs_of_answers(saved: Submission) -> Iterator[str]:
     if left := [
         str(number) for number, answer in enumerate(saved.puzzles.values(), 1) if not all(answer.values())
     ]:
-        yield f"Nie rozwiązano zagadek: {', '.join(left)}. Są w formularzu ocen, po przypadkach."
+        yield f"Nie rozwiązano zagadek: {', '.join(left)}. Są w formularzu ocen."
 
 
 def _costs_of_draft(saved: Submission) -> Iterator[str]:
@@ -147,6 +143,8 @@ def _costs_of_draft(saved: Submission) -> Iterator[str]:
         draft = read_draft(saved.run.folder)
         if saved.reviews and saved.report and (newer := unsaved(saved.run)):
             yield f"Szkic ma nowszy tekst niż zapisana wersja ({', '.join(newer)}). Spakuj pracę, a trafi do paczki."
+        if rivals := dict.fromkeys(key for key, _, _ in draft.rivals()):
+            yield f"Tu masz dwie wersje tekstu, a do paczki trafia jedna: {', '.join(rivals)}. Wybierz ją w formularzu."
         if draft.changed:
             yield f"Te oceny napisano dla innego wyniku, więc przejrzyj je: {', '.join(draft.changed)}."
 

@@ -3,12 +3,15 @@
 import zlib
 from collections import defaultdict
 from dataclasses import replace
-from itertools import count
+from itertools import chain, count
+from string import digits
 
 from docassist.files import digest
+from warsztat.belonging import exact
+from warsztat.grading.intake.discovery import Skipped
 from warsztat.grading.intake.download import Download
 from warsztat.grading.intake.inspection import Delivery
-from warsztat.grading.names import exact
+from warsztat.grading.intake.senders import Sender
 from warsztat.grading.store.database import Store
 from warsztat.grading.store.facts import RELEASED_UPLOAD, Arrival, Attempt, Identity, Upload
 
@@ -23,7 +26,7 @@ def file_download(store: Store, download: Download, grading: int, attempts: dict
     }
     present: set[str] = set()
     for delivery in download.deliveries:
-        identity = _with_own_key(delivery, senders, workbooks, present)
+        identity = _with_own_key(store, delivery, senders, workbooks, present)
         store.senders[identity.key] = senders[identity.key] = identity
         present.add(identity.key)
         _file_attempts(store, identity.key, delivery, attempts, by_work)
@@ -37,23 +40,45 @@ def file_download(store: Store, download: Download, grading: int, attempts: dict
 
 
 def _with_own_key(
-    delivery: Delivery, senders: dict[str, Identity], workbooks: dict[str, set[str]], taken: set[str]
+    store: Store,
+    delivery: Delivery,
+    senders: dict[str, Identity],
+    workbooks: dict[str, set[str]],
+    taken: set[str],
 ) -> Identity:
-    """Teams gives no id, so a known name that comes with another workbook may be a namesake's."""
-    sent = delivery.sender.identity
-    for number in count(1):
-        key = sent.key if number == 1 else f"{sent.key}-{number}"
-        if not (known := senders.get(key)):
-            break
-        ours, theirs = delivery.sender.workbooks, workbooks[key]
-        is_same = {
-            "teams": not ours or not theirs or bool(ours & theirs),
-            "signature": exact(known.name) == exact(sent.name)
-            or not any(run.signed for run in delivery.sender.runs),
-        }.get(sent.origin, True)
-        if known.origin == sent.origin and is_same and key not in taken:
-            break
-    return replace(sent, key=key)
+    """Teams gives no id, and another course's download may use the same Moodle numbers."""
+    sender, sent = delivery.sender, delivery.sender.identity
+
+    def is_same(known: Identity) -> bool:
+        is_own_work = (
+            bool(sender.workbooks & workbooks[known.key]) or _upload_id(known.key, sender) in store.uploads
+        )
+        is_named_so = exact(known.name) == exact(sent.name)
+        return (
+            known.origin == sent.origin
+            and {
+                "teams": is_own_work,
+                "moodle": is_own_work or is_named_so or known.is_blind or sent.is_blind,
+                "signature": is_named_so or not any(run.signed for run in sender.runs),
+                "file": True,
+            }[sent.origin]
+        )
+
+    numbered = (f"{sent.key}-{number}" for number in count(2))
+    known = [each for key, each in senders.items() if sent.key in (key, key.rstrip(digits).removesuffix("-"))]
+    own = (each.key for each in known if each.key not in taken and is_same(each))
+    free = (key for key in chain([sent.key], numbered) if key not in senders)
+    return replace(sent, key=next(chain(own, free)))
+
+
+def _counted_skips(sender: Sender) -> list[Skipped]:
+    return [each for each in sender.skipped if each.is_attempt or not sender.runs]
+
+
+def _upload_id(key: str, sender: Sender) -> str:
+    content = [run.files_digest for run in sender.runs]
+    content += [each.place[-1] + each.cause for each in _counted_skips(sender)]
+    return f"{key}/{digest(str(sorted(content)))}"
 
 
 def _file_attempts(
@@ -85,9 +110,7 @@ def _file_upload(
         Arrival(f"{key}/{run.work_digest}", run.path, rank, run.sent_at)
         for run, rank in zip(sender.runs, delivery.ranks, strict=True)
     ]
-    skipped = [each for each in sender.skipped if each.is_attempt or not arrivals]
-    content = [*(run.files_digest for run in sender.runs), *(each.place[-1] + each.cause for each in skipped)]
-    upload_id = f"{key}/{digest(str(sorted(content)))}"
+    upload_id = _upload_id(key, sender)
     gradings = store.uploads[upload_id].gradings if upload_id in store.uploads else []
     # The work that an earlier release examined is here again: its upload, and that upload's time, are this one's.
     if (old := store.uploads.get(released := f"{key}/{RELEASED_UPLOAD}")) and any(
@@ -98,7 +121,7 @@ def _file_upload(
     ):
         gradings = [*old.gradings, *gradings]
         del store.uploads[released], store.attempts[released], store.details[released], attempts[released]
-    unreadable = [f"{each.path}: {each.cause}." for each in skipped]
+    unreadable = [f"{each.path}: {each.cause}." for each in _counted_skips(sender)]
     store.uploads[upload_id] = Upload(key, source, [*gradings, grading], arrivals, unreadable)
 
 

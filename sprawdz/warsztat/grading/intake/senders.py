@@ -9,11 +9,12 @@ from docassist.errors import DocAssistError
 from docassist.polish.letters import words
 from docassist.text import shorten, squeeze
 from warsztat import formats
+from warsztat.belonging import exact
 from warsztat.course.description import MAIN_STAGE
 from warsztat.grading.intake.archives import Place
 from warsztat.grading.intake.attempts import SentRun
 from warsztat.grading.intake.discovery import Discovery, FoundRun, Skipped
-from warsztat.grading.names import exact, loose
+from warsztat.grading.names import loose
 from warsztat.grading.store.facts import Identity
 from warsztat.handin.packing import IDENTITY
 from warsztat.runs import store

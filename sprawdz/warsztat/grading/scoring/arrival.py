@@ -6,8 +6,9 @@ from datetime import UTC, datetime, tzinfo
 from zoneinfo import ZoneInfo
 
 from docassist.errors import DocAssistError
+from warsztat.belonging import exact
 from warsztat.grading.grade import Grade
-from warsztat.grading.names import are_alike, exact
+from warsztat.grading.names import are_alike
 from warsztat.grading.scoring.questions import NO, YES, Question, Questions
 from warsztat.grading.store.facts import Upload, UploadTime
 from warsztat.grading.store.lateness import DueDate, read_moment, timestamp

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from docassist.polish.letters import words
-from warsztat.grading.names import exact, loose
+from warsztat.belonging import exact
+from warsztat.grading.names import loose
 from warsztat.grading.scoring.questions import NO, YES, Questions
 from warsztat.grading.store.facts import Arrival, Attempt, Identity, Upload
 

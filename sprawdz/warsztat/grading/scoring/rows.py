@@ -5,8 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from warsztat.belonging import exact
 from warsztat.grading.grade import Grade
-from warsztat.grading.names import are_alike, exact
+from warsztat.grading.names import are_alike
 from warsztat.grading.scoring.questions import NO, Questions
 from warsztat.grading.store.lists import Roll
 
