@@ -36,6 +36,8 @@ _COURSE = (
     "dane/scenariusze.toml",
     "dane/omowienia.toml",
     "dane/checkpointy",
+    "prowadzacy/zagadki.toml",
+    "prowadzacy/zagadki_nagranie.json",
     "notebooks",
 )
 # A module left over from the older version could be imported in place of a new one.
