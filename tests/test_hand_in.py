@@ -46,14 +46,11 @@ def test_every_cost_is_named_last_though_the_work_is_complete(capsys):
     save_integration_report(
         run.folder, {name: REPORT[name] for name in ("granice", "dowody", "przekazanie_do_M6")}
     )
-    checklist = check_submission(run.folder)
+    checklist = check_submission(run.folder)  # the optional fields of the report cost nothing
     assert (checklist["complete"], bool(pack_submission(run.folder))) == (True, True)
     for said in (str(checklist), capsys.readouterr().out):
         last = said.split("to może kosztować punkty:")[1].strip().splitlines()
-        assert [line.split()[1:4] for line in last] == [
-            ["Kod", "tej", "próby"],
-            ["Puste", "pola", "raportu:"],
-        ]
+        assert [line.split()[1:4] for line in last] == [["Kod", "tej", "próby"]]
 
 
 def packed(path, name):

@@ -1,6 +1,7 @@
 import json
 import zipfile
 
+import pytest
 from playwright.sync_api import expect
 
 from browser import run_all
@@ -17,6 +18,7 @@ def test_start_opens_the_first_notebook_in_polish(lab, page):
     expect(page.get_by_role("heading", name="Scenariusze własnego modułu")).to_be_attached()
 
 
+@pytest.mark.heavy
 def test_chat_review_form_and_hand_in(workbook, lab, page):
     notebook = workbook.solve().root / "notebooks/R6_integracja.ipynb"
     text = notebook.read_text("utf-8").replace('STUDENT = \\"UZUPEŁNIJ', f'STUDENT = \\"{STUDENT}')

@@ -261,6 +261,7 @@ def test_answer_nine_comments_and_the_box_fit_a_laptop(tabs):
     assert marker.page.evaluate("document.documentElement.scrollHeight") <= 768
 
 
+@pytest.mark.heavy
 def test_tool_in_jupyterlab(workbook, lab, page):
     entries = {
         moodle(name, number): hand_in(name, texts=twin)

@@ -113,6 +113,7 @@ def test_second_course_goes_from_a_new_copy_to_grades(tmp_path, workbook):
     assert "nagranie trybu offline" in outputs["run"]
     assert "3 z 3" in outputs["save"]
 
+    assert student.m5("oddaj", student.runs[0]).returncode == 0
     [package] = student.runs[0].glob("*.zip")
     [grade] = json.loads(course.m5("ocen", package, "--wynik", "oceny", "--json").stdout)["students"]
     assert (grade["failed_checks"], grade["flags"], grade["waived"]) == ({"R6": []}, [], ["diagnozy"])

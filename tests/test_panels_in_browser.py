@@ -5,6 +5,7 @@ import random
 import zipfile
 
 import nbformat
+import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 from playwright.sync_api import expect
 
@@ -107,6 +108,7 @@ def test_form_as_people_use_it(workbook, lab, page):
     expect(page.get_by_placeholder("Co się stało?").filter(visible=True)).to_have_value("w czasie pracy")
 
 
+@pytest.mark.heavy
 def test_no_text_is_lost_whatever_happens_between_the_words(workbook, lab, page):
     student, chance, typed = Student(workbook, lab, page, FORM, BUSY), random.Random(12), {}
     student.open_form()
@@ -143,6 +145,7 @@ def test_no_text_is_lost_whatever_happens_between_the_words(workbook, lab, page)
     assert len(workbook.runs) == 3
 
 
+@pytest.mark.heavy
 def test_texts_that_collide_are_both_kept_until_the_student_settles_it(workbook, lab, page):
     # Or JupyterLab would ask, at any moment, which tab's notebook to keep.
     settings = lab.format("lab/api/settings/@jupyterlab/docmanager-extension:plugin")

@@ -149,6 +149,7 @@ def test_points_are_the_same_under_load_and_after_a_pause(workbook, download, st
     }
 
 
+@pytest.mark.heavy
 def test_slow_import_costs_nothing_and_the_students_own_computer_is_no_zero(tmp_path):
     codes = {
         "Wolny Import": SLOW_IMPORT + doing("import powolny"),

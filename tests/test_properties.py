@@ -5,6 +5,7 @@ import json
 import sys
 import tracemalloc
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -104,6 +105,7 @@ def test_every_turn_ends_exactly_once(turns, validate):
     assert SECRET not in json.dumps(rows)
 
 
+@pytest.mark.heavy
 def test_long_conversation_does_not_grow(m):
     m.configure("A", mode="offline")
     state, sizes = m.new_state(), []

@@ -156,6 +156,7 @@ aktualizuj ../warsztat-m5
 """
 
 
+@pytest.mark.heavy
 def test_documented_commands_work(source, tmp_path):
     shutil.unpack_archive(SAMPLES / "94748d1/grupa.zip", tmp_path / "grupa")
     workbook = upgraded(source, "94748d1")
