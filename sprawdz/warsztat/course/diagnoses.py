@@ -18,7 +18,7 @@ DIAGNOSES = {
     "selektor": "model wybrał złe działanie",
     "argumenty": "narzędzie dostało złe wartości",
     "wyszukiwanie": "potrzebny fragment nie trafił do źródeł",
-    "generator": "odpowiedź nie wynika z podanych źródeł",
+    "generator": "źródła były dobre, a odpowiedź nie",
     "dokumenty": "błąd albo luka jest w samej dokumentacji",
 }
 
