@@ -45,12 +45,12 @@ _WORDINGS = [
     rf"\bnie (?:(?:jest|sa|zostal\w*) )?(?:{_TOLD}\w+|ma(?: {_FACTS})?|znal[ae]z\w+) we? (?:{_WHICH} )*{_MANUAL}\b",
     rf"\b{_MANUAL} nie {_TELLS}(?=\W*$)",
 ]
-_SILENCE = re.compile("|".join(_WORDINGS))
+_SILENCE = "|".join(_WORDINGS)
 
 
 def missing_topic(sentence: str) -> str | None:
     """What the sentence says is not covered (folded), or None if it says no such thing."""
     text = squeeze(fold(without_labels(sentence)).replace("*", ""))
-    # The long pattern is slow.
-    match = _SILENCE.search(text) if re.search(r"\bnie |brak|milcz", text) else None
+    # The long pattern is slow, to compile and to run.
+    match = re.search(_SILENCE, text) if re.search(r"\bnie |brak|milcz", text) else None
     return None if match is None else f"{text[: match.start()]} {text[match.end() :]}".strip()

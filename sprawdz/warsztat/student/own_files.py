@@ -64,7 +64,11 @@ def _imports(node: ast.AST) -> Iterator[str]:
 def imported_files(file: Path, source: bytes) -> Files:
     """What `source` imports from beside `file`, and what those import. A package is taken whole."""
     folder, found = file.parent, Files()
-    waiting, seen = set(imported_names(source)), {*_SHIPPED, file.stem}
+    seen = {*_SHIPPED, file.stem}
+    beside = {path.stem for path in folder.glob("*")} - seen
+    # Parsing is slow, and most files name none of their neighbours.
+    names_one = any(not name.isascii() or name.lower().encode() in source.lower() for name in beside)
+    waiting = set(imported_names(source) if names_one else ())
     while waiting := {name for name in waiting - seen if name.isidentifier()}:
         seen.add(name := waiting.pop())
         # A folder with no __init__.py hides no module of Python's.
