@@ -131,7 +131,7 @@ def transaction(folder: Path, *, writes: bool = True) -> Iterator[Store]:
     """All of its changes are stored, or none. It sees no other process's changes while it lasts."""
     path = folder / DATABASE
     try:
-        with closing(sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None)) as connection:
+        with closing(sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)) as connection:
             connection.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
             yield Store(connection)
             connection.execute("COMMIT")
