@@ -5,11 +5,15 @@ import re
 import shutil
 import subprocess
 import sys
+import zipfile
 
 import pytest
 
-from helpers import REFERENCE, STUDENT, TEMPLATE, Workbook
+from helpers import REFERENCE, STUDENT, TEMPLATE, Workbook, module_with, read_rows, reference_run
+from test_release import SAMPLES
 from warsztat import paths
+from warsztat.course.description import STAGES
+from warsztat.course.lessons import LESSONS
 from warsztat.course.notebooks import handed_out
 from warsztat.grading.store.rubric import RubricError, read_rubric
 from warsztat.workbook.copies import shipped_files
@@ -43,6 +47,7 @@ id = "reklamacja"
 message = "Jak złożyć reklamację?"
 look_at = "Czy w sources jest DOC-ROWERY-003?"
 """
+NOTEBOOKS = {path.name for path in paths.NOTEBOOKS.glob("*.ipynb")}
 RECORD = ["nagraj", "--wzorzec", "--tryb", "offline", "--wynik", "dane/checkpointy/klasa.json", "--zastap"]
 
 
@@ -106,8 +111,8 @@ def test_second_course_goes_from_a_new_copy_to_grades(tmp_path, workbook):
     assert course.m5("nowy", tmp_path / "dla grupy").returncode == 0
     student = Workbook(tmp_path / "dla grupy").solve()
     given = {path.name: path.read_text("utf-8") for path in (student.root / "notebooks").iterdir()}
-    assert given.keys() == {"00_start.ipynb", "R6_integracja.ipynb"}
-    assert not re.search("tura_\\d|tls_|TLS|zapasowa|Bursztyn", "".join(given.values()))
+    assert given.keys() == NOTEBOOKS
+    assert not re.search("tura_\\d|tls_|TLS|zapasowa|Bursztyn", given["R6_integracja.ipynb"])
     assert "DOC-ROWERY" in "".join(student.execute("00_start.ipynb").values())
     outputs = student.execute("R6_integracja.ipynb", fill_in)
     assert "nagranie trybu offline" in outputs["run"]
@@ -137,6 +142,82 @@ def test_second_course_goes_from_a_new_copy_to_grades(tmp_path, workbook):
     assert "innej liście przypadków" in course.m5("ocen", package, "--wynik", "inne").stdout
     assert "rozdaj poleceniem nowy" in course.m5("aktualizuj", student.root).stdout
     assert [path.read_bytes() for path in files] == before
+
+
+def test_lessons_have_the_shipped_documents_scenarios_and_checkpoints():
+    shipped = [
+        *shipped_files(paths.DOCUMENTS),
+        *shipped_files(paths.CHECKPOINTS),
+        paths.DATA / "scenariusze.toml",
+    ]
+    copies = {path.relative_to(LESSONS): path.read_bytes() for path in shipped_files(LESSONS)}
+    differing = [
+        path for path in shipped if copies.pop(path.relative_to(paths.DATA), None) != path.read_bytes()
+    ]
+    assert (differing, list(copies)) == ([], []), "copy the change to dane/lekcje"
+
+
+def with_nothing_shipped_left(course):
+    data = course.root / "dane"
+    for folder in ("dokumenty", "checkpointy"):
+        shutil.rmtree(data / folder)
+        (data / folder).mkdir()
+    (data / "dokumenty/DOC-ROWERY.md").write_text(MANUAL, "utf-8")
+    (data / "scenariusze.toml").write_text(CASES, "utf-8")
+    (data / "omowienia.toml").unlink()
+    edit(data / "kurs.toml", "bursztyn = true", "bursztyn = false")
+    assert course.m5(*RECORD).returncode == 0
+    return course
+
+
+def endings(run):
+    rows = read_rows(run / "functional_tests.jsonl")
+    return [(row["case_id"], row["status"], row["reason"], row["answer"]) for row in rows]
+
+
+@pytest.mark.heavy
+def test_released_course_gains_lessons_that_end_as_in_the_shipped_one(source, tmp_path):
+    course, today = with_nothing_shipped_left(source), Workbook(paths.WORKBOOK)
+    for missing_in_the_release in (course.root / "notebooks", course.root / "dane/lekcje"):
+        shutil.rmtree(missing_in_the_release)
+    with zipfile.ZipFile(SAMPLES / "94748d1/warsztat.zip") as release:
+        release.extractall(course.root, [name for name in release.namelist() if name.startswith("notebooks")])
+    assert today.m5("aktualizuj", course.root).returncode == 0
+    assert problems(course) == []
+    assert course.m5("nowy", tmp_path / "dla grupy").returncode == 0
+    student = Workbook(tmp_path / "dla grupy").solve().solve_extras()
+
+    for stage in (STAGES[2], STAGES[7]):
+        outputs = "".join(student.execute(stage.notebook).values())
+        assert ("Traceback" in outputs, "ROWERY" in outputs) == (False, False)
+        [played] = [run for run in student.runs if f"{stage.number}_cwiczenie" in run.name]
+        assert endings(played) == endings(reference_run(module_with(""), stage=stage.number).folder)
+    assert "bm25: pominięty ['DOC-" in "".join(student.execute("R8_wyszukiwanie.ipynb").values())
+
+    def sign(cells):
+        for cell in cells.values():
+            cell.source = cell.source.replace('STUDENT = "UZUPEŁNIJ"', f"STUDENT = {STUDENT!r}")
+
+    assert "tura_2" in "".join(student.execute("R6_eksperyment.ipynb", sign).values())
+    experiment = next(run for run in student.runs if "eksperyment" in run.name)
+    assert [case for case, *_ in endings(experiment)] == ["wypozyczenie", "zrodla", "reklamacja"]
+
+
+@pytest.mark.heavy
+def test_copy_that_was_handed_out_without_lessons_gains_them(source, tmp_path):
+    assert with_nothing_shipped_left(source).m5("nowy", tmp_path / "dla grupy").returncode == 0
+    student = Workbook(tmp_path / "dla grupy")
+    shutil.rmtree(student.root / "dane/lekcje")
+    for name in NOTEBOOKS - {"00_start.ipynb", "R6_integracja.ipynb"}:
+        (student.root / "notebooks" / name).unlink()
+    assert "R1_tura.ipynb" in Workbook(paths.WORKBOOK).m5("aktualizuj", student.root).stdout
+
+    student.execute("R1_tura.ipynb")
+    assert student.m5("scenariusze", "--etap", "R1", "--student", STUDENT).returncode == 0
+    assert [endings(run) for run in student.runs] == [
+        endings(reference_run(module_with(""), stage=1).folder)
+    ] * 2
+    assert student.m5("ewaluacja", "--tryb", "checkpoint", "--powtorzenia", "1").returncode == 0
 
 
 def test_shipped_course_is_consistent_and_its_notebooks_are_as_handed_out(workbook):

@@ -44,7 +44,7 @@ class Settings:
     output_dir: Path | None = None  # where traces go; None writes nothing
     save_raw: bool = False  # also keep each turn's full result, the user's text included
     model: str | None = None
-    documents_dir: Path | None = FOLDERS.documents
+    documents_dir: Path | None = field(default_factory=lambda: FOLDERS.documents)
     checkpoint: Path | None = field(default_factory=FOLDERS.default_checkpoint)
     host: str | None = None  # None reads OLLAMA_HOST or OPENAI_BASE_URL
     timeout: float = 180  # seconds a call; a laptop with no GPU needs minutes

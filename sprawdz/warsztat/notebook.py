@@ -10,6 +10,7 @@ from IPython.display import display
 
 from warsztat.checks.runner import check_function
 from warsztat.course.description import MAIN_STAGE, STAGES
+from warsztat.course.lessons import turn_to_the_manual
 from warsztat.display.html import render
 from warsztat.evaluation.calibration import calibrate
 from warsztat.evaluation.harness import evaluate
@@ -69,8 +70,13 @@ __all__ = [
 T = TypeVar("T")
 
 
-def start() -> ModuleType:
-    """The student's module. From now on, each cell first picks up what was saved in the file."""
+def start(*, lesson: bool = False) -> ModuleType:
+    """The student's module. From now on, each cell first picks up what was saved in the file.
+
+    A `lesson` works on the shipped manual, whatever documents the course has.
+    """
+    if lesson:
+        turn_to_the_manual()
     if shell := get_ipython():
         shell.events.register("pre_run_cell", _pick_up_changes)
         shell.events.register("post_run_cell", _mention_failure)

@@ -13,11 +13,12 @@ from docassist.retrieval.library import open_library
 from docassist.shapes import DOCUMENT_ID
 from warsztat import paths
 from warsztat.checks.registry import checks_of, hints_for
-from warsztat.course.cases import CASES_FILE, cases_of
+from warsztat.course.cases import cases_of, cases_path
 from warsztat.course.description import COURSE, COURSE_FILE, EXTRAS, MAIN_STAGE, STAGES, Exercise, Stage
 from warsztat.course.diagnoses import REVIEWS_FILE, model_reviews
-from warsztat.course.files import CourseError, Problem
-from warsztat.course.notebooks import handed_out
+from warsztat.course.files import CourseError, CourseFile, Problem
+from warsztat.course.lessons import on_the_manual
+from warsztat.course.notebooks import handed_out, is_lesson
 from warsztat.course.puzzles import GRADED, PRACTICE, read_bank
 from warsztat.evidence import weigh_evidence
 from warsztat.grading.course import DEFAULT_RUBRIC
@@ -30,6 +31,7 @@ from warsztat.student.extras import load_extras
 from warsztat.student.loader import load_reference
 
 RECORD = "python start.py nagraj --wzorzec --tryb offline --wynik dane/checkpointy/klasa.json --zastap"
+_CASES_FILE = CourseFile(cases_path())
 _NAMED_CASE = re.compile(r"""show_turn\(\w+, ["'](\w+)["']|["'](\w+)["']: \{["']obserwacja""")
 _LINK = re.compile(r"\]\(([^)/]+\.ipynb)\)")
 
@@ -50,7 +52,7 @@ def find_problems() -> list[Problem]:
         if name not in cases_of(MAIN_STAGE)
     ]
     if not cases_of(MAIN_STAGE):
-        problems.append(CASES_FILE.problem(f"nie ma żadnego przypadku [[r{MAIN_STAGE}]]. Dopisz go."))
+        problems.append(_CASES_FILE.problem(f"nie ma żadnego przypadku [[r{MAIN_STAGE}]]. Dopisz go."))
     elif not any(problem.file in (paths.DOCUMENTS, COURSE_FILE.path) for problem in problems):
         problems += [problem for stage in STAGES.values() for problem in _cases(stage)]
     return problems + [
@@ -152,7 +154,7 @@ def _cases(stage: Stage) -> Iterator[Problem]:
         ):
             problem = f"dowód nie potwierdza się w wyniku przypadku {case.id}. Popraw go albo usuń tę ocenę."
             yield REVIEWS_FILE.problem(problem, "reviews", list(model_reviews()).index(case.id), "dowod")
-        yield from (CASES_FILE.problem(text, f"r{stage.number}", index, key) for key, text in faults.items())
+        yield from (_CASES_FILE.problem(text, f"r{stage.number}", index, key) for key, text in faults.items())
 
 
 def _how_to_refresh() -> str:
@@ -168,17 +170,18 @@ def _notebook(path: Path) -> Iterator[Problem]:
         yield Problem(path, 1, str(error))
         return
     stage = next((stage.number for stage in STAGES.values() if stage.notebook == path.name), MAIN_STAGE)
-    stored, cases = read_text(path).split("\n"), cases_of(stage)
+    with on_the_manual(when=is_lesson(path, notebook)):
+        stored, cases = read_text(path).split("\n"), cases_of(stage)
     own_course = "Popraw notatnik, a we własnym kursie ustaw bursztyn = false w dane/kurs.toml."
-    for cell in notebook["cells"] if notebook else []:
+    for cell in notebook["cells"]:
         for line in "".join(cell["source"]).splitlines():
             named = [match[1] or match[2] for match in _NAMED_CASE.finditer(line)]
             faults = [f"nie ma przypadku {name}. {own_course}" for name in named if name not in cases]
             if "scenariusz_warsztatu(" in line and not cases:
                 faults.append(f"etap R{stage} nie ma scenariuszy. {own_course}")
             for name in _LINK.findall(line):
-                if not (linked := path.with_name(name)).is_file() or not handed_out(linked):
-                    faults.append(f"odnośnik prowadzi do notatnika {name}, którego studenci nie dostaną.")
+                if not path.with_name(name).is_file():
+                    faults.append(f"odnośnik prowadzi do notatnika {name}, którego nie ma.")
             as_stored = json.dumps(line, ensure_ascii=False)[1:-1]
             for fault in faults:
                 yield Problem(

@@ -6,7 +6,9 @@ from contextlib import suppress
 
 from docassist.errors import SettingsError
 from warsztat.cli.common import Answer, configured_module, table
+from warsztat.course.cases import cases_of
 from warsztat.course.description import MAIN_STAGE, find_stage
+from warsztat.course.lessons import on_the_manual
 from warsztat.handin.packing import NotPackedError, pack
 from warsztat.handin.restoring import restore_work
 from warsztat.handin.submission import check_submission
@@ -27,8 +29,9 @@ def scenarios(options: Namespace) -> Answer:
     # The notebook reopens runs with its own label, so a student can review this one there.
     kind = "wzorzec" if options.wzorzec else "eksperyment" if options.powtorzenia > 1 else "ksiazka"
     try:
-        module = configured_module(options, student, save_raw=True)
-        runs = run_series(module, stage, f"{stage.number}_{kind}", options.powtorzenia)
+        with on_the_manual(when=stage.number != MAIN_STAGE and not cases_of(stage.number)):
+            module = configured_module(options, student, save_raw=True)
+            runs = run_series(module, stage, f"{stage.number}_{kind}", options.powtorzenia)
     except (NotWrittenError, StudentCodeError) as error:
         return Answer(str(error), {"error": str(error)}, 1)
     problems = [problem for run in runs for problem in run.problems]

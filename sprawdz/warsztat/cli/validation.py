@@ -6,6 +6,7 @@ from docassist.files import read_text, write_atomically
 from docassist.shapes import Json
 from docassist.validation import analyst
 from warsztat.cli.common import Answer, configured_module
+from warsztat.course.lessons import on_the_manual
 from warsztat.display.html import render
 from warsztat.display.progress import progress_bar
 from warsztat.evaluation import calibration, harness
@@ -41,13 +42,14 @@ def _describe(analysis: Json) -> list[str]:
 
 
 def evaluate(options: Namespace) -> Answer:
-    report = harness.evaluate(
-        configured_module(options, validate=True),
-        options.przypadki,
-        repeats=options.powtorzenia,
-        database=options.baza,
-        fresh=options.od_nowa,
-    )
+    with on_the_manual(when=options.przypadki is None):  # the shipped cases ask about it
+        report = harness.evaluate(
+            configured_module(options, validate=True),
+            options.przypadki,
+            repeats=options.powtorzenia,
+            database=options.baza,
+            fresh=options.od_nowa,
+        )
     page = report.database.with_name(f"{report.database.name}.html")
     write_atomically(page, render("evaluation_page.html", content=report._repr_html_()).encode("utf-8"))
     return Answer(f"{report}\nTabele i wykres: {page}", report.as_json() | {"page": str(page)})

@@ -1,16 +1,16 @@
 """The scenario cases of each stage, from dane/scenariusze.toml."""
 
 from functools import cache
+from pathlib import Path
 
 from pydantic import Field
 
 from docassist.polish.letters import fold
 from docassist.shapes import Json
-from warsztat import paths
 from warsztat.course.description import STAGES
 from warsztat.course.files import CourseError, CourseFile, Entry
+from warsztat.course.lessons import data_folder
 
-CASES_FILE = CourseFile(paths.DATA / "scenariusze.toml")
 REPORT_KEY = "raport"  # a draft keeps the report beside the cases, under this name
 
 
@@ -28,22 +28,27 @@ class Case(Entry):
         return bool(self.focus) and not any(fold(word) in fold(evidence) for word in self.focus)
 
 
+def cases_path() -> Path:
+    return data_folder() / "scenariusze.toml"
+
+
 def cases_of(stage: int) -> dict[str, Case]:
-    return _all_cases().get(f"r{stage}", {})
+    return _all_cases(cases_path()).get(f"r{stage}", {})
 
 
 @cache
-def _all_cases() -> dict[str, dict[str, Case]]:
-    tables = CASES_FILE.read(dict[str, list[Case]])
+def _all_cases(path: Path) -> dict[str, dict[str, Case]]:
+    file = CourseFile(path)
+    tables = file.read(dict[str, list[Case]])
     known, problems = [f"r{number}" for number in STAGES], []
     for name, cases in tables.items():
         ids = [case.id for case in cases]
-        problems += CASES_FILE.repeats(name, "id", ids)
+        problems += file.repeats(name, "id", ids)
         if name not in known:
-            problems.append(CASES_FILE.problem(f"nie ma etapu {name}. Są: {', '.join(known)}.", name))
+            problems.append(file.problem(f"nie ma etapu {name}. Są: {', '.join(known)}.", name))
         if REPORT_KEY in ids:
             problems.append(
-                CASES_FILE.problem("ta nazwa jest zajęta. Wybierz inną.", name, ids.index(REPORT_KEY), "id")
+                file.problem("ta nazwa jest zajęta. Wybierz inną.", name, ids.index(REPORT_KEY), "id")
             )
     if problems:
         raise CourseError(problems)

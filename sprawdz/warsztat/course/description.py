@@ -47,7 +47,7 @@ class TextField(Entry):
 class Course(Entry):
     start: str
     main_stage: int  # the one that is handed in, and the one with no ready version
-    bursztyn: bool  # whether copies get the lessons about the shipped documents
+    bursztyn: bool  # whether the documents and scenarios in dane/ are the shipped ones
     stages: list[Stage]
     extras: list[Exercise] = Field(default_factory=list)
     review: list[TextField]

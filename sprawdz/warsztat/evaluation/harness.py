@@ -37,7 +37,7 @@ def evaluate(
     runtime = runtime_of(module)
     settings = replace(runtime.settings, validate=True, output_dir=None)
     if settings.mode == "checkpoint" and cases is None:
-        settings, cases = replace(settings, checkpoint=paths.PILOT_CHECKPOINT), DEMONSTRATION
+        settings, cases = replace(settings, checkpoint=Path(paths.PILOT_CHECKPOINT.stem)), DEMONSTRATION
     chosen = read_cases(*([Path(cases)] if cases else SHIPPED))
     if settings.mode == "offline":  # the analyst needs a model
         chosen = [case for case in chosen if case.question]

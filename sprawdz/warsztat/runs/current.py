@@ -7,7 +7,9 @@ from types import ModuleType
 
 from docassist.errors import DocAssistError
 from docassist.runs import new_run, run_suffix
+from warsztat import paths
 from warsztat.course.description import MAIN_STAGE, STAGES
+from warsztat.course.lessons import LESSONS, on_the_manual
 from warsztat.runs import people, store
 from warsztat.runs.comparison import Comparison, compare
 from warsztat.runs.manifest import code_changed_since
@@ -88,14 +90,19 @@ def experiment(
 
 def compare_checkpoints(module: ModuleType, student: str, first: str, second: str) -> Comparison:
     """The main stage on two checkpoints. It takes no time, so it is played afresh and kept nowhere."""
-    with tempfile.TemporaryDirectory() as scratch:
+    are_shipped = all(
+        (LESSONS / paths.CHECKPOINTS.name / f"{name}.json").is_file() for name in (first, second)
+    )
+    with tempfile.TemporaryDirectory() as scratch, on_the_manual(when=are_shipped):
         folders = []
         for side, name in (("A", first), ("B", second)):
             module.configure(student, checkpoint=name)
             run = run_scenarios(module, STAGES[MAIN_STAGE], Path(scratch, side, Path(name).stem))
             print_notes(f"{side}: {provenance(run.manifest.model)}")
             folders.append(run.folder)
-        return compare(*folders)
+        compared = compare(*folders)
+    module.configure(student)  # or later cells would stay on the manual
+    return compared
 
 
 def saved_results(folder: Path) -> list[StoredResult]:

@@ -10,7 +10,7 @@ from docassist.shapes import Json
 from docassist.state import new_id
 from warsztat import paths
 from warsztat.belonging import STAGE_NOTEBOOK
-from warsztat.course.cases import CASES_FILE, cases_of
+from warsztat.course.cases import cases_of, cases_path
 from warsztat.course.description import MAIN_STAGE, Stage
 from warsztat.runs import people, store
 from warsztat.student.loader import STUDENT_FILE, own_files_of
@@ -30,7 +30,7 @@ def fingerprints(runtime: Runtime) -> dict[str, str | None]:
         "checkpoint": text_digest(settings.checkpoint.read_bytes())
         if settings.mode == "checkpoint" and settings.checkpoint
         else None,
-        "scenarios": text_digest(CASES_FILE.path.read_bytes()),
+        "scenarios": text_digest(cases_path().read_bytes()),
     }
 
 

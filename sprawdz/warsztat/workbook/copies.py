@@ -47,10 +47,9 @@ def _fill(root: Path, *, for_instructor: bool) -> None:
         if not for_instructor and any(map(name.is_relative_to, INSTRUCTOR_PLACES)):
             continue
         (root / name).parent.mkdir(parents=True, exist_ok=True)
-        if source.suffix != ".ipynb":
-            (root / name).write_bytes(source.read_bytes())
-        elif notebook := handed_out(source):
-            (root / name).write_bytes(encode_json(notebook, indent=1))
+        is_notebook = source.suffix == ".ipynb"
+        content = encode_json(handed_out(source), indent=1) if is_notebook else source.read_bytes()
+        (root / name).write_bytes(content)
     if not for_instructor and _STUDENTS_README.is_file():  # else this is a student's copy already
         shutil.copyfile(_STUDENTS_README, root / "README.md")
         for path in (root / "requirements.txt", root / "pyproject.toml"):

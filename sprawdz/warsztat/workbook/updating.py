@@ -9,7 +9,7 @@ from pathlib import Path
 from docassist.errors import DocAssistError
 from docassist.files import rename, text_digest, writing
 from warsztat import paths
-from warsztat.course.description import COURSE, EXTRAS_PLACE, MAIN_PLACE, Course
+from warsztat.course.description import COURSE, EXTRAS_PLACE, MAIN_PLACE, MAIN_STAGE, STAGES, Course
 from warsztat.course.files import CourseFile
 from warsztat.sides import INSTRUCTOR_PLACES, has_instructors_side
 from warsztat.workbook.copies import shipped_files, write_workbook
@@ -38,7 +38,8 @@ _COURSE = (
     "dane/checkpointy",
     "prowadzacy/zagadki.toml",
     "prowadzacy/zagadki_nagranie.json",
-    "notebooks",
+    f"notebooks/{COURSE.start}",
+    f"notebooks/{STAGES[MAIN_STAGE].notebook}",
 )
 # A module left over from the older version could be imported in place of a new one.
 _CODE = ("kod/docassist", "sprawdz")
