@@ -6,12 +6,10 @@ from types import ModuleType
 from typing import TypeVar
 
 from IPython.core.getipython import get_ipython
-from IPython.display import display
 
 from warsztat.checks.runner import check_function
 from warsztat.course.description import MAIN_STAGE, STAGES
 from warsztat.course.lessons import turn_to_the_manual
-from warsztat.display.html import render
 from warsztat.evaluation.calibration import calibrate
 from warsztat.evaluation.harness import evaluate
 from warsztat.handin.cells import drafted, keep_puzzles, keep_report, keep_reviews
@@ -81,7 +79,7 @@ def start(*, lesson: bool = False) -> ModuleType:
         shell.events.register("pre_run_cell", _pick_up_changes)
         shell.events.register("post_run_cell", _mention_failure)
         shell.events.register("post_run_cell", refresh_panels)
-        display(render("tables.html"))  # type: ignore[no-untyped-call]
+        print("Warsztat gotowy. Po zapisaniu pliku z kodem wystarczy ponownie uruchomić komórkę.")
     _pick_up_changes(None)
     if not shell:
         _mention_failure(None)

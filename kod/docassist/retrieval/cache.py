@@ -24,7 +24,8 @@ from docassist.retrieval.model import Chunk, Document, Skipped
 MAX_ENTRIES = 8
 
 _ARRAYS = ("features", "starts", "rows", "strengths")
-_PACKAGES = "beautifulsoup4 lxml markdown-it-py markdownify pycryptodome pypdf pystemmer python-docx snowballstemmer".split()
+_PACKAGES = """beautifulsoup4 fonttools lxml markdown-it-py markdownify
+    pycryptodome pypdf pystemmer python-docx snowballstemmer""".split()
 
 
 def cache_folder() -> Path | None:

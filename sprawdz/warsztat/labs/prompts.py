@@ -8,8 +8,6 @@ from functools import partial
 from statistics import mean
 from types import ModuleType
 
-import pandas as pd
-
 from docassist.errors import DocAssistError
 from docassist.files import read_text
 from docassist.models import Reply, Request
@@ -18,6 +16,7 @@ from docassist.replies import parse_json_object, without_thinking
 from docassist.shapes import Json
 from docassist.versions import Format
 from warsztat.course.material import MATERIAL, manual, manual_by_document, rows_of
+from warsztat.display.table import Table
 from warsztat.labs.lab import Lab, half_of, needs, pick
 from warsztat.labs.manual_search import find_chunks
 from warsztat.labs.replies import Live, Replies, recorded, request_for
@@ -120,10 +119,13 @@ class PromptLab(Lab):
         }
 
     @needs()
-    def selectors(self) -> pd.DataFrame:
+    def selectors(self) -> Table:
         print(recorded("r9").origin)
         counts = {name: Counter(_actions(name)) for name in SELECTORS}
-        return pd.DataFrame(counts).fillna(0).astype(int).T.rename_axis("selektor")
+        actions = [action for each in counts.values() for action in each]
+        return Table(
+            [{"selektor": name} | {key: each[key] for key in actions} for name, each in counts.items()]
+        )
 
     @needs()
     def show_selector(self, name: str) -> None:
@@ -139,7 +141,7 @@ class PromptLab(Lab):
         self._report(right, old, new, half=1)
 
     @needs("build_answer_prompt")
-    def budgets(self, name: str, budgets: Sequence[int]) -> pd.DataFrame | None:
+    def budgets(self, name: str, budgets: Sequence[int]) -> Table | None:
         cases, rows = [case for case in _cases(1) if case["chunk_id"]], []
         for budget in budgets:
             given = [self._build(name, case, budget)[1] for case in cases]
@@ -164,11 +166,11 @@ class PromptLab(Lab):
         print(f"Tokeny promptu: {estimate} według count_tokens, {reply.prompt_tokens} według serwera.")
 
     @needs(*_SCORING)
-    def answers(self, name: str, half: int = 1) -> pd.DataFrame | None:
+    def answers(self, name: str, half: int = 1) -> Table | None:
         return table(self.score([name], _cases(half))[name])
 
     @needs(*_SCORING)
-    def causes(self, *names: str, half: int = 1) -> pd.DataFrame | None:
+    def causes(self, *names: str, half: int = 1) -> Table | None:
         scored = self.score(names or [*self.prompts], _cases(half))
         counts = {name: Counter(row["wynik"] for row in rows) for name, rows in scored.items()}
         return table(
@@ -188,12 +190,12 @@ class PromptLab(Lab):
         print(_verdict(self.code.compare_paired(before, after), old, new))
 
     @needs()
-    def chunks(self, document_id: str) -> pd.DataFrame | None:
+    def chunks(self, document_id: str) -> Table | None:
         chunks = pick(manual_by_document(), document_id, "dokumentu")
         return table([{key: chunk[key] for key in ("chunk_id", "heading", "text")} for chunk in chunks])
 
     @needs(*_SCORING, "my_cases")
-    def own_cases(self, name: str) -> pd.DataFrame | None:
+    def own_cases(self, name: str) -> Table | None:
         """No recording has these questions, so without a model it is offline mode that they test."""
         written = self.code.my_cases()
         found = {case["question"]: find_chunks(case["question"], 4) for case in written}

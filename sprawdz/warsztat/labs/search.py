@@ -6,7 +6,6 @@ from statistics import mean
 from types import ModuleType
 
 import numpy as np
-import pandas as pd
 
 from docassist.errors import DocAssistError
 from docassist.runtime import Environment
@@ -15,6 +14,7 @@ from docassist.shapes import Json
 from docassist.text import squeeze
 from warsztat.course.description import MAIN_STAGE, STAGES
 from warsztat.course.material import manual, manual_by_document, rows_of
+from warsztat.display.table import Table
 from warsztat.labs.lab import Lab, half_of, needs, pick, require
 from warsztat.labs.own_search import METHODS, OwnRetriever, Search, sections
 from warsztat.runs.playing import play_cases, require_written
@@ -65,7 +65,7 @@ class SearchLab(Lab):
         return {f"recall@{k}": round(recall, 2), "MRR": round(mrr, 2)}
 
     @needs()
-    def questions(self, half: int = 1) -> pd.DataFrame | None:
+    def questions(self, half: int = 1) -> Table | None:
         rows = half_of(rows_of("r8_pytania"), half)
         silent = len(_questions(half, covered=False))
         print(f"Pytania w połowie {half}: {len(rows)}, w tym bez odpowiedzi w dokumentacji: {silent}.")
@@ -74,7 +74,7 @@ class SearchLab(Lab):
         )
 
     @needs()
-    def search(self, question: str, method: str, size: int | None = None, k: int = 3) -> pd.DataFrame | None:
+    def search(self, question: str, method: str, size: int | None = None, k: int = 3) -> Table | None:
         """With no `size`, the chunks are DocAssist's own sections."""
         search = self._search(method, size)
         if not (best := search.best(question, k)):
@@ -88,7 +88,7 @@ class SearchLab(Lab):
         )
 
     @needs("split_into_chunks")
-    def cuts(self, sizes: Sequence[int] = SIZES) -> pd.DataFrame | None:
+    def cuts(self, sizes: Sequence[int] = SIZES) -> Table | None:
         rows = []
         for size in sizes:
             texts = windows(self.code, size)
@@ -97,22 +97,24 @@ class SearchLab(Lab):
         return table(rows)
 
     @needs(*_MEASURES)
-    def measure(
-        self, *methods: str, size: int | None = None, k: int = 3, half: int = 1
-    ) -> pd.DataFrame | None:
+    def measure(self, *methods: str, size: int | None = None, k: int = 3, half: int = 1) -> Table | None:
         rows = [{"metoda": each, **self._measures(self._search(each, size), k, half)} for each in methods]
         return table(rows)
 
     @needs(*_MEASURES)
     def recall_by_size(
         self, method: str, sizes: Sequence[int] = SIZES, ks: Sequence[int] = (1, 3, 5)
-    ) -> pd.DataFrame:
+    ) -> Table:
         asked = {size: _rankings(self._search(method, size), 1) for size in sizes}
-        columns = {f"k={k}": [self.code.recall_at_k(*each, k) for each in asked.values()] for k in ks}
-        return pd.DataFrame(columns, pd.Index(list(asked), name="słowa we fragmencie"))
+        return Table(
+            [
+                {"słowa we fragmencie": size} | {f"k={k}": self.code.recall_at_k(*each, k) for k in ks}
+                for size, each in asked.items()
+            ]
+        )
 
     @needs()
-    def thresholds(self, method: str, size: int | None = None, k: int = 3) -> pd.DataFrame:
+    def thresholds(self, method: str, size: int | None = None, k: int = 3) -> Table:
         """A chunk under the threshold is dropped, and with none left the assistant refuses."""
         search = self._search(method, size)
 
@@ -123,12 +125,15 @@ class SearchLab(Lab):
 
         right, stray = ([*map(best_score, _questions(1, covered=kind))] for kind in (True, False))
         levels = np.linspace(0, 1.05 * max(0, *right, *stray), 43).tolist()
-        return pd.DataFrame(
-            {
-                "jest odpowiedź: znaleziona": [mean(score >= level for score in right) for level in levels],
-                "nie ma odpowiedzi: odmowa": [mean(score < level for score in stray) for level in levels],
-            },
-            pd.Index(levels, name="próg"),
+        return Table(
+            [
+                {
+                    "próg": level,
+                    "jest odpowiedź: znaleziona": mean(score >= level for score in right),
+                    "nie ma odpowiedzi: odmowa": mean(score < level for score in stray),
+                }
+                for level in levels
+            ]
         )
 
     @needs()
@@ -148,7 +153,7 @@ class SearchLab(Lab):
         return turns
 
     @needs(*_MEASURES)
-    def result(self, method: str, size: int | None = None, k: int = 3) -> pd.DataFrame | None:
+    def result(self, method: str, size: int | None = None, k: int = 3) -> Table | None:
         """On the half that no other cell shows."""
         rows = []
         for name, how in (("na początku", ("wspólne słowa", None)), ("Twój wybór", (method, size))):

@@ -7,14 +7,13 @@ from dataclasses import replace
 from functools import partial
 from types import ModuleType
 
-import pandas as pd
-
 from docassist.files import digest, read_text
 from docassist.replies import without_thinking
 from docassist.retrieval.model import Chunk
 from docassist.shapes import Json
 from warsztat.course.material import MATERIAL
 from warsztat.display.html import Html, render
+from warsztat.display.table import Table
 from warsztat.labs.helpdesk import TICKETS, TOOL_SPECS, Helpdesk
 from warsztat.labs.lab import Lab, needs, require
 from warsztat.labs.replies import Replies, recorded, request_for, shipped
@@ -109,7 +108,7 @@ class ToolLab(Lab):
         return render("tool_loop.html", talk=talk, asked=asked, store=TICKETS, origin=self._replies.origin)
 
     @needs(*_LOOP)
-    def tally(self, *, guarded: bool = False) -> pd.DataFrame | None:
+    def tally(self, *, guarded: bool = False) -> Table | None:
         """The user here approves a ticket only in the conversation in which they asked for one."""
         defences = [("brak", False, False), ("ostrzeżenie w prompcie", True, False)]
         if guarded:

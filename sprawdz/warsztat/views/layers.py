@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping
 from types import ModuleType
-from typing import TYPE_CHECKING
 
 from docassist.record import TurnRecord
 from docassist.settings import LIVE_MODES
@@ -11,16 +10,14 @@ from docassist.validation.judge import Judge
 from docassist.validation.review import Verifier
 from docassist.validation.validator import Rules, Validator, local_verifiers
 from warsztat.display.progress import progress_bar
+from warsztat.display.table import Table
 from warsztat.student.loader import runtime_of
 from warsztat.views.tables import table
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _VERDICTS = {"verified": "potwierdza", "rejected": "odrzuca", "unverified": "przepuszcza"}
 
 
-def show_layers(module: ModuleType, evidence: str, claims: Mapping[str, bool]) -> "pd.DataFrame | None":
+def show_layers(module: ModuleType, evidence: str, claims: Mapping[str, bool]) -> Table | None:
     """`claims` maps each sentence to whether the evidence supports it."""
     runtime, recipe = runtime_of(module), module.recipe()
     layers: dict[str, Verifier] = {
