@@ -1,4 +1,4 @@
-"""Twój kod do nieobowiązkowych etapów R8, R9 i R10. Etapy są niezależne: możesz zrobić dowolny z nich.
+"""Twój kod do nieobowiązkowych etapów R8–R11. Etapy są niezależne: możesz zrobić dowolny z nich.
 
 Miejsca do uzupełnienia są oznaczone słowem WARSZTAT. Zastąp wiersz z `raise` swoim kodem, zapisz plik (Ctrl+S)
 i uruchom ponownie komórkę ze sprawdzeniem. Nienaruszona kopia tego pliku to dane/moje_dodatki.szablon.
@@ -251,3 +251,75 @@ def execute_with_approval(
     - O pozostałe narzędzia ani o wywołanie z nieczytelnymi argumentami nie pytaj.
     """
     raise NotImplementedError
+
+
+# ── R11: własny asystent ──────────────────────────────────────────────────────────────────
+
+REWRITE_TIMEOUT = 120  # sekundy; mały model na laptopie bez karty graficznej bywa wolny
+REWRITE_SCHEMA = {
+    "type": "object",
+    "properties": {"question": {"type": "string"}},
+    "required": ["question"],
+    "additionalProperties": False,
+}
+REWRITE_PROMPT = """Przepisz ostatnie pytanie tak, by było zrozumiałe bez wcześniejszych. Nie odpowiadaj na nie.
+Zachowaj jego słowa, a zaimki i pominięty temat zastąp słowami z wcześniejszych pytań.
+Pytanie na nowy temat zostaw bez zmian. Zwróć JSON z polem question."""
+REWRITE_EXAMPLES = [
+    ("Jak zarezerwować salę konferencyjną?", "A jak ją zwolnić?", "Jak zwolnić salę konferencyjną?"),
+    ("Ile kosztuje bilet miesięczny ulgowy?", "A normalny?", "Ile kosztuje bilet miesięczny normalny?"),
+    ("Jak zmienić hasło?", "Gdzie jest parking dla gości?", "Gdzie jest parking dla gości?"),
+    (
+        "Do kiedy trzeba rozliczyć delegację?",
+        "A jeśli nie zdążę?",
+        "Co się stanie, jeśli nie zdążę rozliczyć delegacji?",
+    ),
+]
+
+
+def rewrite_messages(earlier: list[str], message: str) -> list[Json]:
+    """Gotowa: składa prompt. Jeśli ją zmienisz, nagranie przestanie do niego pasować."""
+    messages = [{"role": "system", "content": REWRITE_PROMPT}]
+    for before, last, question in REWRITE_EXAMPLES:
+        messages.append({"role": "user", "content": f"Wcześniej: {before}\nOstatnie pytanie: {last}"})
+        messages.append(
+            {"role": "assistant", "content": json.dumps({"question": question}, ensure_ascii=False)}
+        )
+    return [
+        *messages,
+        {"role": "user", "content": f"Wcześniej: {' '.join(earlier)}\nOstatnie pytanie: {message}"},
+    ]
+
+
+def rewrite_followup(client: Any, model: str, earlier: list[str], message: str) -> str | None:
+    """WARSZTAT R11: poproś model, by przepisał `message` na pytanie zrozumiałe bez wcześniejszych (`earlier`).
+
+    `client` to obiekt `openai.OpenAI`. Wywołaj dokładnie raz `client.chat.completions.create` i podaj:
+    - `model` oraz `messages=rewrite_messages(earlier, message)`,
+    - `response_format={"type": "json_schema", "json_schema": {"name": ..., "schema": REWRITE_SCHEMA, "strict": True}}`,
+    - `timeout=REWRITE_TIMEOUT`.
+
+    Zwróć pole `question` z odpowiedzi, bez białych znaków na brzegach. Zwróć `None`, gdy:
+    - minął czas: `openai.APITimeoutError` (wpisz `import openai` wewnątrz funkcji, bo ten pakiet wczytuje się długo),
+    - odpowiedź nie jest cała: `finish_reason` to nie "stop" albo `content` to `None`,
+    - `content` nie jest obiektem JSON z niepustym tekstem w polu `question`.
+
+    Innych wyjątków nie przechwytuj: o wyłączonym serwerze albo złym kluczu użytkownik musi się dowiedzieć.
+    """
+    raise NotImplementedError
+
+
+def my_project() -> Json:
+    """Ustawienia Twojego asystenta: dla pomiaru, czatu projektu, eksportu i oceny. Na scenariusze R6 nie wpływają.
+
+    Zmieniaj po jednym wierszu i za każdym razem mierz. Wiersz ze znakiem # włączysz, usuwając ten znak.
+    """
+    return {
+        "top_k": 3,
+        "similarity_threshold": 0.15,
+        "use_selector": True,
+        # "rewriter": rewrite_followup,
+        # "chunking": lambda text: split_into_chunks(text, 160, 40),  # z etapu R8
+        # "search": "bm25",  # z etapu R8; "cosinus" i "fuzja" wymagają modelu wektorów
+        # "prompt": "Odpowiedz jednym zdaniem i podaj numer paragrafu.",  # wklej tu swój z etapu R9
+    }

@@ -24,10 +24,9 @@ from docassist.settings import Settings
 from docassist.shapes import Json
 from warsztat.course.description import MAIN_STAGE, STAGES
 from warsztat.course.material import MATERIAL, rows_of
-from warsztat.labs.own_search import sections
 from warsztat.labs.prompts import SELECTORS, PromptLab, selector_requests
 from warsztat.labs.replies import Live
-from warsztat.labs.search import SIZES, windows
+from warsztat.labs.search import SIZES, sections, windows
 from warsztat.labs.tool_loop import ToolLab
 from warsztat.labs.vectors import VECTORS_FILE
 from warsztat.runs.playing import play_cases

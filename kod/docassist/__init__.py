@@ -13,6 +13,8 @@ To follow one turn from message to answer, read:
  9. `generator`  a model answers from them
 10. `results`    the result is put together; `turn` then ends it and updates the state
 
+`project` plugs one's own `parts` into all this: chunking, search, a prompt and `rewriting` by a model.
+
 The folders go deeper: `models` (where replies come from), `retrieval` (documents and search), `validation`
 and `rules` (checking answers), `semantic` (optional models) and `polish` (what the others need to know about the language).
 """

@@ -33,6 +33,8 @@ class Runtime:
 
     def __init__(self, module_file: str) -> None:
         self.source = Path(module_file).read_bytes()  # tells a loaded module from a newer file
+        # A `Project` puts its own chunking and search here.
+        self.find_library: Callable[[Settings, Callable[[int, int], None] | None], Retriever] | None = None
         self._configured = Environment(Settings())
         self._lent: ContextVar[Environment | None] = ContextVar("environment", default=None)
         self._record: ContextVar[TurnRecord | None] = ContextVar("record", default=None)
@@ -99,7 +101,7 @@ class Runtime:
             return self.environment.library
         from docassist.retrieval.search import library_for  # numpy is slow to import
 
-        return library_for(self.settings, on_progress)
+        return (self.find_library or library_for)(self.settings, on_progress)
 
     def write_row(self, file_name: str, row: Json) -> None:
         if self.environment.write_row:

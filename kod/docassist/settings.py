@@ -57,6 +57,8 @@ class Settings:
     judge_mode: str | None = None  # None means the same as `mode`; "offline" means no judge
     judge_model: str | None = None
     judge_host: str | None = None
+    rewriter_mode: str | None = None  # for a `Project`'s rewriter; None is `mode` if that is live, else off
+    rewriter_model: str | None = None
     semantic: bool = False  # search, and check claims, by meaning too
     embedding_model: str = DEFAULT_EMBEDDING_MODEL  # a name on the Hugging Face Hub, or a folder
     verifier_model: str = DEFAULT_VERIFIER_MODEL
@@ -68,8 +70,9 @@ class Settings:
         if not isinstance(self.student, str):
             raise SettingsError("STUDENT musi być tekstem: wpisz imię i nazwisko w cudzysłowie.")
         object.__setattr__(self, "mode", _known_mode("mode", self.mode))
-        if self.judge_mode is not None:
-            object.__setattr__(self, "judge_mode", _known_mode("judge_mode", self.judge_mode))
+        for name in ("judge_mode", "rewriter_mode"):
+            if (mode := getattr(self, name)) is not None:
+                object.__setattr__(self, name, _known_mode(name, mode))
         for name in _SEMANTIC_MODELS:
             if isinstance(folder := getattr(self, name), os.PathLike):
                 object.__setattr__(self, name, os.fspath(folder))
@@ -97,6 +100,12 @@ class Settings:
         model, host = (self.model, self.host) if mode == self.mode else (None, None)
         return replace(self, mode=mode, model=self.judge_model or model, host=self.judge_host or host)
 
+    def for_rewriter(self) -> "Settings":
+        """Mode "offline" means no rewriter. As for a judge, the same mode inherits the model and the server."""
+        mode = self.rewriter_mode or (self.mode if self.mode in LIVE_MODES else "offline")
+        same = self if mode == self.mode else replace(self, mode=mode, model=None, host=None)
+        return replace(same, model=self.rewriter_model or same.model)
+
     @property
     def semantic_models(self) -> dict[str, str]:
         """Those that a turn will load, by the setting that names each."""
@@ -106,7 +115,8 @@ class Settings:
     @property
     def is_live(self) -> bool:
         """Whether a turn can call a real model."""
-        return self.mode in LIVE_MODES or (self.validate and self.judge_mode in LIVE_MODES)
+        modes = self.mode, self.rewriter_mode, self.judge_mode if self.validate else None
+        return any(mode in LIVE_MODES for mode in modes)
 
     @property
     def model_name(self) -> str | None:

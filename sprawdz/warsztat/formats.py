@@ -79,3 +79,5 @@ PEOPLE = Format()
 COURSE_FILE = Format()
 RECORDS = Format()  # a row of a user's cases or claims
 EVALUATIONS = Format()
+MEASUREMENT = Format()
+HALVES = Format()

@@ -12,6 +12,7 @@ from docassist.polish import phrases
 from docassist.polish.letters import words
 from docassist.polish.topics import topic_terms
 from docassist.shapes import Json, Source
+from docassist.text import squeeze
 
 # The score that the best chunk needs. A word that no chunk has counts against it if it stands out:
 # it is one of few, or a name ("... w Dockerze?").
@@ -40,7 +41,11 @@ class OfflineModel:
             case "selector":
                 reply = select(request.typed, request.question)
             case "answer":
-                reply = _quote(request.typed, request.question, request.sources)
+                # A question that a model rewrote no longer holds the typed words, and needs them no more.
+                is_joined = squeeze(request.typed) in squeeze(request.question)
+                reply = _quote(
+                    request.typed if is_joined else request.question, request.question, request.sources
+                )
             case _:
                 raise ModelError("needs_model", "To zadanie wymaga modelu. Wybierz tryb ollama albo openai.")
         return Reply(json.dumps(reply, ensure_ascii=False))

@@ -52,7 +52,7 @@ def with_meaning(
 @lru_cache(maxsize=4)
 def _build(request: _Request) -> HybridLibrary:
     library, encoder = request.library, open_encoder(request.model)
-    key = f"{library.fingerprint} {weights.version(request.model)}"
+    key = f"{library.fingerprint} {library.version} {weights.version(request.model)}"
     if not (stored := cache.load_vectors(key)):
         texts: list[str] = []
         starts = []

@@ -1,7 +1,7 @@
 """A folder of documents, ready to be searched."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from docassist.errors import DocAssistError
+from docassist.files import digest
 from docassist.retrieval import cache
 from docassist.retrieval.collection import Collection, read_collection
 from docassist.retrieval.folder import FileStamp, list_files
@@ -81,7 +82,17 @@ def _build(folder: Path, stamps: Sequence[FileStamp]) -> tuple[Collection, Index
         raise DocAssistError(
             "\n".join([f"Z folderu {folder} nie udało się wczytać żadnego dokumentu:", *causes])
         )
+    return collection, _index(collection.documents, collection.chunks)
+
+
+def with_chunks(library: Library, chunks: Sequence[Chunk]) -> Library:
+    """The same documents, cut otherwise."""
+    version = f"{library.version}+cut:{digest(str([chunk.text for chunk in chunks]))}"
+    return replace(library, chunks=chunks, index=_index(library.documents.values(), chunks), version=version)
+
+
+def _index(documents: Iterable[Document], chunks: Sequence[Chunk]) -> Index:
     # A section often leaves its subject to the title and the heading, so they are searched with it.
-    titles = {document.document_id: document.title for document in collection.documents}
-    texts = (f"{titles[c.document_id]}\n{c.heading}\n{c.text}" for c in collection.chunks)
-    return collection, build_index(texts, [chunk.heading for chunk in collection.chunks])
+    titles = {document.document_id: document.title for document in documents}
+    texts = (f"{titles[chunk.document_id]}\n{chunk.heading}\n{chunk.text}" for chunk in chunks)
+    return build_index(texts, [chunk.heading for chunk in chunks])

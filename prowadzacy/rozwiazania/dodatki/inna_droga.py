@@ -144,3 +144,27 @@ def execute_with_approval(call, tools, approve):
         return lambda **arguments: tools[name](**arguments) if approve(name, arguments) is True else DENIED
 
     return execute_call(call, tools | {name: asking_first(name) for name in NEEDS_APPROVAL & tools.keys()})
+
+
+def rewrite_followup(client, model, earlier, message):
+    from openai import APITimeoutError
+    from pydantic import BaseModel, ValidationError
+
+    class Rewritten(BaseModel):
+        question: str
+
+    asked = {
+        "messages": rewrite_messages(earlier, message),
+        "response_format": {
+            "type": "json_schema",
+            "json_schema": {"name": "pytanie", "strict": True, "schema": REWRITE_SCHEMA},
+        },
+    }
+    try:
+        [choice] = (
+            client.with_options(timeout=REWRITE_TIMEOUT).chat.completions.create(model=model, **asked).choices
+        )
+        question = Rewritten.model_validate_json(choice.message.content or "").question.strip()
+    except (APITimeoutError, ValidationError):
+        return None
+    return question if question and choice.finish_reason == "stop" else None

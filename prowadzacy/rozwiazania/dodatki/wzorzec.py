@@ -1,4 +1,4 @@
-"""Rozwiązanie wzorcowe etapów R8–R10. Jest doklejane na końcu pliku dane/moje_dodatki.szablon."""
+"""Rozwiązanie wzorcowe etapów R8–R11. Jest doklejane na końcu pliku dane/moje_dodatki.szablon."""
 
 
 def split_into_chunks(text, size, overlap):
@@ -163,3 +163,29 @@ def execute_with_approval(call, tools, approve):
         if approve(name, shown) is not True:
             return DENIED
     return execute_call(call, tools)
+
+
+def rewrite_followup(client, model, earlier, message):
+    import openai
+
+    shape = {"name": "rewrite", "schema": REWRITE_SCHEMA, "strict": True}
+    try:
+        response = client.chat.completions.create(
+            model=model,
+            messages=rewrite_messages(earlier, message),
+            response_format={"type": "json_schema", "json_schema": shape},
+            timeout=REWRITE_TIMEOUT,
+        )
+    except openai.APITimeoutError:
+        return None
+    choice = response.choices[0]
+    if choice.finish_reason != "stop" or choice.message.content is None:
+        return None
+    try:
+        written = json.loads(choice.message.content)
+    except json.JSONDecodeError:
+        return None
+    question = written.get("question") if isinstance(written, dict) else None
+    if not isinstance(question, str):
+        return None
+    return question.strip() or None

@@ -55,7 +55,7 @@ class StageReport:
     @property
     def is_skipped(self) -> bool:
         """An extra stage that was never begun is nobody's failure."""
-        return self.stage.number in EXTRAS and set(self.authorship.values()) == {"unwritten"}
+        return self.stage.number in EXTRAS and set(self.authorship.values()) <= {"unwritten", "missing"}
 
     @property
     def state(self) -> str:

@@ -14,7 +14,15 @@ from docassist.log import logger
 from warsztat.checks.bench import Bench, Mismatch
 from warsztat.checks.registry import Check, checks_of
 from warsztat.checks.report import CheckResult, StageReport
-from warsztat.course.description import EXTRAS, STAGES, Exercise, Stage, exercise_of, find_exercise
+from warsztat.course.description import (
+    EXTRAS,
+    EXTRAS_PLACE,
+    STAGES,
+    Exercise,
+    Stage,
+    exercise_of,
+    find_exercise,
+)
 from warsztat.student.authorship import (
     authorship,
     first_line,
@@ -113,6 +121,11 @@ def why_not_runnable(module: ModuleType, name: str) -> str | None:
         return (
             f"Twoja funkcja {name} z wiersza {earlier[-1]} jest przesłonięta przez pierwotną definicję z wiersza "
             f"{line}: Python używa ostatniej. Usuń definicję z wiersza {line}."
+        )
+    if author == "missing" and exercise_of(name).number in EXTRAS:  # the file may be older than the stage
+        return (
+            f"W pliku {EXTRAS_PLACE} nie ma funkcji {name}. Sprawdź jej nazwę albo skopiuj część "
+            f"{exercise_of(name).name} z pliku dane/moje_dodatki.szablon."
         )
     if author == "missing":
         return f"W pliku nie ma funkcji {name}. Sprawdź jej nazwę i to, czy `def` zaczyna się bez wcięcia."

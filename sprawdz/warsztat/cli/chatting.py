@@ -6,7 +6,7 @@ from docassist.errors import SettingsError
 from docassist.interface import run_assistant
 from docassist.settings import LIVE_MODES, MAX_TOP_K
 from docassist.shapes import Json, State
-from warsztat.cli.common import Answer, chosen_module, model_options
+from warsztat.cli.common import Answer, chosen_project, model_options
 from warsztat.display.progress import progress_bar
 from warsztat.runs.conversation import Conversation
 from warsztat.runs.playing import NotWrittenError
@@ -14,10 +14,12 @@ from warsztat.student.loader import StudentCodeError
 
 
 def chat(options: Namespace) -> Answer:
-    if options.top_k > MAX_TOP_K or not 0 <= options.prog <= 1:
+    given = {"top_k": options.top_k, "similarity_threshold": options.prog}
+    limits = {name: value for name, value in given.items() if value is not None}
+    if (options.top_k or 1) > MAX_TOP_K or not 0 <= (options.prog or 0) <= 1:
         raise SettingsError(f"--top-k może wynosić od 1 do {MAX_TOP_K}, a --prog od 0 do 1.")
     try:
-        conversation = Conversation(chosen_module(options))
+        conversation = Conversation(chosen_project(options))
         print(*conversation.configure(documents_dir=options.dokumenty, **model_options(options)), sep="\n")
     except (NotWrittenError, StudentCodeError) as error:
         return Answer(str(error), {"error": str(error)}, 1)
@@ -26,7 +28,7 @@ def chat(options: Namespace) -> Answer:
     def process(text: str, _state: State) -> Json:
         with progress_bar("Czekam", shown=conversation.settings.mode in LIVE_MODES) as progress:
             progress(0, 1, "model pisze odpowiedź")
-            reply = conversation.send(text, top_k=options.top_k, similarity_threshold=options.prog)
+            reply = conversation.send(text, None, **limits)
         if options.json:
             replies.append(reply)
         return reply

@@ -30,6 +30,16 @@ def chosen_module(options: Namespace) -> ModuleType:
     return module
 
 
+def chosen_project(options: Namespace) -> ModuleType:
+    """As `chosen_module`, with the extras that go with it."""
+    from warsztat.student.extras import load_extras
+
+    module = chosen_module(options)
+    if options.wzorzec:
+        vars(module)["__extras__"] = load_extras(reference=True)
+    return module
+
+
 def configured_module(options: Namespace, student: str = "", **settings: object) -> ModuleType:
     """The chosen module, set up by the command's model flags and then by `settings`."""
     from warsztat.student.loader import runtime_of
@@ -50,6 +60,8 @@ def model_options(options: Namespace) -> Json:
         "validate": getattr(options, "walidacja", None),
         "judge_mode": getattr(options, "tryb_sedziego", None),
         "judge_model": getattr(options, "model_sedziego", None),
+        "rewriter_mode": getattr(options, "tryb_przepisywania", None),
+        "rewriter_model": getattr(options, "model_przepisywania", None),
         "semantic": options.semantyka,
         "embedding_model": options.model_wektorow,
         "reranker_model": options.model_rankingu,

@@ -5,7 +5,7 @@ from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 from pathlib import Path
 
-from docassist.settings import DEFAULT_SIMILARITY_THRESHOLD, DEFAULT_TOP_K, MODES
+from docassist.settings import MODES
 from warsztat.cli.polish import translate_argparse
 from warsztat.paths import SHIPPED_CLAIMS
 from warsztat.sides import INSTRUCTOR_COMMANDS, has_instructors_side
@@ -79,6 +79,15 @@ def _judge_flags(parser: ArgumentParser, *, switch: bool = False) -> None:
     parser.add_argument("--model-sedziego", metavar="MODEL", help="domyślnie jak --model")
 
 
+def _rewriter_flags(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--tryb-przepisywania",
+        metavar="TRYB",
+        help="model dla funkcji rewriter z my_project: ollama, openai albo checkpoint (nagranie); domyślnie jak --tryb",
+    )
+    parser.add_argument("--model-przepisywania", metavar="MODEL", help="domyślnie jak --model")
+
+
 def build_parser() -> ArgumentParser:
     translate_argparse()
     parser = ArgumentParser("m5", description="Warsztat M5: zbuduj asystenta dokumentacji DocAssist.")
@@ -142,10 +151,24 @@ def _course_commands(command: AddCommand) -> None:
     _model_flags(chat, "offline")
     _judge_flags(chat, switch=True)
     chat.add_argument("--dokumenty", type=Path, metavar="KATALOG", help="folder z własnymi dokumentami")
-    chat.add_argument("--top-k", type=count, default=DEFAULT_TOP_K, metavar="N", help="ile fragmentów pobrać")
-    chat.add_argument(
-        "--prog", type=_number, default=DEFAULT_SIMILARITY_THRESHOLD, help="próg podobieństwa, 0–1"
+    chat.add_argument("--top-k", type=count, metavar="N", help="ile fragmentów pobrać")
+    chat.add_argument("--prog", type=_number, help="próg podobieństwa, 0–1")
+    _rewriter_flags(chat)
+
+    measure = command("zmierz", "measuring:measure", "zmierz swojego asystenta na pliku pytań (R11)")
+    measure.add_argument(
+        "pytania",
+        nargs="?",
+        type=Path,
+        metavar="PYTANIA",
+        help="JSONL, CSV albo XLSX; domyślnie zestaw kursu",
     )
+    measure.add_argument("--dokumenty", type=Path, metavar="KATALOG", help="folder z własnymi dokumentami")
+    measure.add_argument("--porownaj", type=count, metavar="NUMER", help="domyślnie z poprzednim pomiarem")
+    measure.add_argument("--koncowy", action="store_true", help="pokaż wynik końcowy, z ukrytej połowy pytań")
+    _model_flags(measure, "offline")
+    _judge_flags(measure, switch=True)
+    _rewriter_flags(measure)
 
     hand_in = command("oddaj", "running:hand_in", "sprawdź kompletność próby i spakuj ją do pliku ZIP")
     hand_in.add_argument("proba", metavar="PROBA", help="folder próby albo jego nazwa w wyniki/")

@@ -51,7 +51,9 @@ def evaluate(options: Namespace) -> Answer:
             fresh=options.od_nowa,
         )
     page = report.database.with_name(f"{report.database.name}.html")
-    write_atomically(page, render("evaluation_page.html", content=report._repr_html_()).encode("utf-8"))
+    write_atomically(
+        page, render("report_page.html", title="Ewaluacja", content=report._repr_html_()).encode("utf-8")
+    )
     return Answer(f"{report}\nTabele i wykres: {page}", report.as_json() | {"page": str(page)})
 
 

@@ -44,12 +44,20 @@ class TextField(Entry):
     required: bool = True
 
 
+class ProjectData(Entry):
+    """What R11 uses until a student brings their own. Paths count from dane/."""
+
+    documents: str
+    questions: str = ""
+
+
 class Course(Entry):
     start: str
     main_stage: int  # the one that is handed in, and the one with no ready version
     bursztyn: bool  # whether the documents and scenarios in dane/ are the shipped ones
     stages: list[Stage]
     extras: list[Exercise] = Field(default_factory=list)
+    project: ProjectData | None = None
     review: list[TextField]
     report: list[TextField] = Field(min_length=1)
 

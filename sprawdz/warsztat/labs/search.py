@@ -1,6 +1,7 @@
 """R8: measuring a student's retriever."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 from statistics import mean
 from types import ModuleType
@@ -8,15 +9,19 @@ from types import ModuleType
 import numpy as np
 
 from docassist.errors import DocAssistError
+from docassist.retrieval.library import open_library
+from docassist.retrieval.model import Chunk
+from docassist.retrieval.own import METHODS, OwnRetriever, Search
 from docassist.runtime import Environment
 from docassist.settings import Settings
 from docassist.shapes import Json
 from docassist.text import squeeze
+from warsztat import paths
 from warsztat.course.description import MAIN_STAGE, STAGES
 from warsztat.course.material import manual, manual_by_document, rows_of
 from warsztat.display.table import Table
 from warsztat.labs.lab import Lab, half_of, needs, pick, require
-from warsztat.labs.own_search import METHODS, OwnRetriever, Search, sections
+from warsztat.labs.vectors import embed
 from warsztat.runs.playing import play_cases, require_written
 from warsztat.runs.store import StoredResult
 from warsztat.student.loader import runtime_of
@@ -26,6 +31,11 @@ SIZES = (10, 20, 40, 80, 160)  # words; these have shipped vectors
 _PATIENCE = 120  # seconds a turn: it may have to load the embedding model
 _RIGHT = "z odpowiedzią"
 _MEASURES = ("split_into_chunks", "recall_at_k", "mean_reciprocal_rank")
+
+
+def sections() -> dict[str, str]:
+    """DocAssist's own chunks, by id, as they are searched."""
+    return {name: f"{chunk['heading']}\n{chunk['text']}" for name, chunk in manual().items()}
 
 
 def windows(code: ModuleType, size: int) -> list[str]:
@@ -57,7 +67,8 @@ def _rankings(search: Search, half: int) -> tuple[list[list[object]], list[list[
 class SearchLab(Lab):
     def _search(self, method: str, size: int | None) -> Search:
         require(self, *pick(METHODS, method, "metody"), *(["split_into_chunks"] if size is not None else []))
-        return Search(self.code, method, [*sections().values()] if size is None else windows(self.code, size))
+        texts = [*sections().values()] if size is None else windows(self.code, size)
+        return Search(self.code, method, texts, embed)
 
     def _measures(self, search: Search, k: int, half: int) -> Json:
         asked = _rankings(search, half)
@@ -142,7 +153,8 @@ class SearchLab(Lab):
         require(self, *pick(METHODS, method, "metody"))
         require_written(self.module, STAGES[MAIN_STAGE])
         runtime = runtime_of(self.module)
-        retriever = OwnRetriever(self.code, method, runtime.library().documents)
+        shipped = replace(open_library(paths.DOCUMENTS), chunks=[Chunk(**row) for row in manual().values()])
+        retriever = OwnRetriever(shipped, self.code, method, embed)
         # Offline, since a checkpoint's replies were given to other chunks.
         with runtime.using(Environment(Settings(mode="offline"), library=retriever)):
             turns = list(islice(play_cases(self.module, STAGES[MAIN_STAGE], _PATIENCE), 3))

@@ -26,7 +26,7 @@ def fingerprints(runtime: Runtime) -> dict[str, str | None]:
     return {
         "documents": library.fingerprint,
         "retriever": library.version,
-        "docassist": _docassist_digest(),
+        "docassist": docassist_digest(),
         "checkpoint": text_digest(settings.checkpoint.read_bytes())
         if settings.mode == "checkpoint" and settings.checkpoint
         else None,
@@ -35,7 +35,7 @@ def fingerprints(runtime: Runtime) -> dict[str, str | None]:
 
 
 @cache
-def _docassist_digest() -> str:
+def docassist_digest() -> str:
     package = paths.WORKBOOK / "kod" / "docassist"
     files = [path for path in package.rglob("*.py") if ".ipynb" not in path.parent.name]
     return digest("".join(sorted(text_digest(path.read_bytes()) for path in files)))

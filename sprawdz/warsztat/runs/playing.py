@@ -72,8 +72,8 @@ class Player:
         outcome = guarded(partial(_play, module, self.stage, case, state), str(module.__file__), limit)
         runtime.close_record()
         self.patience = limit_after(outcome.crash, self.patience)
-        result = outcome.value or _crashed(
-            case, outcome.crash or Crash("exception", "Tura nie zwróciła wyniku.")
+        result = outcome.value or crashed(
+            case.message, outcome.crash or Crash("exception", "Tura nie zwróciła wyniku.")
         )
         return {**result, "case_id": case.id}
 
@@ -103,14 +103,14 @@ def checked_result(result: object) -> StoredResult:
     return dict(json.loads(json.dumps(result)))  # a copy that later turns cannot change
 
 
-def _crashed(case: Case, crash: Crash) -> StoredResult:
+def crashed(message: object, crash: Crash) -> StoredResult:
     return dict.fromkeys(RESULT_KEYS) | {
         "result_id": new_id("awaria"),
         "status": "error",
         "reason": "student_code_error",
         "answer": str(crash),
         "sources": [],
-        "conversation": {"user_message": case.message, "standalone_question": None, "history_used": False},
+        "conversation": {"user_message": message, "standalone_question": None, "history_used": False},
         "diagnostics": empty_diagnostics() | {"trace": []},
         "crash": {"kind": crash.kind, "line": crash.line},
     }

@@ -51,7 +51,10 @@ class Outcome(Generic[T]):
     output: str
 
 
-def guarded(call: Callable[[], T], student_file: str | Path, seconds: float = TIME_LIMIT) -> Outcome[T]:
+def guarded(
+    call: Callable[[], T], student_file: str | Path, seconds: float = TIME_LIMIT, *, second_file: str = ""
+) -> Outcome[T]:
+    """A crash is placed in `second_file`, if the code got that far."""
     output, deadline = _BoundedOutput(student_file), Deadline(seconds)
     value, failure = None, None
     with (
@@ -75,6 +78,8 @@ def guarded(call: Callable[[], T], student_file: str | Path, seconds: float = TI
     if failure is None and deadline.expired:  # the interruption was caught and ignored
         failure = TimedOut()
     crash = None if failure is None else describe_crash(failure, student_file)
+    if failure and second_file and (deeper := describe_crash(failure, second_file)).line:
+        crash = deeper
     if isinstance(failure, TimedOut) and output.flood:
         crash = output.flood
     return Outcome(None if crash else value, crash, output.kept)

@@ -51,6 +51,17 @@ def load_module(path: Path = STUDENT_FILE, source: bytes | None = None) -> Modul
     return module
 
 
+def own_copy(module: ModuleType) -> ModuleType:
+    """The same code with settings of its own, so that a chat or a measurement leaves the notebook's alone."""
+    if load_failure(module):
+        raise DocAssistError(f"Najpierw popraw plik {MAIN_PLACE}, bo nie da się go wczytać.")
+    follows_file = getattr(module, "__follows_file__", True)
+    copy = load_module(Path(str(module.__file__)), None if follows_file else runtime_of(module).source)
+    if "__extras__" in vars(module):
+        vars(copy)["__extras__"] = module.__extras__
+    return copy
+
+
 def load_reference(template: Path = TEMPLATE_FILE, solution: Path = REFERENCE_FILE) -> ModuleType:
     if not solution.is_file():
         raise DocAssistError("Opcja --wzorzec działa tylko w kopii prowadzącego.")

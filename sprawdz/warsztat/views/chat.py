@@ -9,8 +9,6 @@ from IPython.display import display
 
 from docassist.errors import DocAssistError
 from docassist.settings import (
-    DEFAULT_SIMILARITY_THRESHOLD,
-    DEFAULT_TOP_K,
     LIVE_MODES,
     MAX_TOP_K,
     MODES,
@@ -21,7 +19,7 @@ from warsztat.display.html import Html, render
 from warsztat.display.progress import progress_bar
 from warsztat.runs.conversation import Conversation, is_command
 from warsztat.runs.summary import listed, part, sources_of
-from warsztat.student.loader import load_failure, load_module
+from warsztat.student.loader import own_copy
 from warsztat.views.turn import describe_turn
 from warsztat.views.widgets import PANEL_STYLE, Panel, StaticCopy, notice, script
 
@@ -54,17 +52,11 @@ def _label(key: str) -> str:
     return _SPELLED.get(key, key).replace("_", " ").capitalize()
 
 
-def _own_conversation(module: ModuleType) -> Conversation:
-    if load_failure(module):
-        raise DocAssistError("Najpierw popraw plik kod/moj_m5.py, bo nie da się go wczytać.")
-    return Conversation(load_module(Path(str(module.__file__))))
-
-
 def talk(module: ModuleType, *messages: str, mode: str = "offline", **options: object) -> Html:
     """The chat as a plain function. Takes `top_k`, `similarity_threshold` and the keywords of `configure`."""
     step_options = {name: options.pop(name) for name in ("top_k", "similarity_threshold") if name in options}
     try:
-        conversation = _own_conversation(module)
+        conversation = Conversation(own_copy(module))
         entries = [_remark("\n".join(conversation.configure(mode=mode, **options)))]
     except DocAssistError as error:
         return notice(str(error), "warn")
@@ -79,7 +71,7 @@ def talk(module: ModuleType, *messages: str, mode: str = "offline", **options: o
 def chat(module: ModuleType, mode: str = "offline", **options: object) -> None:
     """`options` go to `configure`, for example `documents_dir`."""
     try:
-        Chat(_own_conversation(module), mode, options).show()
+        Chat(Conversation(own_copy(module)), mode, options).show()
     except DocAssistError as error:
         display(notice(f"Czat jeszcze nie działa.\n{error}", "warn"))  # type: ignore[no-untyped-call]
 
@@ -89,7 +81,7 @@ class Chat(Panel):
     _css = PANEL_STYLE + (Path(__file__).with_name("frontend") / "chat.css").read_text("utf-8")
 
     def __init__(self, conversation: Conversation, mode: str, options: Json) -> None:
-        conversation.require_code()
+        parts = conversation.require_code().parts
         given = Settings.from_options("", mode=mode, **options)
         super().__init__({"modes": MODES, "live_modes": LIVE_MODES, "max_top_k": MAX_TOP_K})
         self._conversation, self._options = conversation, options
@@ -97,7 +89,7 @@ class Chat(Panel):
         self._copy: StaticCopy | None = None
         self._applied: Json | None = None
         settings = {"mode": given.mode, "model": given.model or "", "validate": given.validate}
-        settings |= {"top_k": DEFAULT_TOP_K, "similarity_threshold": DEFAULT_SIMILARITY_THRESHOLD}
+        settings |= {"top_k": parts.top_k, "similarity_threshold": parts.similarity_threshold}
         try:
             self._apply(settings)
         except DocAssistError as error:  # the commands and the other modes still work

@@ -1,0 +1,27 @@
+"""Whether a text holds a fact."""
+
+import re
+from collections.abc import Iterable
+
+from docassist.polish.letters import composed
+from docassist.shapes import DOCUMENT_ID
+from docassist.text import squeeze
+
+_LAYOUT = re.compile(rf"\[{DOCUMENT_ID}-\d+\]|[*`]")  # a source's mark, and Markdown's
+
+
+def plain(text: str) -> str:
+    return squeeze(_LAYOUT.sub("", composed(text))).casefold()
+
+
+def holds(plain_text: str, facts: Iterable[str]) -> bool:
+    """Any one of them, in any letter case. A number counts only whole: "4 dni" is not in "14 dni"."""
+    return any(fact in plain_text and re.search(_whole(fact), plain_text) for fact in map(plain, facts))
+
+
+def _whole(fact: str) -> str:
+    return (
+        (r"(?<!\d)" if fact[0].isdigit() else "")
+        + re.escape(fact)
+        + (r"(?!\d)" if fact[-1].isdigit() else "")
+    )
