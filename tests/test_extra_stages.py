@@ -15,6 +15,7 @@ from warsztat import paths
 from warsztat.checks.registry import checks_of, hints_for
 from warsztat.checks.runner import check_function, check_stage
 from warsztat.course.description import EXTRAS
+from warsztat.grading.stages import CHECKED_EXTRAS
 from warsztat.student.extras import EXTRAS_REFERENCE
 
 WRONG = [
@@ -43,7 +44,8 @@ def test_wrong_solution_is_told_its_mistake(stage, wrong):
 def test_right_solution_passes_also_on_replay(path, stage):
     module = extras_with(path.read_text("utf-8"))
     assert check_stage(module, stage).state == "passed"
-    assert set(verdicts(module, stage).values()) == {(True, True)}
+    if stage in CHECKED_EXTRAS:
+        assert set(verdicts(module, stage).values()) == {(True, True)}
 
 
 @pytest.mark.parametrize("stage", EXTRAS.values(), ids=lambda stage: stage.name)

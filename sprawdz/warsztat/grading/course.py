@@ -6,10 +6,11 @@ from zoneinfo import ZoneInfo
 from warsztat import paths
 from warsztat.checks.registry import checks_of
 from warsztat.course.cases import REPORT_KEY, cases_of
-from warsztat.course.description import ALL_REPORT_FIELDS, EXERCISES, MAIN_STAGE, REPORT_FIELDS
+from warsztat.course.description import ALL_REPORT_FIELDS, MAIN_STAGE, REPORT_FIELDS
 from warsztat.course.diagnoses import model_reviews
 from warsztat.course.puzzles import GRADED, read_bank
 from warsztat.grading import keys
+from warsztat.grading.stages import CHECKED
 from warsztat.grading.store.facts import BankKey, SetTasks
 
 DEFAULT_RUBRIC = paths.DATA / "rubryka.toml"
@@ -22,7 +23,7 @@ def set_tasks() -> SetTasks:
         report=[f"{REPORT_KEY}.{name}" for name in ALL_REPORT_FIELDS],
         main_report=[f"{REPORT_KEY}.{name}" for name in REPORT_FIELDS],
         diagnoses={case: review.diagnoza[0] for case, review in model_reviews().items() if case in cases},
-        checks={number: len(checks_of(number)) for number in EXERCISES},
+        checks={number: len(checks_of(number)) for number in CHECKED},
     )
 
 

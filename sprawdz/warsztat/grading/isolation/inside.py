@@ -21,9 +21,10 @@ from warsztat.checks.registry import Check, checks_of
 from warsztat.checks.report import CheckResult
 from warsztat.checks.runner import CheckLoop
 from warsztat.checks.transcript import Witness
-from warsztat.course.description import EXTRAS, MAIN_STAGE, STAGES
+from warsztat.course.description import MAIN_STAGE, STAGES
 from warsztat.grading.isolation.earlier_answers import as_shown_now
 from warsztat.grading.isolation.further_files import lay_out
+from warsztat.grading.stages import CHECKED_EXTRAS
 from warsztat.runs.playing import play_cases
 from warsztat.runs.store import CODE, EXTRAS_CODE, StoredResult
 from warsztat.runs.summary import part, summary_row
@@ -104,7 +105,7 @@ class Examiner:
 
     def _load(self) -> Json:
         is_extras = self._job["is_extras"]
-        stages, as_shipped = (EXTRAS, "unwritten") if is_extras else (STAGES, "ready")
+        stages, as_shipped = (CHECKED_EXTRAS, "unwritten") if is_extras else (STAGES, "ready")
         file = Path(EXTRAS_CODE if is_extras else CODE).absolute()
         lay_out(self._job["files"], file.parent)
         file.write_bytes(source := self._job["code"].encode("latin-1"))

@@ -10,8 +10,9 @@ from docassist.text import shorten
 from warsztat.checks.registry import Check, checks_of
 from warsztat.checks.report import CheckResult
 from warsztat.checks.transcript import Verdict, replay_stage
-from warsztat.course.description import EXTRAS, EXTRAS_PLACE, MAIN_PLACE, MAIN_STAGE, STAGES
+from warsztat.course.description import EXTRAS_PLACE, MAIN_PLACE, MAIN_STAGE, STAGES
 from warsztat.grading.isolation.inside import LOAD, SCENARIOS, step_name
+from warsztat.grading.stages import CHECKED_EXTRAS
 from warsztat.student.guard import Crash
 
 HUNG = Crash("timeout", "Kod działał zbyt długo i został zatrzymany.")
@@ -77,7 +78,7 @@ class Examination:
         """R6 and each stage with code of the student's own, without the functions left as shipped."""
         own, ready = self._said(LOAD, "own_stages", list), self._said(LOAD, "ready", list)
         stages = {}
-        for number in EXTRAS if self.is_extras else STAGES:
+        for number in CHECKED_EXTRAS if self.is_extras else STAGES:
             if number != MAIN_STAGE and number not in own:
                 continue
             steps = {step_name(number, check): check for check in checks_of(number)}

@@ -12,16 +12,17 @@ from docassist.polish.letters import fold
 from docassist.shapes import Json
 from docassist.versions import Format
 from warsztat.checks.registry import checks_of
-from warsztat.course.description import EXERCISES, MAIN_STAGE
+from warsztat.course.description import MAIN_STAGE
 from warsztat.course.diagnoses import NO_FAULT
 from warsztat.course.files import CourseFile, Problem, line_of
 from warsztat.grading.course import set_tasks
+from warsztat.grading.stages import CHECKED
 from warsztat.grading.store.facts import SetTasks
 from warsztat.grading.store.lateness import DueDate, read_moment
 from warsztat.tables.sheets import parse_number
 
 CRITERIA = {
-    **{f"r{number}": f"Etap {stage.name}" for number, stage in EXERCISES.items()},
+    **{f"r{number}": f"Etap {stage.name}" for number, stage in CHECKED.items()},
     "proba": "Próba",
     "oceny": "Oceny wyników",
     "dowody": "Dowody",
