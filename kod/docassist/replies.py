@@ -4,7 +4,10 @@ import json
 import math
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NoReturn
+
+from pydantic_core import from_json
 
 from docassist.shapes import Json, Message
 
@@ -19,6 +22,14 @@ _THINKING = re.compile(
 
 def without_thinking(text: str) -> str:
     return _THINKING.sub("", text).strip()
+
+
+def answer_so_far(text: str) -> str:
+    """What a generator that is still writing has put in its `answer`."""
+    with suppress(ValueError, AttributeError):
+        reply = from_json(without_thinking(text), allow_partial="trailing-strings")
+        return str(reply.get("answer", "")) if reply.get("found", True) else ""
+    return ""
 
 
 def parse_json_object(text: object) -> Json | None:

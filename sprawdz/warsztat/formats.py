@@ -79,5 +79,6 @@ PEOPLE = Format()
 COURSE_FILE = Format()
 RECORDS = Format()  # a row of a user's cases or claims
 EVALUATIONS = Format()
+EXPORT = Format()
 MEASUREMENT = Format()
 HALVES = Format()

@@ -12,6 +12,7 @@ from warsztat.course.description import MAIN_STAGE, STAGES
 from warsztat.course.lessons import turn_to_the_manual
 from warsztat.evaluation.calibration import calibrate
 from warsztat.evaluation.harness import evaluate
+from warsztat.exporting.panel import export_project
 from warsztat.handin.cells import drafted, keep_puzzles, keep_report, keep_reviews
 from warsztat.runs.comparison import compare
 from warsztat.runs.current import compare_checkpoints, experiment, open_or_start, saved_results
@@ -40,6 +41,7 @@ __all__ = [
     "drafted",
     "evaluate",
     "experiment",
+    "export_project",
     "hand_in",
     "hint",
     "is_written",

@@ -7,6 +7,7 @@ from typing import Any
 from docassist.errors import DocAssistError
 from docassist.folders import FOLDERS
 
+PACKAGES = ("torch==2.13.0", "transformers>=5.27,<6")
 FILES = ["*.json", "*.safetensors", "*.model", "vocab.txt"]  # weights in pickle files could run code
 
 

@@ -11,11 +11,11 @@ from pathlib import Path
 
 from docassist.errors import DocAssistError
 from docassist.semantic import weights
+from docassist.semantic.weights import PACKAGES
 from docassist.settings import Settings
 from warsztat import paths
 from warsztat.cli.common import Answer
 
-PACKAGES = ("torch==2.13.0", "transformers>=5.27,<6")
 _MEGABYTES = {Settings.embedding_model: 490, Settings.reranker_model: 490, Settings.verifier_model: 580}
 # On Linux, the usual build of PyTorch brings the libraries for graphics cards.
 _PACKAGE_GIGABYTES = 6 if sys.platform == "linux" else 1

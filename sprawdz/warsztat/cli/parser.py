@@ -170,6 +170,14 @@ def _course_commands(command: AddCommand) -> None:
     _judge_flags(measure, switch=True)
     _rewriter_flags(measure)
 
+    export = command(
+        "eksport", "exporting:export", "zapisz swojego asystenta jako osobny projekt z serwerem (R11)"
+    )
+    export.add_argument(
+        "katalog", type=Path, metavar="KATALOG", help="nowy albo pusty folder, albo wcześniejszy eksport"
+    )
+    export.add_argument("--dokumenty", type=Path, metavar="KATALOG", help="folder z własnymi dokumentami")
+
     hand_in = command("oddaj", "running:hand_in", "sprawdź kompletność próby i spakuj ją do pliku ZIP")
     hand_in.add_argument("proba", metavar="PROBA", help="folder próby albo jego nazwa w wyniki/")
     hand_in.add_argument("--student", help="imię i nazwisko, jeśli inne niż w próbie")

@@ -1,15 +1,12 @@
 """Following a turn as it goes: the step under way, and the answer as it is written."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
-from pydantic_core import from_json
-
 from docassist.models import Reply, Request
 from docassist.models.base import Wrapper
-from docassist.replies import without_thinking
+from docassist.replies import answer_so_far
 from warsztat.host import interruptibly
 
 OnStep = Callable[[str, str], None]  # the step, and as much of the answer as may be shown
@@ -36,14 +33,7 @@ class Followed(Wrapper):
 
         def on_text(text: str) -> None:
             if self.shows_text and request.kind == "answer" and not self.is_over:
-                self.on_step(step, _answer_so_far(text))
+                self.on_step(step, answer_so_far(text))
 
         self.on_step(step, "")
         return interruptibly(partial(self.model.complete, replace(request, on_text=on_text)))
-
-
-def _answer_so_far(text: str) -> str:
-    with suppress(ValueError, AttributeError):
-        reply = from_json(without_thinking(text), allow_partial="trailing-strings")
-        return str(reply.get("answer", "")) if reply.get("found", True) else ""
-    return ""

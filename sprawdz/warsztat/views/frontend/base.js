@@ -34,6 +34,12 @@ function send(model, message) {
   }
 }
 
+function saveZip(name, bytes) {
+  const href = URL.createObjectURL(new Blob([bytes], { type: "application/zip" }));
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
 /** Rewrites an element only if its content changed, so that what the reader unfolded stays open. */
 function showHtml(element, html) {
   if (element.shown !== html) element.innerHTML = element.shown = html;

@@ -13,10 +13,7 @@ function packing(unsaved, refreshAll) {
     button("Jeszcze nie", ask("cancel"), "main"), button("Spakuj mimo to", ask("pack_anyway"))));
 
   function save(message, [bytes]) {
-    if (!message.download || message.id !== unsaved.request) return; // every tab hears it
-    const href = URL.createObjectURL(new Blob([bytes], { type: "application/zip" }));
-    h("a", { href, download: message.download }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    if (message.download && message.id === unsaved.request) saveZip(message.download, bytes); // every tab hears it
   }
   unsaved.model.on("msg:custom", save);
 

@@ -1,0 +1,68 @@
+"""The chat page's files, and its two calls."""
+
+from collections.abc import AsyncIterator
+from pathlib import Path
+
+from markdown_it import MarkdownIt
+from starlette.requests import Request
+from starlette.responses import Response, StreamingResponse
+from starlette.routing import Route
+
+from docassist.files import encode_json
+from docassist.polish.letters import counted
+from docassist.shapes import Json
+from serving.assistant import Answer, Assistant, TurnError
+from serving.messages import ChatRequest
+from serving.openai_api import json_response
+from serving.pending import Pending
+
+_PAGE = Path(__file__).with_name("page")
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+}
+# HTML stays text. So do links and images, which could fetch things or lead anywhere.
+_MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable(["image", "link", "autolink", "reference"])
+
+
+def file_route(path: str, name: str, media_type: str) -> Route:
+    """The type is given, because Windows' registry often has a wrong one for scripts."""
+    return Route(path, lambda _request: Response((_PAGE / name).read_bytes(), 200, _HEADERS, media_type))
+
+
+def describe(assistant: Assistant) -> str:
+    documents = counted(len(assistant.library.documents), "dokument", "dokumenty", "dokumentów")
+    model = assistant.settings.model_name
+    return (
+        f"{documents} · {f'model {model}' if model else 'tryb offline: odpowiedzi są cytatami z dokumentów'}"
+    )
+
+
+async def about(request: Request) -> Response:
+    assistant = request.app.state.assistant
+    titles = [document.title for document in assistant.library.documents.values()]
+    return json_response({"description": describe(assistant), "titles": titles})
+
+
+async def converse(request: Request) -> Response:
+    asked = ChatRequest.read(await request.body())
+    pending = Pending(request.app.state.assistant, *asked.conversation(), followed=True)
+    return StreamingResponse(_lines(pending), media_type="application/x-ndjson")
+
+
+async def _lines(pending: Pending) -> AsyncIterator[bytes]:
+    """Each line replaces the one before it; the last has `answer` or `error`."""
+    shown = None
+    try:
+        while not await pending.ends_within(0.05):
+            if shown != (progress := {"step": pending.step, "draft": pending.draft}):
+                yield encode_json(shown := progress)
+        yield encode_json({"answer": _shown(await pending.answer())})
+    except TurnError as error:
+        yield encode_json({"error": {"message": str(error)}})
+    finally:
+        pending.stop()
+
+
+def _shown(answer: Answer) -> Json:
+    return vars(answer) | {"html": _MARKDOWN.render(answer.text), "content": answer.with_sources}
