@@ -14,6 +14,7 @@ from warsztat.evaluation.calibration import calibrate
 from warsztat.evaluation.harness import evaluate
 from warsztat.exporting.panel import export_project
 from warsztat.handin.cells import drafted, keep_puzzles, keep_report, keep_reviews
+from warsztat.host import take_notes
 from warsztat.runs.comparison import compare
 from warsztat.runs.current import compare_checkpoints, experiment, open_or_start, saved_results
 from warsztat.runs.playing import load_library, turn_time_limit
@@ -22,6 +23,7 @@ from warsztat.student.guard import TIME_LIMIT, guarded
 from warsztat.student.loader import StudentCodeError, load_failure, refresh, runtime_of, student_module
 from warsztat.views.chat import chat, talk
 from warsztat.views.claims import show_analysis
+from warsztat.views.connection import connect
 from warsztat.views.course import hint, progress
 from warsztat.views.hand_in import hand_in, refresh_panels
 from warsztat.views.layers import show_layers
@@ -37,6 +39,7 @@ __all__ = [
     "check_function",
     "compare",
     "compare_checkpoints",
+    "connect",
     "documents",
     "drafted",
     "evaluate",
@@ -80,6 +83,7 @@ def start(*, lesson: bool = False) -> ModuleType:
     if shell := get_ipython():
         shell.events.register("pre_run_cell", _pick_up_changes)
         shell.events.register("post_run_cell", _mention_failure)
+        shell.events.register("post_run_cell", _mention_stored)
         shell.events.register("post_run_cell", refresh_panels)
         print("Warsztat gotowy. Po zapisaniu pliku z kodem wystarczy ponownie uruchomić komórkę.")
     _pick_up_changes(None)
@@ -98,6 +102,11 @@ def _mention_failure(_result: object) -> None:
     if (error := load_failure(student_module())) and not error.was_shown:
         error.was_shown = True
         print(f"{error}\nDopóki tego nie poprawisz, komórki używają poprzedniej wersji pliku albo szablonu.")
+
+
+def _mention_stored(_result: object) -> None:
+    for note in take_notes():
+        print(note)
 
 
 def try_out(module: ModuleType, call: Callable[[], T]) -> T | None:

@@ -4,6 +4,7 @@ import ipaddress
 import re
 from urllib.parse import urlsplit
 
+from docassist import host
 from docassist.errors import ModelError
 from docassist.settings import SMALL_OLLAMA_MODEL
 from docassist.text import shorten, squeeze
@@ -21,15 +22,15 @@ def is_loopback(url: str, variable: str) -> bool:
     """A system proxy must not capture calls to this computer. Refuses what is no address at all."""
     try:
         parts = urlsplit(url)
-        host, _ = parts.hostname, parts.port
+        name, _ = parts.hostname, parts.port
     except ValueError:
         raise bad_address(variable) from None
-    if not host or parts.scheme not in ("http", "https"):
+    if not name or parts.scheme not in ("http", "https"):
         raise bad_address(variable)
     try:
-        return ipaddress.ip_address(host).is_loopback
+        return ipaddress.ip_address(name).is_loopback
     except ValueError:
-        return host == "localhost"
+        return name == "localhost"
 
 
 def shown_address(url: str) -> str:
@@ -39,15 +40,16 @@ def shown_address(url: str) -> str:
 
 def bad_address(variable: str) -> ModelError:
     return ModelError(
-        "bad_address", f"Adres serwera jest niepoprawny. Popraw zmienną {variable} albo ustawienie host."
+        "bad_address",
+        f"Adres serwera jest niepoprawny. Popraw {host.current.place_of(variable)} albo ustawienie host.",
     )
 
 
 def timed_out(seconds: float) -> ModelError:
     return ModelError(
         "timeout",
-        f"Model nie odpowiedział w ciągu {seconds:g} s. Daj mu więcej czasu (ustawienie timeout, w terminalu "
-        "--limit-czasu) albo wybierz mniejszy model.",
+        f"Model nie odpowiedział w ciągu {seconds:g} s. Daj mu więcej czasu (ustawienie timeout"
+        f"{host.current.in_terminal(', w terminalu --limit-czasu')}) albo wybierz mniejszy model.",
     )
 
 

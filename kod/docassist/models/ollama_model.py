@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 import httpx
 
+from docassist import host
 from docassist.errors import ModelError
 from docassist.keys import variable
 from docassist.models import faults, line
@@ -39,8 +40,8 @@ class _Client(ollama.Client):
         return super()._request(*args, **options)
 
 
-def server_url(host: str | None) -> str:
-    given = (host or variable("OLLAMA_HOST") or "127.0.0.1").strip()
+def server_url(address: str | None) -> str:
+    given = (address or variable("OLLAMA_HOST") or "127.0.0.1").strip()
     try:
         parts = urlsplit(given if "://" in given else f"http://{given}")
         has_port = parts.port is not None or "://" in given
@@ -49,6 +50,17 @@ def server_url(host: str | None) -> str:
     if parts.hostname in ("0.0.0.0", "::", None):  # an address to listen on; Windows cannot call it
         return f"{parts.scheme}://127.0.0.1:{parts.port or 11434}"
     return parts.geturl() if has_port else parts._replace(netloc=f"{parts.netloc}:11434").geturl()
+
+
+def make_client(settings: Settings) -> ollama.Client:
+    url = server_url(settings.host)
+    return _Client(
+        url,
+        timeout=settings.timeout,
+        trust_env=not faults.is_loopback(url, "OLLAMA_HOST"),
+        event_hooks={"request": [line.watch]},
+        transport=host.current.transport(httpx),
+    )
 
 
 def _streamed(
@@ -74,12 +86,7 @@ class OllamaModel:
         self._settings = settings
         self._name = str(settings.model_name)
         self._url = server_url(settings.host)
-        self._client = _Client(
-            self._url,
-            timeout=settings.timeout,
-            trust_env=not faults.is_loopback(self._url, "OLLAMA_HOST"),
-            event_hooks={"request": [line.watch]},
-        )
+        self._client = make_client(settings)
         self._options = {
             "temperature": settings.temperature,
             "seed": _SEED if settings.seed is None else settings.seed,
@@ -147,11 +154,7 @@ class OllamaModel:
         try:
             yield
         except (ConnectionError, httpx.ConnectTimeout, httpx.NetworkError, httpx.ProtocolError):
-            raise ModelError(
-                "unreachable",
-                f"Ollama nie odpowiada pod adresem {faults.shown_address(self._url)}. "
-                "Uruchom aplikację Ollama albo polecenie: ollama serve",
-            ) from None
+            raise ModelError("unreachable", host.current.no_ollama(faults.shown_address(self._url))) from None
         except httpx.TimeoutException:
             raise faults.timed_out(self._settings.timeout) from None
         except ollama.ResponseError as error:
@@ -162,7 +165,7 @@ class OllamaModel:
             if error.status_code == 404:
                 raise ModelError(
                     "missing_model",
-                    f"Ollama nie ma modelu {self._name}. Pobierz go: ollama pull {self._name}",
+                    f"Ollama nie ma modelu {self._name}. {host.current.to_pull(self._name)}",
                 ) from None
             raise faults.http_failure(error.status_code, str(error.error)) from None
         except httpx.TransportError:

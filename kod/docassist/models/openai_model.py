@@ -8,8 +8,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, cast
 
+import httpx2
 import openai
 
+from docassist import host
 from docassist.errors import ModelError
 from docassist.keys import KEY_VARIABLE, api_key, hide_keys, variable
 from docassist.models import faults, keep_alive, line
@@ -22,33 +24,42 @@ _OFFICIAL_URL = "https://api.openai.com/v1"
 _NAMES_SUGGESTED = 5
 
 
+def _server_url(settings: Settings) -> str:
+    return (settings.host or variable("OPENAI_BASE_URL") or _OFFICIAL_URL).strip()
+
+
+def make_client(settings: Settings) -> openai.OpenAI:
+    url = _server_url(settings)
+    local = faults.is_loopback(url, "OPENAI_BASE_URL")
+    key = api_key() or ("local" if local else "")  # a server on this computer needs no key
+    if not re.fullmatch(r"[!-~]+", key):
+        raise ModelError(
+            "missing_key",
+            f"Brakuje poprawnego klucza API. {host.current.to_give_key()} Nie wpisuj klucza do kodu ani do notatnika.",
+        )
+    return openai.OpenAI(
+        api_key=key,
+        base_url=url,
+        timeout=settings.timeout,
+        max_retries=0,  # the library's default is two silent retries
+        http_client=openai.DefaultHttpxClient(
+            trust_env=not local,
+            event_hooks={
+                "request": [line.watch],
+                "response": [partial(keep_alive.watch, timeout=settings.timeout)],
+            },
+            transport=host.current.transport(httpx2),
+        ),
+    )
+
+
 class OpenAIModel:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._name = str(settings.model_name)
-        self._url = (settings.host or variable("OPENAI_BASE_URL") or _OFFICIAL_URL).strip()
+        self._url = _server_url(settings)
         self._listed: list[str] = []
-        local = faults.is_loopback(self._url, "OPENAI_BASE_URL")
-        key = api_key() or ("local" if local else "")  # a server on this computer needs no key
-        if not re.fullmatch(r"[!-~]+", key):
-            raise ModelError(
-                "missing_key",
-                f"Brakuje poprawnego klucza API. Ustaw zmienną środowiskową {KEY_VARIABLE} w terminalu "
-                "i uruchom z niego program. Nie wpisuj klucza do kodu ani do notatnika.",
-            )
-        self._client = openai.OpenAI(
-            api_key=key,
-            base_url=self._url,
-            timeout=settings.timeout,
-            max_retries=0,  # the library's default is two silent retries
-            http_client=openai.DefaultHttpxClient(
-                trust_env=not local,
-                event_hooks={
-                    "request": [line.watch],
-                    "response": [partial(keep_alive.watch, timeout=settings.timeout)],
-                },
-            ),
-        )
+        self._client = make_client(settings)
         self.dialect = Dialect(settings, self._url)
 
     def describe(self) -> Json:
@@ -100,7 +111,7 @@ class OpenAIModel:
         advice = (
             f"Sprawdź jego nazwę; serwer wymienia m.in.: {', '.join(by_folded[name] for name in similar)}."
             if similar
-            else "Sprawdź jego nazwę i zmienną OPENAI_BASE_URL (zwykle kończy się na /v1)."
+            else f"Sprawdź jego nazwę i {host.current.place_of('OPENAI_BASE_URL')} (zwykle kończy się na /v1)."
         )
         return ModelError("missing_model", f"Serwer nie udostępnia modelu {self._name} ({said}). {advice}")
 
@@ -117,18 +128,14 @@ class OpenAIModel:
         except (openai.APITimeoutError, TimeoutError):
             raise faults.timed_out(self._settings.timeout) from None
         except (openai.APIConnectionError, ConnectionError):
-            raise ModelError(
-                "unreachable",
-                f"Serwer {faults.shown_address(self._url)} nie odpowiada. "
-                "Sprawdź połączenie z siecią i zmienną OPENAI_BASE_URL.",
-            ) from None
+            raise ModelError("unreachable", host.current.no_server(faults.shown_address(self._url))) from None
         except openai.AuthenticationError:  # its text may show a part of the key
             raise ModelError(
-                "bad_key", f"Serwer nie przyjął klucza API. Sprawdź zmienną {KEY_VARIABLE}."
+                "bad_key", f"Serwer nie przyjął klucza API. Sprawdź {host.current.place_of(KEY_VARIABLE)}."
             ) from None
         except openai.PermissionDeniedError as error:
             said = faults.in_servers_words(error.status_code, _detail(error))
-            advice = f"Sprawdź zmienną {KEY_VARIABLE} i uprawnienia klucza."
+            advice = f"Sprawdź {host.current.place_of(KEY_VARIABLE)} i uprawnienia klucza."
             raise ModelError("bad_key", f"Serwer odmówił dostępu ({said}). {advice}") from None
         except openai.APIStatusError as error:
             raise self._refusal(error.status_code, _detail(error)) from None

@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 from itertools import combinations, islice, product
 from typing import Any
 
+from docassist import host
 from docassist.errors import DocAssistError
 
 _LOCK = threading.Lock()  # one analyser serves all threads, and it keeps state between calls
@@ -31,10 +32,10 @@ def guessed_readings(word: str) -> tuple[Reading, ...]:
     return next(filter(None, map(readings, spellings)), ())
 
 
-def require_dictionary() -> None:
+def require_dictionary(*, whole: bool = False) -> None:
     """Fail now, with the cause, if the dictionary is missing."""
     with _LOCK:
-        _analyser()
+        host.current.dictionary(whole=whole) or _analyser()
 
 
 @cache
@@ -45,7 +46,8 @@ def _analyser() -> Any:
         raise DocAssistError(
             "Reguły walidatora potrzebują słownika morfeusz2, a nie udało się go wczytać. Ten pakiet nie ma "
             "wersji dla Linuksa ani Windowsa na procesorach Arm: tam wyłącz walidację albo użyj innego "
-            "komputera. Na pozostałych systemach zainstaluj go poleceniem: python -m pip install morfeusz2"
+            "komputera. Na pozostałych systemach zainstaluj go"
+            + host.current.in_terminal(" poleceniem: python -m pip install morfeusz2")
         ) from error
     return morfeusz2.Morfeusz(generate=False)
 
@@ -56,7 +58,7 @@ def readings(word: str) -> tuple[Reading, ...]:
     if len(word) > _MAX_WORD_LENGTH:
         return ()
     with _LOCK:
-        analyses = _analyser().analyse(word)
+        analyses = (host.current.dictionary() or _analyser()).analyse(word)
     usual: list[Reading] = []
     unusual: list[Reading] = []
     # Only the first segment matters: "zrobiłbyś" is zrobił + by + ś.

@@ -4,8 +4,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from docassist import host
 from docassist.errors import DocAssistError
-from docassist.folders import FOLDERS
 
 PACKAGES = ("torch==2.13.0", "transformers>=5.27,<6")
 FILES = ["*.json", "*.safetensors", "*.model", "vocab.txt"]  # weights in pickle files could run code
@@ -22,7 +22,9 @@ def has_packages() -> bool:
 def locate(name: str) -> Path:
     """A folder, or the downloaded copy of a model from the Hugging Face Hub."""
     if not has_packages():
-        raise NoModelError(f"Semantyka wymaga dodatkowych pakietów i modeli. {FOLDERS.download_help}")
+        raise NoModelError(
+            f"Semantyka wymaga dodatkowych pakietów i modeli. {host.current.to_get_semantics()}"
+        )
     if (folder := Path(name).expanduser()).is_dir():
         return folder
     from huggingface_hub import try_to_load_from_cache
@@ -32,7 +34,7 @@ def locate(name: str) -> Path:
     except ValueError:  # no name of a model looks like this
         raise NoModelError(f"Nie ma folderu „{name}”. Podaj folder z modelem albo jego nazwę.") from None
     if not isinstance(weights, str):
-        raise NoModelError(f"Model „{name}” nie jest pobrany. {FOLDERS.download_help}")
+        raise NoModelError(f"Model „{name}” nie jest pobrany. {host.current.to_get_semantics()}")
     return Path(weights).parent
 
 
@@ -50,7 +52,7 @@ def load(name: str, kind: str) -> tuple[Any, Any]:
     except Exception as error:  # each library has its own for a damaged or missing file
         raise NoModelError(
             f"Nie udało się wczytać modelu „{name}” z folderu {folder} ({type(error).__name__}). "
-            f"Sprawdź, czy to cały model w formacie safetensors, albo pobierz go ponownie. {FOLDERS.download_help}"
+            f"Sprawdź, czy to cały model w formacie safetensors, albo pobierz go ponownie. {host.current.to_get_semantics()}"
         ) from error
     return tokenizer, network.eval().requires_grad_(False)
 

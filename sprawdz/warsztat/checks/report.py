@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from docassist.shapes import Json
 from warsztat.checks.registry import hints_for
 from warsztat.course.description import EXTRAS, MAIN_STAGE, Exercise, exercise_of
+from warsztat.host import in_terminal
 from warsztat.student.guard import Crash
 
 _NAMED_FAILURES = 2  # after the first; one mistake often fails many checks
@@ -133,9 +134,12 @@ class StageReport:
         if self.output:
             lines.append(f"\n  Twój kod wypisał:\n{self.output.rstrip()}")
         lines.append(f"  {self.next_step}")
-        if self.stuck_on:
-            lines.append(f"  Podpowiedź: python start.py podpowiedz {self.stuck_on}")
-        return "\n".join(lines)
+        hint = (
+            in_terminal(f"\n  Podpowiedź: python start.py podpowiedz {self.stuck_on}")
+            if self.stuck_on
+            else ""
+        )
+        return "\n".join(lines) + hint
 
     def _repr_html_(self) -> str:
         from warsztat.display.html import render

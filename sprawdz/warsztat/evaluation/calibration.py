@@ -19,6 +19,7 @@ from docassist.validation.review import LAYER_NAMES, Review
 from docassist.validation.validator import Validator, local_verifiers
 from warsztat.display.progress import progress_bar
 from warsztat.evaluation.rates import Rate
+from warsztat.host import in_terminal
 from warsztat.runs.journal import Journal
 from warsztat.runs.runner import Runner, Step
 from warsztat.student.loader import runtime_of
@@ -174,5 +175,7 @@ def _method(settings: Settings, method: str | None) -> str:
     if method in _WITH_JUDGE and not has_judge:
         raise SettingsError("Sędziego zmierzysz tylko na prawdziwym modelu. Wybierz tryb ollama albo openai.")
     if method in _WITH_VERIFIER and not settings.semantic:
-        raise SettingsError("Weryfikator włączysz opcją --semantyka, a w notatniku przez semantic=True.")
+        raise SettingsError(
+            f"Weryfikator włączysz przez semantic=True{in_terminal(', a w terminalu opcją --semantyka')}."
+        )
     return method

@@ -11,6 +11,7 @@ from docassist.errors import StorageError
 from docassist.files import digest, encode_json, now, writing
 from docassist.shapes import Json
 from warsztat import formats
+from warsztat.host import in_terminal
 
 _APPLICATION_ID = 0x4D354556  # "M5EV"
 _SCHEMA = f"""
@@ -129,5 +130,8 @@ def open_database(path: Path) -> Iterator[Database]:
             "SQLITE_BUSY": "używa jej inny program. Zamknij go i uruchom ponownie",
         }
         kind = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
-        cause = causes.get(kind, f"nie można jej użyć ({error}). Wskaż inny plik opcją --baza")
+        cause = causes.get(
+            kind,
+            f"nie można jej użyć ({error}). Wskaż inny plik argumentem database{in_terminal(' albo opcją --baza')}",
+        )
         raise StorageError(f"Baza {path}: {cause}. Ukończone przypadki są zachowane.") from error

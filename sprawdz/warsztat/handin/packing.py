@@ -18,6 +18,7 @@ from warsztat.course.description import find_stage
 from warsztat.handin import reviews
 from warsztat.handin.newest import changed_since, left_to_do, newest_texts
 from warsztat.handin.submission import check_run, describe_costs
+from warsztat.host import in_terminal
 from warsztat.runs import people, store
 from warsztat.runs.manifest import code_changed_since
 from warsztat.runs.texts import is_placeholder_name
@@ -130,7 +131,7 @@ def pack(folder: Path | str, student: str | None = None) -> Package:
     if is_placeholder_name(student):
         raise NotPackedError(
             "Nie utworzono paczki: brakuje Twojego imienia i nazwiska. Wpisz je w zmiennej STUDENT i wywołaj "
-            "pack_submission(OUT, student=STUDENT), a w terminalu dodaj opcję --student."
+            f"pack_submission(OUT, student=STUDENT){in_terminal(', a w terminalu dodaj opcję --student')}."
         )
     files = _run_files(run, student)
     notebook, warnings = _notebook(run)

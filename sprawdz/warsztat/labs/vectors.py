@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 
+from docassist import host
 from docassist.errors import DocAssistError
 from docassist.files import digest
 from docassist.semantic import weights
@@ -29,7 +30,7 @@ def embed(texts: Sequence[str]) -> list[list[float]]:
         except weights.NoModelError:
             raise DocAssistError(
                 "Gotowe wektory są tylko dla pytań i rozmiarów fragmentów z tego notatnika. Dla innych wybierz "
-                'metodę "bm25" albo pobierz model poleceniem: python start.py modele'
+                f'metodę "bm25" albo użyj modelu. {host.current.to_get_semantics()}'
             ) from None
         known.update(zip(map(digest, new), open_encoder(model).encode(new), strict=True))
     return [known[digest(text)].tolist() for text in texts]

@@ -13,7 +13,7 @@ from docassist.state import new_id
 from warsztat import formats
 from warsztat.belonging import exact
 from warsztat.course.puzzles import GRADED, Assignment, draw, read_bank
-from warsztat.host import locked
+from warsztat.host import in_terminal, locked
 from warsztat.runs import store
 from warsztat.runs.carrying import carry_over_reviews, keep_as_rivals, texts_of_line
 from warsztat.runs.drafts import read_draft
@@ -72,10 +72,11 @@ class NameChange:
 
 
 def how_to_answer(name: str, earlier: str) -> list[str]:
-    return [
-        f'  W terminalu: python start.py osoba "{name}" {CORRECTION} --dawniej "{earlier}"',
+    ways = [
+        in_terminal(f'  W terminalu: python start.py osoba "{name}" {CORRECTION} --dawniej "{earlier}"'),
         f'  W komórce: from m5_exercises import confirm_name; confirm_name({name!r}, "{CORRECTION}", {earlier!r})',
     ]
+    return [way for way in ways if way]
 
 
 def read_people(manifests: list[store.Manifest] | None = None) -> People:
@@ -170,7 +171,7 @@ def _corrected_from(
     if not others:
         raise SettingsError("W tym warsztacie nie ma prób podpisanych inaczej, więc nie ma czego poprawiać.")
     raise SettingsError(
-        f"Podaj dawny podpis (w terminalu opcją --dawniej). W tym warsztacie są: {', '.join(others)}."
+        f"Podaj dawny podpis{in_terminal(' (w terminalu opcją --dawniej)')}. W tym warsztacie są: {', '.join(others)}."
     )
 
 

@@ -47,9 +47,11 @@ def prepare(runtime: Runtime) -> None:
     load_library(runtime)
     runtime.model().check()
     if runtime.settings.validate:
+        from docassist.polish.morphology import require_dictionary
         from docassist.rules.check import check_claim
         from docassist.validation.validator import local_verifiers
 
+        require_dictionary(whole=runtime.settings.mode != "checkpoint")
         check_claim("Słownik działa.", "Słownik działa.")
         local_verifiers(runtime, has_judge=False)
         if judge := runtime.judge():

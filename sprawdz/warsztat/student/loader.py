@@ -64,7 +64,7 @@ def own_copy(module: ModuleType) -> ModuleType:
 
 def load_reference(template: Path = TEMPLATE_FILE, solution: Path = REFERENCE_FILE) -> ModuleType:
     if not solution.is_file():
-        raise DocAssistError("Opcja --wzorzec działa tylko w kopii prowadzącego.")
+        raise DocAssistError("Rozwiązanie wzorcowe jest tylko w kopii prowadzącego.")
     return load_module(template, f"{read_text(template)}\n\n{read_text(solution)}".encode())
 
 

@@ -20,6 +20,7 @@ from warsztat.display.progress import progress_bar
 from warsztat.runs.conversation import Conversation, is_command
 from warsztat.runs.summary import listed, part, sources_of
 from warsztat.student.loader import own_copy
+from warsztat.views.connection import take_service
 from warsztat.views.turn import describe_turn
 from warsztat.views.widgets import PANEL_STYLE, Panel, StaticCopy, notice, script
 
@@ -77,7 +78,7 @@ def chat(module: ModuleType, mode: str = "offline", **options: object) -> None:
 
 
 class Chat(Panel):
-    _esm = script("chat.js")
+    _esm = script("service.js", "chat.js")
     _css = PANEL_STYLE + (Path(__file__).with_name("frontend") / "chat.css").read_text("utf-8")
 
     def __init__(self, conversation: Conversation, mode: str, options: Json) -> None:
@@ -110,6 +111,9 @@ class Chat(Panel):
 
         try:
             on_step("Przygotowuję odpowiedź")
+            if service := message.get("service"):
+                take_service(service)
+                self._applied = None
             if not is_command(text):
                 self._apply(settings)
             limits = {name: settings[name] for name in ("top_k", "similarity_threshold")}

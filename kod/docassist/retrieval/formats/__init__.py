@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from docassist import host
 from docassist.files import digest, text_digest
 from docassist.retrieval import limits
 from docassist.retrieval.limits import UnusableFileError, check_size
@@ -44,9 +45,7 @@ def read_file(path: Path, size: int) -> tuple[Content, str]:
     except UnusableFileError:
         raise
     except ImportError as error:
-        raise UnusableFileError(
-            f"Brakuje biblioteki {error.name}. Zainstaluj pakiety z pliku requirements.txt."
-        ) from error
+        raise UnusableFileError(host.current.no_library(error.name)) from error
     except Exception as error:  # on a damaged file the parsers raise errors of every kind
         raise UnusableFileError(
             f"Plik jest uszkodzony albo nie jest w formacie {suffix}. Otwórz go i zapisz ponownie."

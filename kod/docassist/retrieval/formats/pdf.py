@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import Any
 
 from pypdf import PageObject, PdfReader
-from pypdf.errors import FileNotDecryptedError
+from pypdf.errors import DependencyError, FileNotDecryptedError
 
 from docassist.polish.letters import composed, words
 from docassist.retrieval import limits
@@ -38,7 +38,7 @@ def read_pdf(data: bytes) -> Content:
     try:
         reader = PdfReader(BytesIO(data))
         pages = _page_texts(reader)
-    except FileNotDecryptedError:
+    except (FileNotDecryptedError, DependencyError):  # a browser has no library for AES
         raise UnusableFileError(
             "Plik PDF jest zaszyfrowany. Zapisz jego kopię bez hasła i zabezpieczeń."
         ) from None

@@ -1,5 +1,6 @@
 """HTML: the page's content is turned into Markdown and read as such."""
 
+import sys
 import textwrap
 import warnings
 
@@ -17,6 +18,8 @@ from docassist.text import squeeze
 
 # The page is cut at its own headings first, so that no text in it can pass for one, or swallow one.
 _CUT = "\0"
+# Unlike Python's own parser, both close the <p>, <li> and <td> that HTML lets authors leave open.
+_PARSER = "html5lib" if sys.platform == "emscripten" else "lxml"  # lxml does not run in a browser
 
 
 class _Converter(MarkdownConverter):
@@ -38,8 +41,7 @@ _CONVERTER = _Converter(
 
 def read_html(data: bytes) -> Content:
     with warnings.catch_warnings(action="ignore", category=UnusualUsageWarning):
-        # Unlike Python's own parser, lxml closes the <p>, <li> and <td> that HTML lets authors leave open.
-        page = BeautifulSoup(data, "lxml")
+        page = BeautifulSoup(data, _PARSER)
     _check_encoding(page, data)
     title = squeeze(page.title.get_text()) if page.title else ""
     keep_own_content(page)

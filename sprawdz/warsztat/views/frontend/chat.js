@@ -16,6 +16,8 @@ function render({ model, el }) {
   const threshold = h("input", { type: "number", min: 0, max: 1, step: 0.05, value: initial.similarity_threshold });
   const validate = h("input", { type: "checkbox", checked: initial.validate });
   const nameLabel = h("label", {}, "Model ", name);
+  const service = serviceFields();
+  const serviceBar = h("div", { className: "line" }, ...service.labels);
   const field = h("input", { className: "message" });
   field.addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && submit());
   const stop = button("Stop", interrupt);
@@ -26,6 +28,7 @@ function render({ model, el }) {
   root.append(
     h("div", { className: "bar-of-controls" }, h("label", {}, "Tryb ", mode), nameLabel, h("label", {}, "top_k ", topK),
       h("label", {}, "Próg ", threshold), h("label", {}, validate, " Walidacja (R7)")),
+    serviceBar,
     log,
     h("div", { className: "bar-of-controls" }, field, button("Wyślij", submit, "main"), stop,
       ...Object.entries(COMMANDS).map(([command, label]) => button(label, () => enqueue(command)))));
@@ -39,7 +42,7 @@ function render({ model, el }) {
   function enqueue(text) {
     const settings = { mode: mode.value, model: name.value, validate: validate.checked,
       top_k: Number(topK.value), similarity_threshold: Number(threshold.value) };
-    waiting.push({ id: `${Date.now()}-${Math.random()}`, text, settings, since: Date.now() });
+    waiting.push({ id: `${Date.now()}-${Math.random()}`, text, settings, service: service.take(), since: Date.now() });
     if (waiting.length === 1) send(model, waiting[0]);
     refresh();
     log.scrollTop = log.scrollHeight;
@@ -92,6 +95,7 @@ function render({ model, el }) {
     }));
     stop.disabled = !working;
     nameLabel.hidden = !content.live_modes.includes(mode.value);
+    serviceBar.hidden = mode.value !== "openai";
     field.disabled = isOver;
     field.placeholder = isOver ? "Kliknij „Nowa rozmowa”, aby zacząć od nowa" : PROMPT;
     if (atEnd) log.scrollTop = log.scrollHeight;
