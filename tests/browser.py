@@ -14,18 +14,22 @@ import pytest
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
+def chromium():
+    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if found is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(
+            "Ten test wymaga przeglądarki Chromium w PATH."
+        )
+    return found
+
+
 @pytest.fixture
 def page():
     from playwright.sync_api import expect, sync_playwright
 
-    chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if chromium is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(
-            "Ten test wymaga przeglądarki Chromium w PATH."
-        )
     expect.set_options(timeout=90_000)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        browser = playwright.chromium.launch(executable_path=chromium(), args=QUIET)
         opened = browser.new_context(viewport={"width": 1366, "height": 768})
         opened.set_default_timeout(90_000)
         yield opened.new_page()

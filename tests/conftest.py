@@ -8,7 +8,7 @@ from helpers import Workbook, reference_run
 from warsztat import paths
 from warsztat.student.loader import load_reference
 
-pytest_plugins = ["live_ollama", "browser", "model_server", "sandboxes"]
+pytest_plugins = ["live_ollama", "browser", "model_server", "sandboxes", "website"]
 
 # The same examples in every run, and no verdict that depends on the machine's speed.
 settings.register_profile(
@@ -16,7 +16,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-HEAVY_FIXTURES = {"live_ollama", "downloaded", "package_downloads"}
+HEAVY_FIXTURES = {"live_ollama", "downloaded", "package_downloads", "built_site"}
 
 
 def pytest_itemcollected(item):

@@ -2,13 +2,14 @@
 
 from warsztat import paths
 
-INSTRUCTOR_COMMANDS = ("kurs", "zagadki", "ocen", "oznacz")
+INSTRUCTOR_COMMANDS = ("kurs", "zagadki", "strona", "ocen", "oznacz")
 INSTRUCTOR_PLACES = (
     "prowadzacy",
     "sprawdz/warsztat/authoring",
     "sprawdz/warsztat/cli/instructor",
     "sprawdz/warsztat/grading",
     "sprawdz/warsztat/marking",
+    "sprawdz/warsztat/website",
     "dane/rubryka.toml",  # its extensions name students
     "dane/README.szablon",
     "docs/architecture.md",

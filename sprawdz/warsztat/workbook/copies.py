@@ -28,8 +28,7 @@ def write_workbook(target: Path, *, for_instructor: bool = False) -> Path:
         raise DocAssistError(
             f"{target} już istnieje i nie jest pustym folderem. Niczego nie zmieniono; podaj inną nazwę."
         )
-    if any(target.is_relative_to(paths.WORKBOOK / folder) for folder in _FOLDERS):
-        raise DocAssistError(f"Folder {target} leży wewnątrz kopiowanego warsztatu. Wybierz inne miejsce.")
+    refuse_inside_workbook(target)
     with writing(target):
         target.mkdir(parents=True, exist_ok=True)
         # Copied aside first, so that a full disk leaves an empty folder and not half a workbook.
@@ -38,6 +37,11 @@ def write_workbook(target: Path, *, for_instructor: bool = False) -> Path:
             for part in Path(staging).iterdir():
                 rename(part, target / part.name)
     return target
+
+
+def refuse_inside_workbook(target: Path) -> None:
+    if any(target.is_relative_to(paths.WORKBOOK / folder) for folder in _FOLDERS):
+        raise DocAssistError(f"Folder {target} leży wewnątrz kopiowanego warsztatu. Wybierz inne miejsce.")
 
 
 def _fill(root: Path, *, for_instructor: bool) -> None:

@@ -12,6 +12,11 @@ def add_commands(command: AddCommand) -> None:
         "sprawdź, czy dokumenty, scenariusze, nagranie i notatniki do siebie pasują",
     )
     command("zagadki", "instructor.course:new_puzzles", "utwórz nowy bank zagadek i klucz do niego")
+    site = command("strona", "instructor.website:publish", "zapisz kopię studenta jako stronę internetową")
+    site.add_argument("katalog", type=Path, metavar="KATALOG", help="nowy folder albo wcześniejsza strona")
+    site.add_argument("--podglad", action="store_true", help="potem pokaż stronę na tym komputerze")
+    site.add_argument("--port", type=count, help="port podglądu")
+    site.add_argument("--bez-przegladarki", action="store_true", help="tylko wypisz adres podglądu")
     _grading_commands(command)
 
 

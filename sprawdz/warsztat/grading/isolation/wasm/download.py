@@ -40,9 +40,12 @@ def deno() -> str:
 
 def downloaded() -> Path:
     """A folder with `pyodide/` and `wheels/`."""
-    cache = Path(os.environ.get("M5_CACHE_DIR") or user_cache_path("m5-warsztat", appauthor=False))
     pins = hashlib.sha256(_SHA256.encode() + _WHEELS.read_bytes()).hexdigest()[:8]
-    return built_once(cache.absolute() / "pyodide" / f"{VERSION}-{pins}", _fetch)
+    return built_once(cache_folder() / "pyodide" / f"{VERSION}-{pins}", _fetch)
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("M5_CACHE_DIR") or user_cache_path("m5-warsztat", appauthor=False)).absolute()
 
 
 def built_once(folder: Path, build: Callable[[Path], None]) -> Path:
@@ -72,7 +75,7 @@ def run(command: list[str], failure: str, *, cwd: Path, env: dict[str, str]) -> 
 
 
 def _fetch(folder: Path) -> None:
-    print("Pobieram Pyodide do piaskownicy (jednorazowo, około 20 MB)…", file=sys.stderr)
+    print("Pobieram Pyodide (jednorazowo, około 20 MB)…", file=sys.stderr)
     (target := folder / "pyodide").mkdir()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         Path(scratch, "package.json").write_text(json.dumps({"dependencies": {"pyodide": VERSION}}), "utf-8")
@@ -86,6 +89,11 @@ def _fetch(folder: Path) -> None:
             shutil.copyfile(Path(scratch, "node_modules/pyodide", name), target / name)
     if hashlib.sha256(b"".join((target / name).read_bytes() for name in _FILES)).hexdigest() != _SHA256:
         raise SetupError("pobrane pliki Pyodide mają inną sumę kontrolną, niż powinny")
+    fetch_wheels(_WHEELS, folder)
+
+
+def fetch_wheels(pins: Path, folder: Path) -> None:
+    """Into its `wheels/`."""
     pip = [
         sys.executable,
         "-I",
@@ -97,7 +105,7 @@ def _fetch(folder: Path) -> None:
         "--quiet",
         "--disable-pip-version-check",
     ]
-    pip += ["--no-deps", "--only-binary=:all:", *_TARGET, "--require-hashes", f"--requirement={_WHEELS}"]
+    pip += ["--no-deps", "--only-binary=:all:", *_TARGET, "--require-hashes", f"--requirement={pins}"]
     run(
         [*pip, "--dest=wheels"], "nie udało się pobrać pakietów dla Pyodide", cwd=folder, env=dict(os.environ)
     )

@@ -1,0 +1,1 @@
+"""`m5 strona`: the student's copy as a static JupyterLite site."""
