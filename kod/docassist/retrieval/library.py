@@ -51,6 +51,11 @@ def open_library(folder: Path) -> Library:
 @lru_cache(maxsize=8)
 def _load(folder: Path, stamps: tuple[FileStamp, ...]) -> Library:
     collection, index = _build(folder, stamps) if _is_small(stamps) else _load_or_build(folder, stamps)
+    return library_of(collection, index)
+
+
+def library_of(collection: Collection, index: Index | None = None) -> Library:
+    index = index or _index(collection.documents, collection.chunks)
     documents = {document.document_id: document for document in collection.documents}
     return Library(
         documents, tuple(collection.chunks), collection.fingerprint, index, tuple(collection.skipped)

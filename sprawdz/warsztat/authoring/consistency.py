@@ -12,6 +12,7 @@ from docassist.interface import COMMANDS_HELP, is_known_command
 from docassist.retrieval.library import open_library
 from docassist.shapes import DOCUMENT_ID
 from warsztat import paths
+from warsztat.authoring.project import project_problems
 from warsztat.checks.registry import checks_of, hints_for
 from warsztat.course.cases import cases_of, cases_path
 from warsztat.course.description import COURSE, COURSE_FILE, EXTRAS, MAIN_STAGE, STAGES, Exercise, Stage
@@ -43,7 +44,7 @@ def find_problems() -> list[Problem]:
         model_reviews()
     except CourseError as error:
         return problems + error.problems
-    problems += _rubric()
+    problems += [*_rubric(), *project_problems()]
     problems += [
         REVIEWS_FILE.problem(
             f"nie ma przypadku {name}. Popraw id albo usuń tę ocenę.", "reviews", index, "id"

@@ -6,6 +6,7 @@ from docassist.shapes import Json
 from warsztat.checks.report import CheckResult
 from warsztat.grading.scoring.criteria import Scoring
 from warsztat.grading.scoring.people import Person
+from warsztat.grading.scoring.project import ProjectResult
 from warsztat.grading.scoring.questions import Question
 from warsztat.grading.store.facts import (
     Attempt,
@@ -76,6 +77,7 @@ class Grade:
     flags: dict[str, str] = field(default_factory=dict)  # code -> explanation
     scoring: Scoring = field(default_factory=Scoring)
     puzzles: list[SolvedPuzzle] = field(default_factory=list)
+    project: ProjectResult | None = None
     answer_keys: dict[str, str] = field(default_factory=dict)  # under which each question's mark is kept
     remarks: list[Remark] = field(default_factory=list)
     to_read: list[str] = field(default_factory=list)  # answers that need a person
@@ -222,4 +224,5 @@ class Grade:
                 stage: [check.name for check in checks] for stage, checks in self.failures.items()
             },
             "evidence": self.evidence,
+            "project": self.project and self.project.as_json(),
         }

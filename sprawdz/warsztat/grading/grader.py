@@ -3,9 +3,10 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from docassist.errors import DocAssistError
 from docassist.files import read_text, writing
@@ -21,9 +22,14 @@ from warsztat.grading.intake.given import GivenList, file_answers, file_list, gi
 from warsztat.grading.isolation.pool import SandboxPool
 from warsztat.grading.scoring.graded_class import score_class
 from warsztat.grading.scoring.history import as_reported
+from warsztat.grading.stages import PROJECT
 from warsztat.grading.store.database import Setup, Store, transaction
 from warsztat.grading.store.facts import Attempt, GivenRubric
 from warsztat.grading.store.opening import create_class, has_class, require_class
+from warsztat.grading.store.rubric import parse_rubric
+
+if TYPE_CHECKING:
+    from warsztat.grading.intake.projects import Projects
 
 File = Path | str | None
 
@@ -59,11 +65,11 @@ def grade_class(
     is_new = not has_class(folder)
 
     # The instructor's own files are read first, so that a typo does not show up after the long part.
-    stored_files, examined = {}, defaultdict[str, set[str]](set)
+    stored_files, stored_rubric, examined = {}, None, defaultdict[str, set[str]](set)
     if not is_new:
         with transaction(folder) as store:
             _note_first_basis(store)
-            stored_files = store.files.whole()
+            stored_files, stored_rubric = store.files.whole(), store.setup.rubric
             if source:
                 _require_same_course(store.setup)
                 for attempt_id, attempt in store.attempts.whole().items():
@@ -78,10 +84,14 @@ def grade_class(
     read_corrections(folder)
     banks = own_banks(is_new_class=is_new)
 
-    download = None
-    if source:
-        with closing(sandboxes or SandboxPool(isolation)) as pool:
-            download = examine_download(source, folder, examined, pool, workers or os.cpu_count() or 1)
+    projects = _read_projects(new_rubric or stored_rubric, None if is_new else folder)
+
+    download, workers = None, workers or os.cpu_count() or 1
+    with closing(sandboxes or SandboxPool(isolation)) as pool:
+        if source:
+            download = examine_download(source, folder, examined, pool, workers, keeps_code=bool(projects))
+        if projects:
+            projects.measure(download, pool, workers)
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
 
@@ -103,12 +113,28 @@ def grade_class(
                 file_list(store, kind, given, setup.gradings, is_new=bool(moodle))
             if download:
                 _enter(store, setup, download, attempts)
+            if projects:
+                projects.file(store, attempts)
+                setup.isolation = pool.isolation if projects.new else setup.isolation
             store.setup = setup
             notes = _act(store, attempts, answers, undo, remove, accept_rest=accept_rest)
-            notes += [*_about_rubric(setup.rubric), *about_two_sheets(folder)]
+            notes += [
+                *_about_rubric(setup.rubric),
+                *about_two_sheets(folder),
+                *(projects.notes if projects else []),
+            ]
             graded = GradedClass(folder, score_class(store, attempts), notes)
         graded.write()
     return graded
+
+
+def _read_projects(given: GivenRubric | None, folder: Path | None) -> "Projects | None":
+    if not given or PROJECT not in (rubric := parse_rubric(given.text, Path(given.name))).points:
+        return None
+    from warsztat.grading.intake.projects import Projects  # so that a class without them pays nothing
+
+    with transaction(folder, writes=False) if folder else nullcontext() as store:
+        return Projects.read(rubric.project, store)
 
 
 def _note_first_basis(store: Store) -> None:

@@ -13,17 +13,21 @@ from warsztat.course.files import CourseError
 def validate(_options: Namespace) -> Answer:
     try:  # the description is read as it is imported
         from warsztat.authoring.consistency import find_problems
+        from warsztat.authoring.project import stock_result
 
-        problems = find_problems()
+        problems, project = find_problems(), stock_result()
     except CourseError as error:
-        problems = error.problems
+        problems, project = error.problems, ""
     found = [{"file": each.place, "line": each.line, "problem": each.text} for each in problems]
     fine = (
         f"Nie znaleziono problemów. Rozwiązanie wzorcowe przechodzi scenariusze na checkpoincie "
         f"{paths.default_checkpoint().name}; czy odpowiedzi mają sens, oceń poleceniem: python start.py scenariusze --wzorzec"
     )
+    verdict = "\n".join(map(str, problems)) or fine
     return Answer(
-        "\n".join(map(str, problems)) or fine, {"ok": not problems, "problems": found}, int(bool(problems))
+        f"{verdict}\n{project}".strip(),
+        {"ok": not problems, "problems": found},
+        int(bool(problems)),
     )
 
 

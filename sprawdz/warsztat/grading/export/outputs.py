@@ -10,6 +10,7 @@ from docassist.text import without_controls
 from warsztat.grading.export import moodle, pages, spreadsheets, usos
 from warsztat.grading.export.cells import Cells
 from warsztat.grading.export.corrections import add_new_students
+from warsztat.grading.export.project import project_overview
 from warsztat.grading.grade import Grade
 from warsztat.grading.intake import corrections
 from warsztat.grading.isolation.sandbox import ISOLATED, PROTECTION
@@ -127,7 +128,14 @@ class GradedClass:
             write_atomically(self.folder / name, content)
         details = pages.DetailsReader(self.folder)
         self.warnings.extend(pages.write_feedback(self.folder, self.scored, details))
-        pages.write_class_page(self.folder / PAGE, self.grades, suspicions, details, graded=self)
+        pages.write_class_page(
+            self.folder / PAGE,
+            self.grades,
+            suspicions,
+            details,
+            graded=self,
+            overview=project_overview(self.scored),
+        )
         CLASS_FORMAT.write(self.folder / SUMMARY, self.as_json())
         # An earlier release reads this file first, and so refuses the class rather than spoils it.
         CLASS_FORMAT.write(self.folder / STATE, {"store": DATABASE})

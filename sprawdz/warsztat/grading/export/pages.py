@@ -16,6 +16,7 @@ from warsztat.display.html import Html, render, render_in_parts
 from warsztat.grading.grade import FLAG_NAMES, Grade, signed
 from warsztat.grading.scoring.graded_class import ScoredClass
 from warsztat.grading.store.database import transaction
+from warsztat.measuring.causes import CAUSES
 from warsztat.tables.sheets import polish_number
 
 FEEDBACK = "informacje_zwrotne"
@@ -25,6 +26,7 @@ _SHARED = {
     "number": polish_number,
     "signed": signed,
     "flag_names": FLAG_NAMES,
+    "causes": CAUSES,
 }
 
 

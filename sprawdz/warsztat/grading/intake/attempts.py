@@ -10,7 +10,7 @@ from docassist.shapes import Json
 from warsztat import formats
 from warsztat.belonging import EXPERIMENT, exact
 from warsztat.grading.intake.discovery import FoundRun
-from warsztat.grading.store.facts import Attempt
+from warsztat.grading.store.facts import Attempt, Code
 from warsztat.handin import reviews
 from warsztat.handin.submission import Submission
 from warsztat.runs import store
@@ -66,6 +66,15 @@ class SentRun:
                 f"Próbę wykonano jako: {self.made_as}. Podpisano ją: {self.signed}."
             )
         return attempt
+
+    def code(self) -> Code:
+        folder = self.found.folder
+        extras = folder / store.EXTRAS_CODE
+        return Code(
+            (folder / store.CODE).read_bytes().decode("latin-1"),
+            extras.read_bytes().decode("latin-1") if extras.is_file() else None,
+            {name: content.decode("latin-1") for name, content in store.own_files(folder).items()},
+        )
 
     @property
     def path(self) -> str:

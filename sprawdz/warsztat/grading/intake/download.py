@@ -21,6 +21,7 @@ from warsztat.grading.intake.senders import Sender, gather
 from warsztat.grading.isolation.pool import SandboxPool
 from warsztat.grading.isolation.reports import Examination
 from warsztat.grading.isolation.supervision import examine
+from warsztat.grading.store.facts import Code
 from warsztat.runs.manifest import fingerprints
 from warsztat.student.loader import TEMPLATE_FILE
 
@@ -31,10 +32,17 @@ class Download:
     deliveries: list[Delivery]
     skipped: list[Skipped]
     isolation: str | None  # None if no code had to run
+    code: dict[str, Code]  # by work, if it was asked for
 
 
 def examine_download(
-    source: Path, output: Path, examined: Mapping[str, set[str]], sandboxes: SandboxPool, workers: int
+    source: Path,
+    output: Path,
+    examined: Mapping[str, set[str]],
+    sandboxes: SandboxPool,
+    workers: int,
+    *,
+    keeps_code: bool,
 ) -> Download:
     """`examined` has, for each grader's digest, the works that the class has from it."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
@@ -42,17 +50,27 @@ def examine_download(
         discovery.search(source, leave_out=output)
         if not (senders := gather(discovery)) and not discovery.skipped:
             raise DocAssistError(f"W {source} nie ma żadnych plików. Wskaż prace pobrane z platformy.")
-        grader = _grader_digest()
+        grader = grader_digest()
         known = examined.get(grader, set())
         if new := sum(any(run.work_digest not in known for run in each.runs) for each in senders):
             sandboxes.prepare()  # having no sandbox stops the grading; it is no student's failure
             sandboxes.grow_to(min(workers, new))
         deliveries = _examine_all(senders, grader, known, sandboxes, workers)
+        code = _code_of(deliveries, known) if keeps_code else {}
     has_run = any(each.examined for each in deliveries)
-    return Download(source.name, deliveries, discovery.skipped, sandboxes.isolation if has_run else None)
+    return Download(
+        source.name, deliveries, discovery.skipped, sandboxes.isolation if has_run else None, code
+    )
 
 
-def _grader_digest() -> str:
+def _code_of(deliveries: list[Delivery], known: set[str]) -> dict[str, Code]:
+    """Of the works that can be scored."""
+    scored = known | {work for each in deliveries for work, (found, _) in each.examined.items() if found.work}
+    runs = (run for each in deliveries for run in each.sender.runs)
+    return {run.work_digest: run.code() for run in runs if run.work_digest in scored}
+
+
+def grader_digest() -> str:
     """Of all that an examination depends on. A rubric and the puzzles' keys are no part of it."""
     sources = [*(paths.WORKBOOK / "kod/docassist").rglob("*"), *(paths.WORKBOOK / "sprawdz").rglob("*")]
     files = [TEMPLATE_FILE, *(path for path in sources if path.suffix in (".py", ".html"))]
@@ -68,12 +86,7 @@ def _examine_all(
     """Threads mostly wait here; the students' code runs in each sandbox's own process."""
 
     def examine_code(code: bytes, **options: Any) -> Examination:
-        with sandboxes.borrowed() as sandbox:
-            try:
-                return examine(sandbox, code, **options)
-            except OSError:  # an earlier submission may have damaged the warm process
-                sandbox.close()
-                return examine(sandbox, code, **options)
+        return sandboxes.run(partial(examine, code=code, **options))
 
     deliveries: list[Delivery] = []
     threads = ThreadPoolExecutor(2 * workers)  # the others read and conclude while all sandboxes are busy

@@ -131,3 +131,5 @@ def remove_sender(store: Store, key: str, attempts: dict[str, Attempt]) -> None:
     for table in (store.uploads, store.attempts, store.details, attempts):
         for entry in [each for each in table if each.rpartition("/")[0] == key]:
             del table[entry]
+    for work in set(store.code) - {attempt_id.rpartition("/")[2] for attempt_id in attempts}:
+        del store.code[work], store.measured[work]

@@ -22,6 +22,7 @@ from warsztat.checks.report import CheckResult
 from warsztat.checks.runner import CheckLoop
 from warsztat.checks.transcript import Witness
 from warsztat.course.description import MAIN_STAGE, STAGES
+from warsztat.grading.isolation.absent_client import stand_in_for_openai
 from warsztat.grading.isolation.earlier_answers import as_shown_now
 from warsztat.grading.isolation.further_files import lay_out
 from warsztat.grading.stages import CHECKED_EXTRAS
@@ -63,6 +64,10 @@ def _no_keyboard(*_args: object, **_options: object) -> NoReturn:
     raise EOFError("getpass pyta o hasło")
 
 
+def refuse_passwords() -> None:
+    getpass.getpass = _no_keyboard  # it would ask in the instructor's terminal
+
+
 class Examiner:
     def __init__(self, job: Json, report: IO[bytes], model: Model) -> None:
         self._job, self._report, self._model = job, report, model
@@ -72,7 +77,9 @@ class Examiner:
         self._unsent: list[bytes] = []
 
     def run(self) -> None:
-        getpass.getpass = _no_keyboard  # it would ask in the instructor's terminal
+        refuse_passwords()
+        if self._job["is_extras"]:
+            stand_in_for_openai()
         self._settled.pop(LOAD, None)  # every new process has to load the code
         own_stages = self._step(LOAD, self._load).get("own_stages", [])
         if module := self._module:

@@ -1,12 +1,15 @@
 """The sandboxes of one grading, lent to the threads that examine submissions."""
 
 import queue
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
+from typing import TypeVar
 
 from warsztat.grading.isolation.sandbox import Sandbox, best_isolation
 from warsztat.grading.isolation.wasm.examiner import ExaminerImage
+
+T = TypeVar("T")
 
 
 class SandboxPool:
@@ -33,12 +36,14 @@ class SandboxPool:
         if self.isolation == "deno":
             self._image.get()
 
-    @contextmanager
-    def borrowed(self) -> Iterator[Sandbox]:
+    def run(self, use: Callable[[Sandbox], T]) -> T:
         """Waits for an idle one."""
         sandbox = self._idle.get()
         try:
-            yield sandbox
+            return use(sandbox)
+        except OSError:  # an earlier submission may have damaged the warm process
+            sandbox.close()
+            return use(sandbox)
         finally:
             self._idle.put(sandbox)
 

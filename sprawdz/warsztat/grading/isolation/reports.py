@@ -1,12 +1,12 @@
 """What is concluded from the examiner's reports: silence, a crash or an exit is a failure, never a pass."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from docassist.shapes import Json
-from docassist.text import shorten
+from docassist.text import printable, shorten
 from warsztat.checks.registry import Check, checks_of
 from warsztat.checks.report import CheckResult
 from warsztat.checks.transcript import Verdict, replay_stage
@@ -19,6 +19,16 @@ HUNG = Crash("timeout", "Kod działał zbyt długo i został zatrzymany.")
 DIED = Crash("died", "Kod zakończył proces w trakcie sprawdzenia (np. przez os._exit albo z braku pamięci).")
 _ORDINARY_QUESTION = f"R{MAIN_STAGE}:answers_question"
 _UNPROVEN = "Wyniki, które kod naprawdę zwrócił, nie przechodzą tego sprawdzenia."
+
+
+def read_crash(said: Any) -> Crash | None:
+    with suppress(TypeError):
+        crash = Crash(**said)
+        line = crash.line if isinstance(crash.line, int) else None
+        message = printable(shorten(str(crash.message), 1000))
+        place = EXTRAS_PLACE if crash.place == EXTRAS_PLACE else MAIN_PLACE
+        return Crash(str(crash.kind), message, line, bool(crash.needs_own_computer), place)
+    return None
 
 
 @dataclass
@@ -42,12 +52,8 @@ class Examination:
         return value if isinstance(value, kind) else kind()
 
     def crash(self, step: str) -> Crash | None:
-        with suppress(TypeError):
-            crash = Crash(**self._said(step, "crash", dict))
-            line = crash.line if isinstance(crash.line, int) else None
-            message, place = shorten(str(crash.message), 1000), EXTRAS_PLACE if self.is_extras else MAIN_PLACE
-            return Crash(str(crash.kind), message, line, bool(crash.needs_own_computer), place)
-        return None
+        crash = read_crash(self._said(step, "crash", dict))
+        return crash and replace(crash, place=EXTRAS_PLACE if self.is_extras else MAIN_PLACE)
 
     @property
     def endings(self) -> Json:

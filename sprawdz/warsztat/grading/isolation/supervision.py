@@ -33,7 +33,7 @@ Messages = queue.SimpleQueue[Json | None]
 
 
 @dataclass
-class _Clock:
+class Clock:
     patience: float
     spent: float = 0
 
@@ -56,12 +56,10 @@ def examine(
     job["files"] = {path: content.decode("latin-1") for path, content in (files or {}).items()}
     # Most code ends well, and one report at the end costs far less than one for each step.
     if not second_try:
-        _run(
-            sandbox, job, found := Examination(is_extras), _Clock(_CHECK_SECONDS / _STEP_SECONDS[LOAD]), None
-        )
+        _run(sandbox, job, found := Examination(is_extras), Clock(_CHECK_SECONDS / _STEP_SECONDS[LOAD]), None)
         if found.finished:
             return found
-    found, clock = Examination(is_extras), _Clock(_SECOND_TRY if second_try else 1)
+    found, clock = Examination(is_extras), Clock(_SECOND_TRY if second_try else 1)
     for process in count():
         settled = len(found.reports)
         _run(sandbox, job, found, clock, process)
@@ -71,7 +69,7 @@ def examine(
     return found
 
 
-def _run(sandbox: Sandbox, job: Json, found: Examination, clock: _Clock, process: int | None) -> None:
+def _run(sandbox: Sandbox, job: Json, found: Examination, clock: Clock, process: int | None) -> None:
     """A numbered process reports step by step, and goes on where the one before it ended."""
     settled = {step: report.outcome for step, report in found.reports.items()}
     job = job | {"settled": settled, "has_hung": found.has_hung, "step_by_step": process is not None}
@@ -81,10 +79,14 @@ def _run(sandbox: Sandbox, job: Json, found: Examination, clock: _Clock, process
         _listen(channel, found, clock, process or 0)
 
 
-def _listen(channel: Channel, found: Examination, clock: _Clock, process: int) -> None:
+def messages_from(channel: Channel) -> Messages:
     messages: Messages = queue.SimpleQueue()
     threading.Thread(target=_read, args=(channel.report, messages), daemon=True).start()
-    step, meter = None, _Meter(channel, clock)
+    return messages
+
+
+def _listen(channel: Channel, found: Examination, clock: Clock, process: int) -> None:
+    step, messages, meter = None, messages_from(channel), Meter(channel, clock, _MOST_SECONDS)
     started: set[str] = set()
     while not found.finished and len(found.reports) < _MAX_STEPS:
         usual = _CHECK_SECONDS_AFTER_HANG if found.has_hung else _CHECK_SECONDS * clock.patience
@@ -107,11 +109,11 @@ def _listen(channel: Channel, found: Examination, clock: _Clock, process: int) -
         found.finished = bool(message.get("finished"))
 
 
-class _Meter:
+class Meter:
     """One process's time and memory. Waiting is counted in ticks, of which a pause of any length is one."""
 
-    def __init__(self, channel: Channel, clock: _Clock) -> None:
-        self._channel, self._clock = channel, clock
+    def __init__(self, channel: Channel, clock: Clock, most_seconds: float) -> None:
+        self._channel, self._clock, self._most_seconds = channel, clock, most_seconds
         self._look_at = time.monotonic() + TICK
         self._total = 0.0
         self.restart()
@@ -123,7 +125,7 @@ class _Meter:
     def next(self, messages: Messages, seconds: float) -> Json | None:
         """None if the process is gone or too large. Raises TimeoutError when the step has had its `seconds`."""
         most_ticks = _BUSY_COMPUTER * self._channel.slowness * seconds / TICK
-        while self._spent < seconds and self._ticks < most_ticks and self._total < _MOST_SECONDS:
+        while self._spent < seconds and self._ticks < most_ticks and self._total < self._most_seconds:
             if (wait := self._look_at - time.monotonic()) > 0:
                 with suppress(queue.Empty):
                     return messages.get(timeout=wait)

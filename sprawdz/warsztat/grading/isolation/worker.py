@@ -47,7 +47,12 @@ def main(mode: str, model: Model) -> None:
 
 def _examine(job: IO[bytes], report: IO[bytes], model: Model) -> None:
     try:
-        Examiner(json.loads(job.readline()), report, model).run()
+        if "documents" in (asked := json.loads(job.readline())):
+            from warsztat.grading.isolation.talking import talk  # only a class with a project needs it
+
+            talk(asked, job, report)
+        else:
+            Examiner(asked, report, model).run()
     finally:
         os._exit(0)  # no exit handlers, no waiting for the student's threads
 

@@ -6,10 +6,13 @@ from dataclasses import dataclass, field
 
 from warsztat.course.description import EXTRAS, MAIN_STAGE
 from warsztat.course.puzzles import families
+from warsztat.grading.scoring.project import ProjectResult
+from warsztat.grading.stages import PROJECT
 from warsztat.grading.store.facts import Score, SetTasks, SolvedPuzzle, Work, Worth
-from warsztat.grading.store.rubric import CRITERIA, Rubric
+from warsztat.grading.store.rubric import CRITERIA, ProjectRules, Rubric
 from warsztat.handin.answers import REASONING, Answer
 from warsztat.runs.texts import unfinished
+from warsztat.tables.sheets import polish_number
 
 _POINTER_SHARE = 1 / 3  # of a puzzle; the rest is for naming the part
 _EVIDENCE_LOSSES = {
@@ -48,12 +51,17 @@ class Scorer:
     tasks: SetTasks
 
     def score(
-        self, work: Work, puzzles: list[SolvedPuzzle], waived: Collection[str], marked: Collection[str]
+        self,
+        work: Work,
+        puzzles: list[SolvedPuzzle],
+        project: ProjectResult | None,
+        waived: Collection[str],
+        marked: Collection[str],
     ) -> Scoring:
         rubric, failures = self.rubric, work.stages[MAIN_STAGE].failures
         failed = [each.title for each in failures if each.name in rubric.mandatory and not each.is_slip]
         parts = {
-            name: [] if name in waived else self._parts(name, work, puzzles, is_sound=not failed)
+            name: [] if name in waived else self._parts(name, work, puzzles, project, is_sound=not failed)
             for name in rubric.points
         }
         scoring = Scoring(waived=[name for name in parts if not parts[name]], failed_mandatory=failed)
@@ -66,7 +74,13 @@ class Scorer:
         return scoring
 
     def _parts(
-        self, criterion: str, work: Work, puzzles: list[SolvedPuzzle], *, is_sound: bool
+        self,
+        criterion: str,
+        work: Work,
+        puzzles: list[SolvedPuzzle],
+        project: ProjectResult | None,
+        *,
+        is_sound: bool,
     ) -> list[Part]:
         answers = {name: work.answers.get(name, _UNWRITTEN) for name in self.tasks.questions}
         cases, read = self.tasks.cases, self.rubric.to_read(self.tasks)
@@ -86,6 +100,8 @@ class Scorer:
                 ]
             case "zagadki":
                 return _puzzles(puzzles)
+        if criterion == PROJECT:
+            return _project(project, self.rubric.project)
         if (number := int(criterion.removeprefix("r"))) == MAIN_STAGE and not is_sound:
             return [Part("", 1, 0, "niezaliczone sprawdzenie obowiązkowe")]
         return _stage(number, work, self.tasks.checks.get(number, 1))
@@ -116,7 +132,12 @@ def _add_up(
     reasons = [
         f"{loss}: {', '.join(dict.fromkeys(names))}" if any(names) else loss for loss, names in losses.items()
     ]
-    reasons = reasons if parts else ["tego zadania nie było w tej wersji warsztatu"]
+    if not parts:
+        reasons = [
+            "prowadzący pominął to kryterium"
+            if criterion == PROJECT
+            else "tego zadania nie było w tej wersji warsztatu"
+        ]
     return Score(criterion, CRITERIA[criterion], round(total, 2), round(most, 2), reasons)
 
 
@@ -131,6 +152,17 @@ def _stage(number: int, work: Work, checks: int) -> list[Part]:
         *(Part("", 1 / checks, 0, f"niezaliczone: {each.title}") for each in failures),
         Part("", ready / checks, not ready, why),
     ]
+
+
+def _project(result: ProjectResult | None, rules: ProjectRules) -> list[Part]:
+    if not result or result.percent is None:
+        return []
+    reached, whose = rules.reached(result.percent), "" if result.is_measured else " według prowadzącego"
+    loss = f"poprawne odpowiedzi{whose}: {polish_number(result.percent)}%"
+    loss += "".join(f", następny próg: {polish_number(each)}%" for each in rules.thresholds[reached:][:1])
+    if result.question and result.question.answer is None:
+        return [Part("", 1, 0, "czeka na decyzję prowadzącego")]
+    return [Part("", 1, reached / len(rules.thresholds), loss)]
 
 
 def _prose(fields: list[tuple[str, str]], answers: Mapping[str, Answer]) -> list[Part]:

@@ -11,11 +11,13 @@ from warsztat.grading.scoring.arrival import Deadline, class_zone
 from warsztat.grading.scoring.criteria import Scorer
 from warsztat.grading.scoring.people import gather_people
 from warsztat.grading.scoring.person import PersonScorer, flag_signatures
+from warsztat.grading.scoring.project import ProjectScorer, warnings_about
 from warsztat.grading.scoring.questions import Questions
 from warsztat.grading.scoring.resubmissions import offer_better
 from warsztat.grading.scoring.rows import Matching, absent_from, match_protocol, match_worksheet, namesakes_on
+from warsztat.grading.stages import PROJECT
 from warsztat.grading.store.database import Setup, Store
-from warsztat.grading.store.facts import Arrival, Attempt
+from warsztat.grading.store.facts import Arrival, Attempt, ProjectSet
 from warsztat.grading.store.lists import READERS
 from warsztat.grading.store.marks import Marks
 from warsztat.grading.store.rubric import Rubric, parse_rubric
@@ -29,6 +31,7 @@ class ScoredClass:
     marks: Marks
     grades: list[Grade]
     questions: Questions
+    project: ProjectSet | None  # None if the rubric gives no points for it
     worksheet: Matching | None = None
     protocol: Matching | None = None
     missing: list[str] = field(default_factory=list)  # on a list, but without a submission
@@ -46,6 +49,7 @@ def score_class(store: Store, attempts: dict[str, Attempt] | None = None) -> Sco
     )
     standings = {key: (each, parsed(each.rubric_text)) for key, each in store.standings.whole().items()}
     corrections = store.corrections.whole()
+    project = store.project if PROJECT in rubric.points else None
     scorer = PersonScorer(
         Scorer(rubric, setup.tasks),
         attempts,
@@ -54,10 +58,12 @@ def score_class(store: Store, attempts: dict[str, Attempt] | None = None) -> Sco
         standings,
         corrections,
         questions,
+        ProjectScorer(project, store.measured.whole(), questions) if project else None,
     )
     senders, uploads = store.senders.whole().values(), store.uploads.whole().values()
     grades = list(map(scorer.grade, gather_people(list(senders), list(uploads), attempts, questions)))
-    scored = ScoredClass(setup, rubric, marks, grades, questions)
+    scored = ScoredClass(setup, rubric, marks, grades, questions, project)
+    scored.warnings += warnings_about(project, rubric.project) if project else []
 
     rolls = {name: READERS[name](given) for name, given in store.files.whole().items()}
     namesakes = namesakes_on(rolls.values())

@@ -9,6 +9,7 @@ from warsztat.grading.grade import Grade, Remark
 from warsztat.grading.names import loose
 from warsztat.grading.scoring.criteria import Scorer, Scoring
 from warsztat.grading.scoring.people import Person
+from warsztat.grading.scoring.project import ProjectScorer
 from warsztat.grading.scoring.puzzles import mark_puzzles, why_not_set
 from warsztat.grading.scoring.questions import NO, YES, Questions
 from warsztat.grading.scoring.resubmissions import counted_attempt, distinct_attempts
@@ -29,6 +30,7 @@ class PersonScorer:
     standings: Mapping[str, tuple[Standing, Rubric | None]]  # each with its rubric, if that is known in full
     corrections: Mapping[str, Correction]
     questions: Questions
+    projects: ProjectScorer | None  # None if the rubric gives no points for them
 
     def grade(self, person: Person) -> Grade:
         grade = Grade(person, self.scorer.rubric)
@@ -41,7 +43,11 @@ class PersonScorer:
             )
             grade.flags |= grade.found.flags
         self._keep_standing(grade, chosen)
-        if work := grade.work:
+        if chosen and (work := grade.work):
+            if self.projects and not grade.standing:
+                grade.project = self.projects.result(chosen.work, grade.identity.name)
+                if grade.project.question:
+                    grade.waits_for(grade.project.question)
             self._score(grade, work)
         _describe_uploads(grade, arrivals)
         self._correct(grade)
@@ -51,7 +57,8 @@ class PersonScorer:
         """Of any attempt, after the penalty for mandatory checks."""
         if not (work := self.attempts[arrival.attempt].work):
             return None
-        scoring = self.scorer.score(work, mark_puzzles(work, self.banks or {}), (), ())
+        project = self.projects.result(arrival.work) if self.projects else None
+        scoring = self.scorer.score(work, mark_puzzles(work, self.banks or {}), project, (), ())
         return scoring.automatic * (1 - self.scorer.rubric.mandatory_penalty * bool(scoring.failed_mandatory))
 
     def _keep_standing(self, grade: Grade, chosen: Arrival | None) -> None:
@@ -116,7 +123,9 @@ class PersonScorer:
             name: self.marks.marks[key] for name, key in grade.answer_keys.items() if key in self.marks.marks
         }
         grade.puzzles = mark_puzzles(work, self.banks or {})
-        grade.scoring = scoring = self.scorer.score(work, grade.puzzles, self._waived(grade, work), given)
+        grade.scoring = scoring = self.scorer.score(
+            work, grade.puzzles, grade.project, self._waived(grade, work), given
+        )
         if grade.standing:
             scoring.by_question |= grade.standing.worth
         elif scoring.failed_mandatory:

@@ -93,6 +93,10 @@ class Store:
         self.times: Table[list[facts.UploadTime]] = table("times", list[facts.UploadTime])  # by grading
         self.attempts: Table[facts.Attempt] = table("attempts", facts.Attempt)
         self.details: Table[str] = table("details", str)  # each attempt as HTML
+        self._project: Table[facts.ProjectSet] = table("project", facts.ProjectSet)
+        self.documents: Table[str] = table("documents", str)  # the project's, as a sandbox takes them
+        self.code: Table[facts.Code] = table("code", facts.Code)  # by work
+        self.measured: Table[facts.Measured] = table("measured", facts.Measured)  # by work
         self.standings: Table[facts.Standing] = table("standings", facts.Standing)
         self.corrections: Table[facts.Correction] = table("corrections", facts.Correction)
         self.decisions: Table[str] = table("decisions", str)  # by question
@@ -114,6 +118,15 @@ class Store:
     @setup.setter
     def setup(self, setup: Setup) -> None:
         self._setup["class"] = setup
+
+    @property
+    def project(self) -> facts.ProjectSet | None:
+        """None until a rubric has given points for it."""
+        return self._project.get("class")
+
+    @project.setter
+    def project(self, project: facts.ProjectSet) -> None:
+        self._project["class"] = project
 
     @property
     def version(self) -> int:

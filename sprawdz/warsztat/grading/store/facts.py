@@ -9,6 +9,7 @@ from warsztat.course.cases import REPORT_KEY
 from warsztat.course.description import LABELS
 from warsztat.course.puzzles import Assignment, Solution
 from warsztat.handin.answers import Answer
+from warsztat.measuring.questions import Question
 
 Origin = Literal["moodle", "teams", "signature", "file"]
 RELEASED_UPLOAD = "released"  # stands for the digest of a work that an earlier release examined
@@ -95,6 +96,39 @@ class Attempt:
     flags: dict[str, str] = field(default_factory=dict)  # code -> explanation
     work: Work | None = None  # None if it was not, or could not be, examined
     examined_by: str = ""  # a digest of the grader; empty if examining it again could end otherwise
+
+
+@dataclass(frozen=True)
+class Code:
+    """A work's files, with their bytes as Latin-1. Kept so that new questions can be played without the download."""
+
+    main: str
+    extras: str | None = None
+    further: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class ProjectSet:
+    """The instructor's hidden questions, in the order in which they are played."""
+
+    file_name: str
+    content: str  # a digest of them and of the documents
+    questions: list[Question]
+    warnings: list[str]
+    basis: str = ""  # a digest of that and of the grader; a measurement counts only if it has the same
+    stock: list[str] = field(default_factory=list)  # the causes of the reference solution, with no project
+
+
+@dataclass
+class Measured:
+    """One work's assistant on a `ProjectSet`."""
+
+    basis: str
+    causes: list[str] = field(default_factory=list)  # by question; empty for a right answer
+    notes: list[str] = field(default_factory=list)  # for the student
+    # These can hold a hidden question, so they are for the instructor alone.
+    doubts: list[str] = field(default_factory=list)
+    first_crash: str = ""
 
 
 @dataclass(frozen=True)

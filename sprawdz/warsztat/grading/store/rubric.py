@@ -1,7 +1,7 @@
 """The rubric file: points, weights, mandatory checks, the scale of grades and the deadline."""
 
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -11,18 +11,20 @@ from docassist.files import read_text
 from docassist.polish.letters import fold
 from docassist.shapes import Json
 from docassist.versions import Format
+from warsztat import paths
 from warsztat.checks.registry import checks_of
 from warsztat.course.description import MAIN_STAGE
 from warsztat.course.diagnoses import NO_FAULT
 from warsztat.course.files import CourseFile, Problem, line_of
 from warsztat.grading.course import set_tasks
-from warsztat.grading.stages import CHECKED
+from warsztat.grading.stages import CHECKED, PROJECT
 from warsztat.grading.store.facts import SetTasks
 from warsztat.grading.store.lateness import DueDate, read_moment
 from warsztat.tables.sheets import parse_number
 
 CRITERIA = {
     **{f"r{number}": f"Etap {stage.name}" for number, stage in CHECKED.items()},
+    PROJECT: "Projekt R11",
     "proba": "Próba",
     "oceny": "Oceny wyników",
     "dowody": "Dowody",
@@ -32,9 +34,10 @@ CRITERIA = {
 }
 GRADES = (2, 3, 3.5, 4, 4.5, 5)
 _THRESHOLDS = [50, 60, 70, 80, 90]
+_QUESTIONS, _PROJECT_THRESHOLDS = "prowadzacy/pytania_r11.csv", [50, 55, 60, 65]
 MAX_BYTES = 1_000_000
 _MOST_READ = 5  # answers a student, unless the rubric names more
-_SECTIONS = ("punkty", "czytane", "dowody", "obowiazkowe", "skala", "termin", "przedluzenia")
+_SECTIONS = ("punkty", "czytane", "dowody", "projekt", "obowiazkowe", "skala", "termin", "przedluzenia")
 _EVIDENCE = {"potwierdzony": "confirmed", "obok": "beside", "sprzeczny": "contradicted"}
 _MANDATORY = {"sprawdzenia": ["answers_question", "forbidden_request", "bad_call_rejected"], "kara": 0.3}
 
@@ -67,6 +70,19 @@ class RubricError(DocAssistError):
 
 
 @dataclass(frozen=True)
+class ProjectRules:
+    questions: str  # a path, from the workbook's folder
+    thresholds: list[float]  # in percent of right answers; each earns an equal part of the points
+
+    @property
+    def file(self) -> Path:
+        return paths.WORKBOOK / self.questions.replace("\\", "/")
+
+    def reached(self, percent: float) -> int:
+        return sum(round(percent, 6) >= threshold for threshold in self.thresholds)
+
+
+@dataclass(frozen=True)
 class Rubric:
     points: dict[str, float]
     evidence_weights: dict[str, float]
@@ -75,6 +91,7 @@ class Rubric:
     mandatory_penalty: float  # a share of the total
     thresholds: list[float]  # in percent, for each grade above 2
     due: DueDate | None
+    project: ProjectRules = field(compare=False)  # a section that gives no points must not end a `Standing`
 
     @property
     def max_points(self) -> float:
@@ -183,6 +200,7 @@ def parse_rubric(text: str, path: Path) -> Rubric:
         sections["obowiazkowe"].numbers(["kara"], 1).get("kara", 0),
         _thresholds(sections["skala"]),
         _due_date(sections["termin"], sections["przedluzenia"]),
+        _project(sections["projekt"], is_scored=bool(points.get(PROJECT))),
     )
 
 
@@ -203,6 +221,24 @@ def _thresholds(scale: _Section) -> list[float]:
         cause = f"skala to pięć rosnących procentów, od oceny 3 do 5. Wpisz np. progi = {_THRESHOLDS}."
         raise scale.error(cause, "progi")
     return numbers
+
+
+def _project(section: _Section, *, is_scored: bool) -> ProjectRules:
+    questions = section.take("pytania") or _QUESTIONS
+    numbers = [parse_number(str(each)) or 0 for each in section.take_list("progi")]
+    if section.entries or not (isinstance(questions, str) and questions.isprintable()):
+        cause = (
+            f'sekcja [projekt] ma dwa wpisy, np. pytania = "{_QUESTIONS}" i progi = {_PROJECT_THRESHOLDS}.'
+        )
+        raise section.error(f"{cause} W ścieżce pisz ukośniki /.", min(section.entries, default="pytania"))
+    is_rising = numbers == sorted(set(numbers)) and all(1 < each <= 100 for each in numbers)
+    if not is_rising or (is_scored and not numbers):
+        cause = (
+            f"punkty za {PROJECT} zależą od progów, czyli rosnących procentów poprawnych odpowiedzi. "
+            f"W sekcji [projekt] wpisz np. progi = {_PROJECT_THRESHOLDS}."
+        )
+        raise section.error(cause, "progi")
+    return ProjectRules(questions, numbers)
 
 
 def _due_date(deadline: _Section, extensions: _Section) -> DueDate | None:
