@@ -10,4 +10,6 @@ try:
 
     main()
 except ModuleNotFoundError as error:
-    sys.exit(f"Brakuje pakietu {error.name}. Zainstaluj pakiety: python -m pip install -r requirements.txt")
+    sys.exit(
+        f"Brakuje pakietu {error.name}. Włącz środowisko .venv i zainstaluj pakiety, jak opisuje README.md."
+    )

@@ -2,7 +2,8 @@
 
 command     the flags, and starting the server
 assistant   one turn of the student's code, after the turns that a request tells of
-pending     that turn in a thread, followed from the event loop
+pending     that turn, followed from the event loop
+threads     its thread, and its time limit
 web         the routes, and who may call them
 chat_page   what the page in `page/` calls
 openai_api  /v1/chat/completions and /v1/models

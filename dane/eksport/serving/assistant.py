@@ -12,11 +12,9 @@ from docassist.errors import OUTAGES, DocAssistError, ModelError
 from docassist.files import digest
 from docassist.history import MAX_STORED_TURNS, history_entry
 from docassist.keys import hide_keys
-from docassist.log import logger
 from docassist.models import Reply, Request
 from docassist.models.base import Wrapper
 from docassist.project import Project
-from docassist.record import describe_failure
 from docassist.replies import answer_so_far
 from docassist.runtime import Environment
 from docassist.shapes import Result, Source, State
@@ -27,6 +25,8 @@ from docassist.tools import places
 OnProgress = Callable[[str, str], None]  # the step, and the model's answer so far
 
 _REMEMBERED_STATES = 500
+_OWN_SECONDS = 60  # a turn's, beside its waiting for models
+_MOST_CALLS = 3  # the rewriter, the selector and the generator
 _SOURCES = "Źródła:"
 _STEPS = {"selector": "Model wybiera narzędzie", "answer": "Model pisze odpowiedź"}
 
@@ -77,10 +77,12 @@ class Answer:
 class Assistant:
     """Any number of threads may use it at once."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, turn_seconds: float | None = None) -> None:
         self._project, self._runtime = project, project.runtime
-        self.settings = self._runtime.settings
+        self.settings = settings = self._runtime.settings
+        self.turn_seconds = turn_seconds or _OWN_SECONDS + settings.is_live * _MOST_CALLS * settings.timeout
         self.library = self._runtime.environment.library = self._runtime.library()
+        self.search("dokument")  # loads what is slow before any turn's time runs
         # By all that was said, so only the same conversation finds a state.
         self._states: OrderedDict[str, State] = OrderedDict()
         self._lock = threading.Lock()
@@ -91,15 +93,8 @@ class Assistant:
     def answer(
         self, question: str, earlier: Sequence[Exchange] = (), on_progress: OnProgress | None = None
     ) -> Answer:
-        """Raises `TurnError`, whatever went wrong."""
-        try:
-            state = self._recall(earlier) or self._replay(earlier)
-            answer = Answer.of(self._step(question, state, on_progress))
-        except TurnError:
-            raise
-        except Exception as error:
-            logger.exception("Tura została przerwana")
-            raise TurnError(**describe_failure(error)) from None
+        state = self._recall(earlier) or self._replay(earlier)
+        answer = Answer.of(self._step(question, state, on_progress))
         with self._lock:
             self._states[_key([*earlier, Exchange(question, answer.with_sources)])] = state
             if len(self._states) > _REMEMBERED_STATES:
@@ -112,6 +107,10 @@ class Assistant:
             result = self._project.step(question, state)
         if model.outage:  # whatever the coordinator made of it
             raise TurnError(model.outage.kind, str(model.outage))
+        if not isinstance(result, dict):
+            raise TypeError(
+                f"assistant_step zwróciła {result!r:.40} zamiast słownika; czy nie brakuje return?"
+            )
         if result["status"] == "error":
             failure = result["diagnostics"]["failure"]
             raise TurnError(failure["kind"] if failure else str(result["reason"]), result["answer"])
@@ -128,17 +127,22 @@ class Assistant:
         offline = replace(self.settings, mode="offline", rewriter_mode="offline")
         with self._runtime.using(Environment(offline, library=self.library)):
             for question, answer in earlier[-MAX_STORED_TURNS:]:
-                result = self._project.step(question, state)
-                if not answer or result["status"] not in ("answered", "no_usable_results"):
+                try:
+                    status = (result := self._project.step(question, state))["status"]
+                except Exception:  # it failed when it was asked, and must not fail every later turn
                     continue
-                text, listed, named = answer.partition(f"\n{_SOURCES}\n")
-                said = history_entry(result | {"answer": text.strip()}, [])["assistant"]
-                for entry in state["history"][-1:]:
-                    entry["assistant"] = said
-                if listed:  # a rewritten question may have found other chunks than this one did
-                    kept = state["last_sources"]
-                    state["last_sources"] = [each for each in kept if f"[{each['chunk_id']}]" in named]
+                if answer and status in ("answered", "no_usable_results"):
+                    _put_as_said(state, result, answer)
         return state
+
+
+def _put_as_said(state: State, result: Result, answer: str) -> None:
+    """Offline mode may have answered otherwise than the model did, and from other chunks."""
+    text, listed, named = answer.partition(f"\n{_SOURCES}\n")
+    for entry in state["history"][-1:]:
+        entry["assistant"] = history_entry(result | {"answer": text.strip()}, [])["assistant"]
+    if listed:
+        state["last_sources"] = [each for each in state["last_sources"] if f"[{each['chunk_id']}]" in named]
 
 
 def _key(exchanges: Sequence[Exchange]) -> str:

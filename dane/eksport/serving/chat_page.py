@@ -65,4 +65,10 @@ async def _lines(pending: Pending) -> AsyncIterator[bytes]:
 
 
 def _shown(answer: Answer) -> Json:
-    return vars(answer) | {"html": _MARKDOWN.render(answer.text), "content": answer.with_sources}
+    """The page has numbers in place of the chunks' long ids."""
+    text, sources = answer.text, []
+    for number, source in enumerate(answer.sources, 1):
+        mark = f"[{source['chunk_id']}]"
+        sources.append({**source, "number": number, "is_cited": answer.is_from_sources and mark in text})
+        text = text.replace(mark, f"[{number}]")
+    return vars(answer) | {"html": _MARKDOWN.render(text), "content": answer.with_sources, "sources": sources}

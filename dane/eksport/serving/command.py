@@ -1,5 +1,6 @@
 """The flags of serwer.py, and starting what they ask for."""
 
+import errno
 import importlib
 import io
 import socket
@@ -10,6 +11,7 @@ from contextlib import redirect_stdout, suppress
 import uvicorn
 
 from docassist.errors import DocAssistError, ModelError
+from docassist.polish.arguments import translate_argparse
 from docassist.project import Project
 from docassist.settings import LIVE_MODES
 from serving.assistant import Assistant
@@ -35,9 +37,9 @@ def main() -> None:
 
 
 def _parser() -> ArgumentParser:
-    parser = ArgumentParser("python serwer.py", description="Asystent DocAssist.", add_help=False)
+    translate_argparse()
+    parser = ArgumentParser("python serwer.py", description="Asystent DocAssist.")
     add = parser.add_argument
-    add("-h", "--help", action="help", help="pokaż tę pomoc")
     add("--port", type=int, metavar="N", help=f"domyślnie {_DEFAULT_PORT}; 0 wybiera wolny")
     add("--tryb", choices=_MODES, default="offline", help="domyślnie offline")
     add("--model", help="nazwa modelu w trybie ollama lub openai")
@@ -45,12 +47,20 @@ def _parser() -> ArgumentParser:
         "--tryb-przepisywania", choices=_MODES, help="dla funkcji rewriter z my_project; domyślnie jak --tryb"
     )
     add("--model-przepisywania", metavar="MODEL", help="domyślnie jak --model")
-    add("--limit-czasu", type=float, metavar="SEKUNDY", help="czas na jedną odpowiedź modelu")
+    add("--limit-czasu", type=_seconds, metavar="SEKUNDY", help="czas na jedną odpowiedź modelu")
+    add("--limit-tury", type=_seconds, metavar="SEKUNDY", help="czas na całą turę")
+    add("--limit-tokenow", type=int, metavar="N", help="największa długość odpowiedzi modelu")
     add("--semantyka", action="store_true", help="szukaj także według znaczenia (wymaga dodatkowych modeli)")
     add("--mcp", action="store_true", help="narzędzia MCP przez stdio, a z opcją --port pod adresem /mcp")
     add("--host", default=_LOOPBACK, metavar="ADRES", help="adres IPv4, na którym serwer nasłuchuje")
     add("--nazwa", action="append", default=[], help="inna nazwa lub adres, pod którym klienci widzą serwer")
     return parser
+
+
+def _seconds(text: str) -> float:
+    if not 0 < (seconds := float(text.replace(",", "."))) <= 86_400:
+        raise ValueError(text)
+    return seconds
 
 
 def _serve(options: Namespace) -> None:
@@ -72,19 +82,34 @@ def _load(options: Namespace) -> Assistant:
         mode=options.tryb,
         model=options.model,
         timeout=options.limit_czasu,
+        max_tokens=options.limit_tokenow,
         semantic=options.semantyka,
         rewriter_mode=options.tryb_przepisywania,
         rewriter_model=options.model_przepisywania,
     )
-    assistant = Assistant(project)
+    assistant = Assistant(project, options.limit_tury)
     _say(f"DocAssist: {describe(assistant)}")
     for skipped in assistant.library.skipped:
         _say(f"Pominięto {skipped.file_name}: {skipped.cause}")
+    _check_models(project)
+    return assistant
+
+
+def _check_models(project: Project) -> None:
+    parts, settings = project.parts, project.runtime.settings
+    if parts.prompt and settings.mode == "offline":
+        _say("Uwaga: w trybie offline Twój prompt niczego nie zmienia. Model wybierzesz opcją --tryb.")
+    if parts.rewriter and not project.rewrites:
+        _say(
+            "Uwaga: funkcja rewriter nie ma modelu, więc pytania zależne uzupełniają reguły. "
+            "Model wybierzesz opcją --tryb-przepisywania."
+        )
     try:
         project.runtime.model().check()
+        if project.rewrites:
+            project.open_model(settings.for_rewriter()).check()
     except ModelError as error:  # the model's server may start later, and search needs none
         _say(f"Uwaga: dopóki model nie działa, pytania będą kończyć się błędem. {error}")
-    return assistant
 
 
 def _serve_http(assistant: Assistant, options: Namespace) -> None:
@@ -111,9 +136,15 @@ def _serve_http(assistant: Assistant, options: Namespace) -> None:
 def _listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port))
-    except (OSError, OverflowError) as error:
+    except OverflowError:
+        raise DocAssistError("W opcji --port podaj liczbę od 0 do 65535.") from None
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise DocAssistError(
+                f"Port {port} jest zajęty, może przez ten sam serwer w innym oknie. Podaj inny w opcji --port."
+            ) from None
         raise DocAssistError(
-            f"Nie można nasłuchiwać na {host}:{port} ({error}). Jeśli port jest zajęty, podaj inny w opcji --port."
+            f"Nie można nasłuchiwać na {host}:{port} ({error.strerror}). Zmień opcję --port albo --host."
         ) from None
 
 

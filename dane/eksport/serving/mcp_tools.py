@@ -1,6 +1,8 @@
 """Search and answering as MCP tools."""
 
-from typing import Annotated
+from collections.abc import Awaitable
+from functools import partial
+from typing import Annotated, TypeVar
 
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
@@ -16,7 +18,9 @@ from docassist.text import printable, shorten
 from docassist.turn import MAX_MESSAGE_LENGTH
 from serving.assistant import Assistant, Exchange, TurnError
 from serving.pending import Pending
+from serving.threads import in_thread
 
+T = TypeVar("T")
 Question = Annotated[str, Field(description="Pytanie pełnym zdaniem.", max_length=MAX_MESSAGE_LENGTH)]
 Earlier = Annotated[
     tuple[str, ...],
@@ -45,6 +49,14 @@ def _passages(sources: list[Source]) -> list[Passage]:
     return [Passage.model_validate(each | {"text": printable(hide_keys(each["text"]))}) for each in sources]
 
 
+async def _explained(work: Awaitable[T]) -> T:
+    """The SDK shows a client the words of a `ToolError` only."""
+    try:
+        return await work
+    except TurnError as error:
+        raise ToolError(str(error)) from None
+
+
 def mcp_server(assistant: Assistant) -> MCPServer:
     titles = shorten("; ".join(each.title for each in assistant.library.documents.values()), 600)
     server = MCPServer(
@@ -53,17 +65,15 @@ def mcp_server(assistant: Assistant) -> MCPServer:
     only_reads = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 
     @server.tool(annotations=only_reads)
-    def search_documents(question: Question) -> Found:
+    async def search_documents(question: Question) -> Found:
         """Wyszukuje fragmenty dokumentów pasujące do pytania, od najlepszego. Nie wywołuje modelu językowego."""
-        return Found(sources=_passages(assistant.search(question)))
+        found = await _explained(in_thread(partial(assistant.search, question), assistant.turn_seconds))
+        return Found(sources=_passages(found))
 
     @server.tool(annotations=only_reads)
     async def answer_question(question: Question, earlier_questions: Earlier = ()) -> Answered:
         """Odpowiada na pytanie na podstawie dokumentów i podaje źródła. Odmawia, gdy nie ma w nich odpowiedzi."""
-        try:
-            answer = await Pending(assistant, question, list(map(Exchange, earlier_questions))).answer()
-        except TurnError as error:
-            raise ToolError(str(error)) from None
+        answer = await _explained(Pending(assistant, question, [*map(Exchange, earlier_questions)]).answer())
         return Answered(answer=answer.text, status=answer.status, sources=_passages(answer.sources))
 
     return server

@@ -4,10 +4,9 @@ import asyncio
 from collections.abc import Sequence
 from functools import partial
 
-from anyio import to_thread
-
 from docassist.models.line import Line
 from serving.assistant import Answer, Assistant, Exchange
+from serving.threads import in_thread
 
 
 class Pending:
@@ -17,7 +16,7 @@ class Pending:
         self.step, self.draft = "Szukam odpowiedzi", ""
         self._line = Line()
         turn = partial(assistant.answer, question, earlier, self._note if followed else None)
-        self._task = asyncio.create_task(to_thread.run_sync(self._line.carry, turn, abandon_on_cancel=True))
+        self._task = asyncio.create_task(in_thread(partial(self._line.carry, turn), assistant.turn_seconds))
 
     def _note(self, step: str, draft: str) -> None:
         self.step, self.draft = step, draft

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from http import HTTPStatus
 
 from starlette.applications import Starlette
 from starlette.datastructures import Headers
@@ -20,6 +21,9 @@ MAX_REQUEST_BYTES = 1_000_000
 LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
 
 _TOO_LARGE = f"Żądanie ma ponad {MAX_REQUEST_BYTES // 10**6} MB. Skróć wiadomość albo zacznij nową rozmowę."
+_WRONG_ADDRESS = (
+    "Serwer obsługuje GET /v1/models i POST /v1/chat/completions. Adres w kliencie kończy się na /v1."
+)
 
 
 def build_app(assistant: Assistant, names: Collection[str], mcp: Starlette | None = None) -> Starlette:
@@ -46,9 +50,10 @@ def build_app(assistant: Assistant, names: Collection[str], mcp: Starlette | Non
 
 def _explain(_request: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
-    return openai_api.error_response(
-        error.status_code, _TOO_LARGE if error.status_code == 413 else error.detail
-    )
+    said = error.detail
+    if said == HTTPStatus(error.status_code).phrase or error.status_code == 413:  # the framework's own
+        said = _TOO_LARGE if error.status_code == 413 else _WRONG_ADDRESS
+    return openai_api.error_response(error.status_code, said)
 
 
 @dataclass

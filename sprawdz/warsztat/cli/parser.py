@@ -5,8 +5,8 @@ from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 from pathlib import Path
 
+from docassist.polish.arguments import translate_argparse
 from docassist.settings import MODES
-from warsztat.cli.polish import translate_argparse
 from warsztat.paths import SHIPPED_CLAIMS
 from warsztat.sides import INSTRUCTOR_COMMANDS, has_instructors_side
 

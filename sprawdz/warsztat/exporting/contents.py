@@ -1,6 +1,5 @@
 """The files of an exported project."""
 
-import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,24 +9,28 @@ from types import ModuleType
 
 from docassist.errors import DocAssistError
 from docassist.files import read_bytes, read_text
-from docassist.keys import hide_keys
+from docassist.folders import FOLDERS
 from docassist.project import Project
 from docassist.retrieval.folder import list_files
-from docassist.retrieval.own import METHODS
+from docassist.retrieval.own import METHODS, headed
+from docassist.retrieval.search import words_library
 from docassist.semantic.weights import PACKAGES
+from docassist.settings import Settings
+from docassist.text import printable
 from warsztat import paths
+from warsztat.exporting.keys import masked, masked_file
 from warsztat.exporting.readme import readme
 from warsztat.runs.project import OwnProject
 from warsztat.student.extras import EXTRAS_TEMPLATE
 from warsztat.student.loader import STUDENT_FILE, own_files_of, runtime_of
-from warsztat.student.own_files import Files, imported_names, top_name, without_keys
+from warsztat.student.own_files import Files, imported_names, top_name
 from warsztat.workbook.copies import shipped_files
 
 SERVER = paths.DATA / "eksport"
 DOCUMENTS = "dokumenty"
 
 _CODE = STUDENT_FILE.parent
-_NOT_A_KEY = re.compile(r"sk-[A-Za-z_*-]*+(?!\d)")
+_IGNORED_BY_GIT = b".env\n.venv/\n__pycache__/\n"
 _COURSE_MODULES = {"warsztat", "sprawdz_moj_m5", "m5_exercises", "m5_launcher"}
 
 
@@ -43,43 +46,43 @@ def gather(module: ModuleType, documents_dir: Path) -> Export:
     own = OwnProject(module)
     project = own.current()
     own.configure(mode="offline", documents_dir=documents_dir)
+    documents = _documents(project.runtime.settings)
+    files = _files_in(SERVER) | _files_in(_CODE / "docassist", _CODE) | {".gitignore": _IGNORED_BY_GIT}
     written = _own_code(project)
-    code, data = without_keys(written), _named_data(written)
-    documents = _documents(Path(str(project.runtime.settings.documents_dir)))
-    files = _files_in(SERVER) | _files_in(_CODE / "docassist", _CODE)
+    code, named = {name: masked_file(source) for name, source in written.items()}, _named_data(written)
+    data = {name: content for name, content in named.items() if masked_file(content) == content}
     taken = {top_name(name).lower() for name in (*files, DOCUMENTS, "README.md")}
-    if clashing := [name for name in code | data if top_name(name).lower() in taken]:
+    if clashing := [name for name in code if top_name(name).lower() in taken]:
         raise DocAssistError(
             f"Nazwa pliku kod/{clashing[0]} jest w projekcie zajęta. Zmień ją i spróbuj ponownie."
         )
+    data = {name: content for name, content in data.items() if top_name(name).lower() not in taken}
 
     embeds = "cosine_ranking" in METHODS.get(project.parts.search or "", ())
     listed = files["requirements.txt"].decode()
     needed = {*_packages(code), *(PACKAGES if embeds else ())}
     if added := sorted(name for name in needed if f"\n{name}>" not in listed):
         files["requirements.txt"] += "\n".join(["# dla Twojego kodu", *added, ""]).encode()
-    text, stated = readme(own, embeds=embeds)
 
-    with_keys = sorted(name for name, content in (data | documents).items() if _holds_key(content))
-    masked = [name for name in code if code[name] != written[name]]
-    data = {name: content for name, content in data.items() if name not in with_keys}
-    if leaking := [name for name in with_keys if name in documents]:
-        raise DocAssistError(
-            f"W dokumentach jest tekst, który wygląda na klucz API: {', '.join(leaking)}. Usuń go albo skróć "
-            "i spróbuj ponownie."
-        )
+    about = readme(own, embeds=embeds)
     notes = [
         *(f"Pominięto {each.file_name}: {each.cause}" for each in project.runtime.library().skipped),
         *(
             f"Z kopii pliku {name} usunięto klucz API. Podawaj go w zmiennej OPENAI_API_KEY."
-            for name in masked
+            for name in code
+            if code[name] != written[name]
         ),
-        *(f"Pominięto plik kod/{name}, bo jest w nim klucz API." for name in with_keys),
-        *(f"Dołączono plik kod/{name}, bo wymienia go Twój kod." for name in data),
+        *(
+            f"Dołączono plik kod/{name}, bo wymienia go Twój kod."
+            if name in data
+            else f"Pominięto plik kod/{name}: jest w nim klucz API albo jego nazwa jest w projekcie zajęta."
+            for name in named
+        ),
+        about.note,
     ]
-    if not stated:
-        notes.append("README nie podaje wyników, bo tego kodu nie zmierzono na tych dokumentach.")
-    return Export(files | code | data | documents | {"README.md": text.encode()}, notes, stated)
+    return Export(
+        files | code | data | documents | {"README.md": about.text.encode()}, notes, about.measurements
+    )
 
 
 def _files_in(folder: Path, root: Path | None = None) -> Files:
@@ -106,16 +109,33 @@ def _named_data(code: Files) -> Files:
     }
 
 
-def _documents(folder: Path) -> Files:
+def _documents(settings: Settings) -> Files:
     """Only those that the assistant reads: a folder may hold anything beside them."""
-    names = [stamp.name for stamp in list_files(folder) if not stamp.problem]
-    return {f"{DOCUMENTS}/{name}": read_bytes(folder / name) for name in names}
-
-
-def _holds_key(content: bytes) -> bool:
-    """Documents have other words in a key's shape, such as "sk-xxxxxxxxxxxxxxxxxxxx", but those have no digit."""
-    text = _NOT_A_KEY.sub("", content.decode("latin-1"))
-    return hide_keys(text) != text
+    folder, library = Path(str(settings.documents_dir)), words_library(settings)
+    if FOLDERS.runs.resolve().is_relative_to(folder.resolve()):
+        raise DocAssistError(
+            f"W folderze {folder} są też Twoje wyniki i oceny z warsztatu. Wskaż folder z samymi dokumentami."
+        )
+    read = {document.file_name for document in library.documents.values()}
+    files = {
+        each.name: read_bytes(folder / each.name)
+        for each in list_files(folder)
+        if printable(each.name) in read
+    }
+    # A PDF or a DOCX shows a key only once it is read, and a comment in HTML only as bytes.
+    leaking = {printable(name) for name, content in files.items() if masked_file(content) != content} | {
+        library.documents[chunk.document_id].file_name
+        for chunk in library.chunks
+        if masked(text := headed(chunk)) != text
+    }
+    if leaking:
+        raise DocAssistError(
+            f"W dokumentach jest tekst, który wygląda na klucz API: {', '.join(sorted(leaking))}. "
+            "Usuń go albo skróć i spróbuj ponownie."
+        )
+    if unnamed := [printable(name) for name in files if printable(name) != name]:
+        raise DocAssistError(f"Nazwa pliku {unnamed[0]} ma uszkodzone znaki. Zmień ją i spróbuj ponownie.")
+    return {f"{DOCUMENTS}/{name}": content for name, content in files.items()}
 
 
 def _packages(code: Files) -> Iterator[str]:

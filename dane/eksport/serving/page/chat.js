@@ -21,13 +21,20 @@ function h(tag, properties = {}, ...children) {
 const muted = (text) => h("p", { className: "muted" }, text);
 
 function sourceView(source) {
-  const summary = h("summary", {}, source.place ?? source.heading, h("span", { className: "muted" }, ` [${source.chunk_id}]`));
-  return h("details", {}, summary, h("blockquote", {}, source.text));
+  const summary = h("summary", {}, `[${source.number}] ${source.place ?? source.heading}`);
+  return h("details", {}, summary, h("blockquote", {}, source.text, muted(source.chunk_id)));
 }
 
-function answerView({ html, notes, sources, is_from_sources }) {
-  const title = sources.length ? [muted(is_from_sources ? "Źródła" : "Znalezione fragmenty")] : [];
-  return [h("div", { innerHTML: html }), ...notes.map((note) => muted(`Uwaga: ${note}`)), ...title, ...sources.map(sourceView)];
+function answerView({ html, notes, sources }) {
+  const group = (title, listed) => (listed.length ? [muted(title), ...listed.map(sourceView)] : []);
+  const cited = sources.filter((source) => source.is_cited);
+  const others = sources.filter((source) => !source.is_cited);
+  return [
+    h("div", { innerHTML: html }),
+    ...notes.map((note) => muted(`Uwaga: ${note}`)),
+    ...group("Źródła", cited),
+    ...group(cited.length ? "Inne znalezione fragmenty" : "Znalezione fragmenty", others),
+  ];
 }
 
 /** Adds a question to the page, and returns the function that shows its reply. */
@@ -107,7 +114,9 @@ field.onkeydown = (event) => {
   event.preventDefault();
   form.requestSubmit();
 };
-stop.onclick = () => asking?.abort();
+stop.onclick = (event) => {
+  if (event.detail < 2) asking?.abort(); // it stands where a double click on Wyślij ends
+};
 document.querySelector("#restart").onclick = () => {
   asking?.abort();
   turns = [];
