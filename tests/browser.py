@@ -23,6 +23,11 @@ def chromium():
     return found
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
 @pytest.fixture
 def page():
     from playwright.sync_api import expect, sync_playwright
@@ -39,8 +44,7 @@ def page():
 @pytest.fixture
 def lab(workbook, tmp_path):
     """The address of JupyterLab, started by `m5 start`, with a place for the page's path."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     own = {f"JUPYTER_{name}_DIR": str(tmp_path / name) for name in ("CONFIG", "DATA", "RUNTIME")}
     with (tmp_path / "lab.log").open("wb") as log:
         server = subprocess.Popen(

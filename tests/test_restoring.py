@@ -14,11 +14,12 @@ from semester import edited
 from students import answered_run
 from warsztat import paths
 from warsztat.handin.newest import saved_texts
-from warsztat.handin.packing import pack
+from warsztat.handin.packing import pack, package_state
 from warsztat.handin.restoring import restore_work
 from warsztat.handin.unpacking import NotRestoredError
 from warsztat.runs import drafts, people, store
 from warsztat.runs.current import open_or_start
+from warsztat.website.archives import read_folder
 
 SAMPLES = Path(__file__).parent / "samples"
 R6 = "R6_integracja.ipynb"
@@ -162,3 +163,71 @@ def test_restored_notebook_opens_the_run_and_its_old_cell_undoes_nothing(workboo
     assert "są kompletne" in outputs["save"]
     assert (workbook.student_file.read_bytes(), drafts.read_draft(*workbook.runs).texts) == (solved, texts)
     assert "Stary tekst z komórki." in path.read_text("utf-8")
+
+
+def backup_of(workbook_runs, files=(), **mark):
+    """As the site makes it."""
+    runs = {f"wyniki/{name}": content for name, content in read_folder(workbook_runs).items()}
+    return runs | dict(files) | {"m5_kopia.json": json.dumps({"format_version": 1} | mark)}
+
+
+def test_backup_comes_back_whole_and_once(m, package, restore):
+    home = package.parent
+    own = {"kod/moj_m5.py": b"# mine", "moje_pytania.csv": b"pytanie", "dane/checkpointy/moj.json": b"{}"}
+    own |= {"wyniki/pomiary/1.json": b"{}", "wyniki/2020-01-01_120000-01__6_ksiazka__x/manifest.json": b"{"}
+    backup = backup_of(home.parent, own)
+    first = restore(zipped(backup))
+    assert (first.student, first.warnings, first.runs[-1].name) == (STUDENT, [], home.name)
+    assert all((restore.root / name).read_bytes() == content for name, content in own.items())
+    assert package_state(store.open_run(first.runs[-1])).path.name == package.name
+    assert people.name_change(STUDENT) is None
+
+    before = files_in(restore.root)
+    rezipped = {f"M5_kopia/{name}": content for name, content in backup.items()}
+    assert "niczego" in str(restore(zipped(rezipped)))
+    assert files_in(restore.root) == before
+
+    drafts.keep(first.runs[-1], {"tura_1": {"wniosek": "Nowsze."}})
+    later = reference_run(m)
+    again = restore(zipped(backup))
+    assert open_or_start(m, STUDENT, "6_ksiazka") == again.runs[-1]
+    assert (len(store.run_folders()), later.folder.exists()) == (3, True)
+    assert drafts.read_draft(again.runs[-1]).texts == drafts.read_draft(home).texts
+    assert "Nowsze." in (again.kept / "wyniki" / home.name / drafts.DRAFT).read_text("utf-8")
+
+
+def test_backup_made_before_any_run_comes_back(restore, tmp_path):
+    restored = restore(zipped(backup_of(tmp_path / "nic", {"kod/moj_m5.py": b"# mine"})))
+    assert (restored.as_json()["run"], restored.files) == (None, ["kod/moj_m5.py"])
+
+
+def test_backup_leaves_the_course_alone_and_its_names_fit_windows(restore, tmp_path):
+    store.write_files(restore.root, {"dane/kurs.toml": b"kurs"})
+    refused = [
+        "Sprawdz/x.py",
+        "kod/docassist/turn.py",
+        "start.py",
+        "json.py",
+        ".git/config",
+        "dane/kurs.toml",
+    ]
+    refused += ["dane/rubryka.toml", "prowadzacy/klucze/x.json", "kod/moj_m5.py/x", "notebooks", "moje/a.md"]
+    renamed = {
+        "moje/A.md": "moje/A.md",
+        "C:/co?.md": "C_/co_.md",
+        "moje/aux.md": "moje/_aux.md",
+        "kod./x": "kod_/x",
+    }
+    restored = restore(zipped(backup_of(tmp_path / "nic", dict.fromkeys([*refused, *renamed], b"x"))))
+    assert sorted(restored.files) == sorted(renamed.values())
+    assert all(name in restored.warnings[0] for name in refused)
+
+
+@pytest.mark.parametrize(
+    ("mark", "cause"), [({"format_version": 99}, "nowsza"), ({"edits": [1]}, "zły układ")]
+)
+def test_bad_backup_changes_nothing(package, restore, mark, cause):
+    before = files_in(restore.root)
+    with pytest.raises(NotRestoredError, match=cause):
+        restore(zipped(backup_of(package.parent.parent, {"kod/moj_m5.py": b"# mine"}, **mark)))
+    assert files_in(restore.root) == before

@@ -5,16 +5,18 @@ import threading
 from contextlib import contextmanager
 from functools import partial
 from http.server import ThreadingHTTPServer
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 import pytest
 from filelock import FileLock
 
 from browser import QUIET, chromium
+from warsztat.grading.isolation.wasm.download import cache_folder
 from warsztat.website.building import write_site
 from warsztat.website.preview import Files
 
 PATIENCE = 240_000  # milliseconds
+CODE, R6 = "kod/moj_m5.py", "R6_integracja.ipynb"
 COURSE_PATH = "~wykładowca/kurs m5"
 
 _RUN = """async ([path, first, last]) => {
@@ -29,8 +31,10 @@ _RUN = """async ([path, first, last]) => {
     return at;
   };
   const [from, to] = [first ? place(first) : 0, last ? place(last) : cells.length - 1];
-  app.shell.activateById(panel.id);
-  while (app.shell.currentWidget !== panel) await new Promise(requestAnimationFrame);
+  do {
+    app.shell.activateById(panel.id);
+    await new Promise((resolve) => setTimeout(resolve, 100));
+  } while (app.shell.currentWidget !== panel);
   notebook.deselectAll();
   notebook.activeCellIndex = from;
   notebook.extendContiguousSelectionTo(to);
@@ -44,6 +48,10 @@ _EDIT = """async ([path, before, after]) => {
   const cells = panel.content.widgets.map((each) => each.model);
   const cell = cells.find((each) => each.type === "code" && each.sharedModel.source.includes(before));
   cell.sharedModel.source = cell.sharedModel.source.replace(before, () => after);
+}"""
+_STORED = """async ([path, text]) => {
+  const read = () => jupyterapp.serviceManager.contents.get(path, {type: "file", format: "text", content: true});
+  while (!(await read().catch(() => null))?.content.includes(text)) await new Promise((resolve) => setTimeout(resolve, 200));
 }"""
 _SCRATCH = """async (code) => {
   const kernel = (window.scratch ??= await window.jupyterapp.serviceManager.kernels.startNew({name: "python"}));
@@ -73,8 +81,11 @@ def errors_of(*cells):
 
 
 class Tab:
+    SHOWN = "jupyterapp.shell.currentWidget.context.model.toString()"
+
     def __init__(self, page):
         self.page = page
+        self.form = page.locator(".desk", has_text="Przypadki")
 
     def ready(self):
         self.page.wait_for_function("window.jupyterapp?.shell.currentWidget?.context?.isReady")
@@ -120,6 +131,50 @@ class Tab:
         folder = self.page.evaluate("(path) => jupyterapp.serviceManager.contents.get(path)", path)
         return sorted(each["name"] for each in folder["content"])
 
+    def type_code(self, text, wait=True):
+        """At the end of the student's file, with no Ctrl+S."""
+        self.command("docmanager:open", path=CODE)
+        self.page.wait_for_function(f"jupyterapp.shell.currentWidget?.context?.path === '{CODE}'")
+        self.ready().page.locator(".jp-FileEditor .cm-content").click()
+        self.page.keyboard.press("Control+End")
+        self.page.keyboard.insert_text(text)
+        if wait:
+            self.wait_until_stored(CODE, text)
+
+    def wait_until_stored(self, path, text):
+        self.wait_for(_STORED, [path, text])
+
+    def wait_until_saved(self):
+        self.page.wait_for_function(
+            "[...jupyterapp.shell.widgets('main')].every((each) => !each.context?.model.dirty)"
+        )
+
+    def upload(self, *files):
+        """Into the folder that the file browser shows."""
+        with self.page.expect_file_chooser() as chooser:
+            self.page.locator('.jp-FileBrowser-toolbar [data-jp-item-name="uploader"]').click()
+        chooser.value.set_files(files)
+        for file in files:
+            self.page.locator(".jp-DirListing-item", has_text=file.name).wait_for()
+
+    def download(self, button, folder):
+        with self.page.expect_download() as download:
+            button.click()
+        download.value.save_as(path := folder / download.value.suggested_filename)
+        return path
+
+    def back_up(self, folder):
+        return self.download(self.page.locator("#m5-backup").get_by_text("Pobierz kopię"), folder)
+
+    def restore(self, file):
+        """What the page says of it."""
+        with self.page.expect_file_chooser() as chooser:
+            self.page.locator("#m5-backup").get_by_text("Przywróć z kopii").click()
+        chooser.value.set_files(file)
+        said = self.page.locator(".m5-restored").inner_text()
+        self.page.locator(".jp-Dialog .jp-mod-accept").click()
+        return said
+
     def close_notebooks(self):
         """With their kernels, each of which holds a few hundred megabytes."""
         self.command("docmanager:save-all")
@@ -137,9 +192,9 @@ class Host:
         class Handler(Files):
             def translate_path(self, path):
                 for place, folder in host.sites.items():
-                    if path.startswith(prefix := f"/{quote(place)}/"):
+                    if unquote(path).startswith(prefix := f"/{place}/"):
                         self.directory = str(folder)
-                        return super().translate_path(path.removeprefix(prefix[:-1]))
+                        return super().translate_path("/" + path.split("/", prefix.count("/"))[-1])
                 return ""
 
             def copyfile(self, source, output):
@@ -161,12 +216,17 @@ class Host:
 class Browser:
     """A profile on disk, so that it can be closed and opened again. No name resolves, and no address but the loopback."""
 
+    PLAIN_HOST = (
+        "uczelnia.test"  # the same server, under a name that a browser does not trust as it does the loopback
+    )
+
     def __init__(self, playwright, profile, host):
+        rules = f"MAP {self.PLAIN_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
         self._launch = partial(
             playwright.chromium.launch_persistent_context,
             profile,
             executable_path=chromium(),
-            args=[*QUIET, "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+            args=[*QUIET, "--no-proxy-server", f"--host-resolver-rules={rules}"],
             viewport={"width": 1366, "height": 768},
             locale="pl-PL",
             timezone_id="Europe/Warsaw",
@@ -189,7 +249,7 @@ class Browser:
 
     def _note(self, request):
         parts = urlsplit(request.url)
-        if parts.scheme not in ("blob", "data") and parts.hostname != "127.0.0.1":
+        if parts.scheme not in ("blob", "data") and parts.hostname not in ("127.0.0.1", self.PLAIN_HOST):
             self.foreign.append(request.url)
 
     def close(self):
@@ -206,11 +266,19 @@ def browsing(folder, profile):
     host = Host({COURSE_PATH: folder})
     with sync_playwright() as playwright:
         browser = Browser(playwright, profile, host)
-        browser.another = lambda name: Browser(playwright, profile.with_name(name), host)
+        others = []
+
+        def another(name):
+            others.append(Browser(playwright, profile.with_name(name), host))
+            others[-1].foreign = browser.foreign
+            return others[-1]
+
+        browser.another = another
         try:
             yield browser
         finally:
-            browser.close()
+            for each in (browser, *others):
+                each.close()
             host.close()
 
 
@@ -225,6 +293,12 @@ def built_site(tmp_path_factory):
         if not folder.exists():
             write_site(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def site_cache(built_site):
+    """The environment in which another build fetches nothing."""
+    return {"M5_CACHE_DIR": str(cache_folder())}
 
 
 @pytest.fixture

@@ -76,6 +76,7 @@ CHUNKS = Format()
 PUZZLE_BANK = Format(_bank_with_mixes, _bank_that_says_if_public)
 SIGNATURE = Format(_signature_with_names)
 PEOPLE = Format()
+BACKUP = Format()
 COURSE_FILE = Format()
 RECORDS = Format()  # a row of a user's cases or claims
 EVALUATIONS = Format()

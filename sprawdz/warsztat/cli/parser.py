@@ -188,7 +188,9 @@ def _course_commands(command: AddCommand) -> None:
     person.add_argument("--dawniej", metavar="PODPIS", help="poprawiany podpis, jeśli pracuje tu kilka osób")
 
     restore = command("przywroc", "running:restore", "przywróć swoją pracę z pliku ZIP")
-    restore.add_argument("plik", type=Path, metavar="PLIK.zip", help="oddana paczka albo spakowany warsztat")
+    restore.add_argument(
+        "plik", type=Path, metavar="PLIK.zip", help="oddana paczka, kopia ze strony albo spakowany warsztat"
+    )
 
 
 def _experiment_commands(command: AddCommand) -> None:

@@ -1,25 +1,25 @@
-"""Bringing a student's work back from a hand-in or a zipped workbook. Whatever it replaces is kept."""
+"""Bringing a student's work back from a hand-in, a backup or a zipped workbook. Whatever it replaces is kept."""
 
 import io
 import re
 import tempfile
 from contextlib import closing, redirect_stdout, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from docassist.errors import DocAssistError
-from docassist.files import read_bytes, rename, text_digest, writing
+from docassist.files import read_bytes, rename, writing
 from docassist.folders import FOLDERS
 from docassist.runs import new_run
-from docassist.shapes import Json
 from docassist.traces import RAW_RESULTS, TOOL_TRACES, TURN_TRACES
 from warsztat import formats, paths
 from warsztat.belonging import EXPERIMENT, exact, notebook_of
 from warsztat.course.description import MAIN_STAGE, STAGES
-from warsztat.course.puzzles import GRADED, read_bank
 from warsztat.handin import cells, reviews
+from warsztat.handin.backups import restore_backup
 from warsztat.handin.newest import saved_texts
 from warsztat.handin.packing import IDENTITY, MAX_NOTEBOOK
+from warsztat.handin.replacing import Restored, bank_warnings
 from warsztat.handin.saved_notebook import read_notebook, reopening, typed_in_cells
 from warsztat.handin.unpacking import Archive, NotRestoredError, open_work
 from warsztat.runs import drafts, people, store
@@ -34,35 +34,6 @@ _RUN_FILES = {
 _MOST_FILES = 5000
 _NOTEBOOK = re.compile(r'[^.<>:"/|?*\x00-\x1f][^<>:"/|?*\x00-\x1f]{0,99}\.ipynb')
 _CELLS = {each.__name__: each for each in (cells.keep_reviews, cells.keep_puzzles, cells.keep_report)}
-
-
-@dataclass
-class Restored:
-    student: str  # empty if the work was never signed
-    runs: list[Path] = field(default_factory=list)  # the last is the one that the notebook opens
-    files: list[str] = field(default_factory=list)
-    kept: Path | None = None  # a folder with the files that were replaced
-    warnings: list[str] = field(default_factory=list)
-
-    def __str__(self) -> str:
-        return "\n".join(
-            [
-                f"Przywrócono pracę{f' podpisaną „{self.student}”' if self.student else ''}:",
-                *(f"  wyniki/{run.name}" for run in self.runs),
-                *(f"  {name}" for name in self.files),
-                *([f"Zastąpione pliki są w folderze {self.kept.name}."] if self.kept else []),
-                *(f"Uwaga: {warning}" for warning in self.warnings),
-                "Otwórz notatnik i uruchom jego komórki. Jeśli był otwarty, najpierw zamknij go bez zapisywania.",
-            ]
-        )
-
-    def as_json(self) -> Json:
-        places = {
-            "run": str(self.runs[-1]),
-            "runs": list(map(str, self.runs)),
-            "kept": self.kept and str(self.kept),
-        }
-        return vars(self) | places
 
 
 @dataclass
@@ -83,6 +54,8 @@ def restore_work(file: Path) -> Restored:
     """All is read and checked before anything in the workbook changes."""
     with closing(open_work(file)) as archive, writing(FOLDERS.runs):
         FOLDERS.runs.mkdir(exist_ok=True)
+        if (root := archive.backup) is not None:
+            return restore_backup(archive, root)
         with tempfile.TemporaryDirectory(dir=FOLDERS.runs, prefix=".") as aside:
             found = sorted(_unpack_runs(archive, Path(aside)), key=lambda each: each.order)
             main = found[-1]
@@ -90,7 +63,7 @@ def restore_work(file: Path) -> Restored:
             files = _code(archive, main) | _notebooks(archive, main, restored)
             for each in found:
                 _start_draft(each.run, [files[name] for name in files if name.endswith(".ipynb")])
-            _replace(files, restored)
+            restored.files = restored.replace(files)
             restored.runs = [_move_in(each) for each in found]
     if main.names:
         person = main.run.manifest.person
@@ -128,14 +101,8 @@ def _unpack_runs(archive: Archive, aside: Path) -> list[_Found]:
 
 
 def _warnings(found: list[_Found]) -> list[str]:
-    run, bank = found[-1].run, read_bank(GRADED)
-    warnings = list(run.problems)
-    if (given := run.manifest.puzzles) and not (bank and bank.id == given.bank):
-        warnings.append(
-            "Ta kopia warsztatu ma inny bank zagadek niż ta, w której powstała praca. Twoje odpowiedzi zostają "
-            "w próbie i trafią do paczki, ale tych zagadek tu nie zobaczysz, a nowa próba dostanie inne. "
-            "Aby je zobaczyć, przywróć pracę w kopii od prowadzącego."
-        )
+    run = found[-1].run
+    warnings = [*run.problems, *bank_warnings(run.manifest.puzzles)]
     if same := next(
         (folder for folder, each in store.read_runs() if each.run_id == run.manifest.run_id), None
     ):
@@ -199,19 +166,6 @@ def _start_draft(run: store.Run, notebooks: list[bytes]) -> None:
             for name, text in fields.items():
                 if text:
                     draft.write(key, name, text)
-
-
-def _replace(files: Files, restored: Restored) -> None:
-    for name, content in files.items():
-        if (path := paths.WORKBOOK / name).is_file():
-            if text_digest(before := read_bytes(path)) == text_digest(content):
-                continue
-            restored.kept = restored.kept or Path(
-                tempfile.mkdtemp(dir=paths.WORKBOOK, prefix="przed_przywroceniem_")
-            )
-            store.write_files(restored.kept, {name: before})
-        store.write_files(paths.WORKBOOK, {name: content})
-        restored.files.append(name)
 
 
 def _move_in(found: _Found) -> Path:

@@ -11,6 +11,7 @@ from docassist.errors import DocAssistError
 from docassist.polish.letters import composed
 from warsztat.runs import store
 
+BACKUP_MARK = "m5_kopia.json"  # at the top of a backup from the site
 MAX_UNPACKED = 300_000_000  # of all that is read
 _MAX_NESTING = 3
 _CLUTTER = {"__MACOSX", ".venv", ".ipynb_checkpoints", "__pycache__"}
@@ -45,6 +46,12 @@ class Archive:
         played = (path.parent for path in self.paths if path.name == store.RESULTS)
         return [folder for folder in played if folder / store.MANIFEST in self._entries]
 
+    @property
+    def backup(self) -> PurePosixPath | None:
+        """The folder that holds everything, if this is a backup. Safari unpacks one, and its owner zips it again."""
+        marked = (path.parent for path in self._entries if path.name == BACKUP_MARK)
+        return next((root for root in marked if len(self.under(root)) == len(self._entries)), None)
+
     def under(self, folder: PurePosixPath) -> list[str]:
         start = len(folder.parts)
         return ["/".join(path.parts[start:]) for path in self._entries if path.parts[:start] == folder.parts]
@@ -63,12 +70,12 @@ class Archive:
 
 
 def open_work(file: Path) -> Archive:
-    """The archive that holds the runs: this one, or the only ZIP inside it."""
+    """The archive that holds the work: this one, or the only ZIP inside it."""
     if not file.is_file():
         raise NotRestoredError(f"Nie ma pliku {file}. Wskaż plik ZIP ze swoją pracą.")
     archive = Archive(file)
     for depth in range(_MAX_NESTING + 1):
-        if archive.runs:
+        if archive.runs or archive.backup is not None:
             return archive
         outer, inner = archive, [path for path in archive.paths if path.suffix.lower() == ".zip"]
         try:
@@ -79,7 +86,7 @@ def open_work(file: Path) -> Archive:
             archive = Archive(io.BytesIO(outer.read(inner[0], MAX_UNPACKED)), outer.left)
         finally:
             outer.close()
-    raise NotRestoredError(f"W {file.name} nie ma próby warsztatu M5. Wskaż paczkę, którą oddano.")
+    raise NotRestoredError(f"W {file.name} nie ma próby warsztatu M5. Wskaż oddaną paczkę albo kopię pracy.")
 
 
 def _path_of(info: zipfile.ZipInfo) -> PurePosixPath:

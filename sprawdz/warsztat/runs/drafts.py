@@ -11,10 +11,11 @@ from pydantic import BaseModel, ValidationError
 
 from docassist.errors import StorageError
 from docassist.files import digest, writing
+from docassist.shapes import Json
 from warsztat import formats
 from warsztat.course.cases import REPORT_KEY as REPORT_KEY
 from warsztat.host import locked
-from warsztat.runs.store import StoredResult
+from warsztat.runs.store import Run, StoredResult
 from warsztat.runs.texts import Fields, is_blank
 
 DRAFT = "szkic.json"
@@ -70,6 +71,17 @@ class Draft(BaseModel):
             self.add_rival(key, name, present)
         self.write(key, name, text)
         return collides
+
+    def receive(self, edit: Json, run: Run) -> None:
+        """From a form. A writer numbers its edits, so one that arrives late or twice changes nothing."""
+        if edit["number"] <= self.received.get(edit["writer"], 0):
+            return
+        self.received[edit["writer"]] = edit["number"]
+        key = edit["key"]
+        self.edit(key, edit["name"], edit["text"], edit["made_on"])
+        if key in run.by_case:  # the browser may have kept the edit from an earlier run
+            is_own = edit.get("result") == result_digest(run.by_case[key])
+            self.mark(key, None if is_own else edit.get("result"))
 
     def add_rival(self, key: str, name: str, text: str) -> None:
         self.write(RIVALS, f"{key}/{name}/{version_of(text)}", text)

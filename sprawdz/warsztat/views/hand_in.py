@@ -69,7 +69,7 @@ class DraftPanel(Panel):
         try:
             with drafts.editing_draft(self._run.folder) as draft:
                 for edit in message.get("edits", []):
-                    self._take(draft, edit)
+                    draft.receive(edit, self._run)
                 self._act(draft, action, message.get("key", ""))
             if action in ("pack", "pack_anyway"):
                 answer |= self._pack(draft, asks=action == "pack")
@@ -82,17 +82,6 @@ class DraftPanel(Panel):
         for other in _open_panels:
             if other is not self and other._storage == self._storage:
                 other.refresh()
-
-    def _take(self, draft: drafts.Draft, edit: Json) -> None:
-        """A writer numbers its edits, so one that arrives late or twice changes nothing."""
-        if edit["number"] <= draft.received.get(edit["writer"], 0):
-            return
-        draft.received[edit["writer"]] = edit["number"]
-        key = edit["key"]
-        draft.edit(key, edit["name"], edit["text"], edit["made_on"])
-        if key in self._run.by_case:  # the browser may have kept the edit from an earlier run
-            is_own = edit.get("result") == drafts.result_digest(self._run.by_case[key])
-            draft.mark(key, None if is_own else edit.get("result"))
 
     def _pack(self, draft: drafts.Draft, *, asks: bool) -> Json:
         if asks and (doubts := _doubts(self._run, draft)):

@@ -27,14 +27,24 @@ _DISABLED = (
     "@jupyterlite/application-extension:clear-browser-data",
     "@jupyterlite/application-extension:share-file",  # the link would not show the student's file to anybody
 )
-_SETTINGS = {"@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 2}}  # a tab is easily closed
+_SETTINGS = {
+    "@jupyterlab/docmanager-extension:plugin": {
+        "autosaveInterval": 2,  # a tab is easily closed
+        "defaultViewers": {"markdown": "Markdown Preview"},
+    }
+}
 _IN_POLISH = {
     "<html>": '<html lang="pl">',
     "<title>JupyterLite": f"<title>{TITLE}",
     '<link rel="manifest" href="../manifest.webmanifest">': "",
+    '<div id="jupyterlite-loading-indicator" class="hidden">': '<div id="jupyterlite-loading-indicator">',
     "Loading JupyterLite...": "Wczytuję warsztat…",
     "JupyterLite requires JavaScript to be enabled in your browser.": "Włącz JavaScript, aby otworzyć warsztat.",
 }
+# All that shows if the page is opened from a disk, where a browser runs none of its scripts.
+_FRONT_PAGE = f"""<meta charset="utf-8"><title>{TITLE}</title></head><body style="font: 18px sans-serif; margin: 3em">
+<p>Wczytuję warsztat…</p><script>if (location.protocol === "file:") document.querySelector("p").textContent =
+"Ta strona nie działa prosto z dysku. Obejrzysz ją poleceniem: python start.py strona KATALOG --podglad"</script></body>"""
 
 
 def application(wheels: Iterable[Files]) -> Files:
@@ -52,6 +62,7 @@ def application(wheels: Iterable[Files]) -> Files:
         _LOCALE: {"displayName": "Polish", "nativeName": "Polski"},
     }
     return files | {
+        "index.html": files["index.html"].replace(b"</head>", _FRONT_PAGE.encode()),
         "lab/index.html": page.encode(),
         "build/schemas/all_federated.json": encode_json(_schemas(files)),
         "api/translations/all.json": encode_json({"data": languages, "message": ""}),
@@ -66,6 +77,7 @@ def configuration(files: Files) -> bytes:
     described = json.loads(files["jupyter-lite.json"])
     described["jupyter-config-data"] |= {
         "appName": TITLE,
+        "showLoadingIndicator": True,
         "exposeAppInBrowser": True,
         "federated_extensions": [*_extensions(files), _OWN_EXTENSION],
         "disabledExtensions": _DISABLED,

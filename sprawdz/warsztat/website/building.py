@@ -7,9 +7,11 @@ from pathlib import Path
 
 from docassist.errors import DocAssistError
 from docassist.files import digest, encode_json, now, rename, writing
+from warsztat import formats
 from warsztat.course.description import COURSE
 from warsztat.grading.isolation.wasm.download import SetupError
-from warsztat.handin.backups import BACKUP_MARK, is_students
+from warsztat.handin.backups import is_students
+from warsztat.handin.unpacking import BACKUP_MARK
 from warsztat.website.application import configuration
 from warsztat.website.archives import Files, read_folder, write_folder, zipped
 from warsztat.website.runtime import PYTHON, runtime
@@ -71,13 +73,15 @@ def _files() -> Files:
     entry, importing = scripts.pop("entry.js"), scripts.pop("importing.py")
     version = digest(b"".join(scripts.values()))[:10]
     archive, packed = zipped("warsztat", workbook)
+    notebooks = {name: content for name, content in workbook.items() if name.startswith("notebooks/")}
     course = {
         "built_at": now(),
         "scripts": version,
         "workbook": archive,
         "start": f"notebooks/{COURSE.start}",
         "editable": sorted(filter(is_students, workbook)),
-        "backup_mark": BACKUP_MARK,
+        "notebooks": {name: digest(content) for name, content in notebooks.items()},
+        "backup": {"name": BACKUP_MARK, "mark": formats.BACKUP.stamped({})},
         "python": json.loads(files.pop(PYTHON)) | {"importing": importing.decode()},
     }
     return files | {
@@ -86,7 +90,7 @@ def _files() -> Files:
         "extensions/m5/entry.js": entry,
         **{f"m5/{version}/{name}": content for name, content in scripts.items()},
         # At JupyterLite's usual addresses, for an instructor who links to a single notebook's file.
-        **{f"files/{name}": content for name, content in workbook.items() if name.startswith("notebooks/")},
+        **{f"files/{name}": content for name, content in notebooks.items()},
         f"m5/{archive}": packed,
         _COURSE: encode_json(course),
     }

@@ -3,13 +3,18 @@
 import { isSame, nameOf, parentOf } from "./store.js";
 
 const [NOT_FOUND, TAKEN, REFUSED] = [404, 409, 403];
+const MAX_UPLOADED_MB = 200; // with all other own files: every kernel holds them, and a backup must stay restorable
 const NEW_NOTEBOOK = JSON.stringify({ cells: [], metadata: {}, nbformat: 4, nbformat_minor: 5 });
-export const NO_ROOM = "Przeglądarka nie pozwala zapisać plików; zwykle znaczy to, że na dysku brakuje miejsca.";
+export const NO_ROOM = "Przeglądarka nie pozwala zapisać plików; zwykle znaczy to, że na dysku brakuje miejsca. "
+  + "Pobierz kopię swojej pracy i zwolnij miejsce.";
 
 const encode = (text) => new TextEncoder().encode(text);
 const decode = (bytes) => new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
-const fromBase64 = (text) => Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
-const toBase64 = (bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+const fromBase64 = async (text) => new Uint8Array(await (await fetch(`data:;base64,${text}`)).arrayBuffer());
+const toBase64 = (bytes) => new Promise((resolve) => {
+  const reader = Object.assign(new FileReader(), { onload: () => resolve(reader.result.split(",")[1] ?? "") });
+  reader.readAsDataURL(new Blob([bytes]));
+});
 const trimmed = (path) => path.replace(/^\/+|\/+$/g, "");
 const joined = (folder, name) => trimmed(`${trimmed(folder)}/${name}`);
 const isUnder = (path, folder) => path === folder || path.startsWith(`${folder}/`);
@@ -61,7 +66,7 @@ export class Drive {
     } catch {
       throw this.error(REFUSED, `Plik ${model.name} jest uszkodzony albo nie jest tekstem w kodowaniu UTF-8.`);
     }
-    return { ...file, format: "base64", mimetype: "application/octet-stream", content: toBase64(entry.bytes) };
+    return { ...file, format: "base64", mimetype: "application/octet-stream", content: await toBase64(entry.bytes) };
   }
 
   async getDownloadUrl(path) {
@@ -73,7 +78,9 @@ export class Drive {
     try {
       await this.store.change("editor", decide);
     } catch (error) {
-      throw error instanceof DOMException ? this.error(REFUSED, `${NO_ROOM} Pobierz kopię swojej pracy.`) : error;
+      if (!(error instanceof DOMException)) throw error;
+      // Under this name an editor opens no dialog, which every autosave would put in front of the backup's button.
+      throw Object.assign(this.error(REFUSED, NO_ROOM), { name: "ModalCancelError" });
     }
   }
 
@@ -83,17 +90,26 @@ export class Drive {
     return model;
   }
 
+  refuseTooMuch(path, parts) {
+    const others = this.store.ownEntries.filter((each) => each.bytes && each.path !== path).map((each) => each.bytes);
+    if ([...others, ...parts].reduce((sum, each) => sum + each.length, 0) <= MAX_UPLOADED_MB * 1e6) return;
+    this.uploads.delete(path);
+    throw this.error(REFUSED, `Nie dodano ${nameOf(path)}: Twoje pliki mogą tu zająć najwyżej ${MAX_UPLOADED_MB} MB. Usuń niepotrzebne.`);
+  }
+
   async save(place, { type, format, content, chunk }) {
     const path = trimmed(place);
     if (type === "directory") {
       await this.change(() => (this.store.entries.has(path) ? [] : [{ path, kind: "folder" }]));
       return this.announce("save", path);
     }
-    let bytes = format === "base64" ? fromBase64(content) : encode(format === "json" ? `${JSON.stringify(content, null, 1)}\n` : content);
+    let bytes = format === "base64" ? await fromBase64(content) : encode(format === "json" ? `${JSON.stringify(content, null, 1)}\n` : content);
+    const parts = [...(chunk && chunk !== 1 ? this.uploads.get(path) ?? [] : []), bytes];
+    if (format === "base64") this.refuseTooMuch(path, parts);
     if (chunk) {
-      this.uploads.set(path, [...(chunk === 1 ? [] : this.uploads.get(path)), bytes]);
+      this.uploads.set(path, parts);
       if (chunk !== -1) return this.describe({ path, kind: "file", modified: Date.now() });
-      bytes = new Uint8Array(await new Blob(this.uploads.get(path)).arrayBuffer());
+      bytes = new Uint8Array(await new Blob(parts).arrayBuffer());
       this.uploads.delete(path);
     }
     await this.change(() => {

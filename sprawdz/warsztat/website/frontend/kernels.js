@@ -3,6 +3,7 @@
 import { isSame } from "./store.js";
 
 const RETRY_MS = 2000;
+const NOT_STARTED = { text: "Python się nie uruchomił. Sprawdź połączenie i odśwież stronę; Twoje pliki są zapisane.", isBad: true };
 
 /**
  * Makes every new worker one of ours. A kernel's messages wait behind its writes, so whatever a student sees as done
@@ -17,8 +18,11 @@ export function attendToKernels(store, course, page) {
 
     constructor(...parameters) {
       super(...parameters);
+      this.addEventListener("error", () => this.hasStarted || page.show(this, NOT_STARTED));
       this.addEventListener("message", (event) => {
         const { data } = event;
+        // The kernel's own report that it could not fetch worker.js, which therefore says nothing.
+        if (data?.name === "throw" && !this.hasStarted) page.show(this, NOT_STARTED);
         if (!event.isTrusted || !(data?.m5 || this.waiting)) return;
         event.stopImmediatePropagation();
         this.waiting++;
@@ -37,6 +41,7 @@ export function attendToKernels(store, course, page) {
     }
 
     python() {
+      this.hasStarted = true;
       this.postMessage({ m5: { ...course.python, folder: new URL("python/", course.folder).href } });
     }
 

@@ -15,6 +15,10 @@ export class Notices {
 
   constructor(store, { Notification }) {
     document.body.append(this.element);
+    store.addEventListener("room", ({ detail: hasRoom }) => {
+      this.isFull = !hasRoom;
+      this.show(this.element, null);
+    });
     store.addEventListener("rescue", ({ detail: { path, copy } }) => {
       Notification.warning(`Plik ${path} miał dwie wersje. Poprzednia jest obok: ${copy.split("/").pop()}`, { autoClose: false });
     });
@@ -23,8 +27,8 @@ export class Notices {
   show(kernel, status) {
     if (status) this.statuses.set(kernel, status);
     else this.statuses.delete(kernel);
-    const full = { text: `${NO_ROOM} Pobierz kopię swojej pracy i zwolnij miejsce. Do tego czasu notatnik czeka.`, isBad: true };
-    const shown = this.unstored.size ? full : [...this.statuses.values()].at(-1);
+    const full = { text: this.unstored.size ? `${NO_ROOM} Do tego czasu notatnik czeka.` : NO_ROOM, isBad: true };
+    const shown = this.isFull || this.unstored.size ? full : [...this.statuses.values()].at(-1);
     this.element.hidden = !shown;
     if (!shown) return;
     this.element.className = shown.isBad ? "m5-bad" : "";

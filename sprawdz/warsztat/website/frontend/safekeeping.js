@@ -26,6 +26,23 @@ except DocAssistError as error:
     print(error)
 `;
 
+/** What forms have typed and their kernels have not confirmed (views/frontend/unsaved.js), each with its newest run. */
+function waitingEdits(store) {
+  const runs = new Map();
+  for (const { path, bytes } of store.ownEntries.toSorted((one, other) => (one.path < other.path ? -1 : 1))) {
+    if (!/^wyniki\/[^/]+\/manifest\.json$/.test(path)) continue;
+    try {
+      const { workbook_id, person, stage, notebook, run_id } = JSON.parse(new TextDecoder().decode(bytes));
+      runs.set(`m5-edycje/${workbook_id}/${person}-R${stage}-${notebook}/`, run_id);
+    } catch {} // a damaged run has no form
+  }
+  return [...runs].flatMap(([prefix, run_id]) => Object.keys(localStorage)
+    .filter((place) => place.startsWith(prefix))
+    .map((place) => ({ ...JSON.parse(localStorage.getItem(place)), run_id })));
+}
+
+export const download = (href, name) => h("a", { href, download: name }).click();
+
 const when = (time) => new Date(time).toLocaleString("pl-PL", { dateStyle: "long", timeStyle: "short" });
 
 export class Safekeeping {
@@ -43,7 +60,7 @@ export class Safekeeping {
 
   buttons() {
     const upload = h("input", { type: "file", accept: ".zip", hidden: true });
-    upload.onchange = () => this.restore(upload.files[0]).finally(() => (upload.value = ""));
+    upload.onchange = () => upload.files.length && this.restore(upload.files[0]).finally(() => (upload.value = ""));
     return [
       h("button", { onclick: () => this.backUp() }, "Pobierz kopię"),
       h("button", { onclick: () => upload.click() }, "Przywróć z kopii"),
@@ -87,8 +104,10 @@ export class Safekeeping {
     const { store, documents } = this;
     await documents.saveAll();
     await store.catchUp().catch(() => {});
+    const edits = waitingEdits(store);
+    await store.catchUp().catch(() => {}); // an edit that another tab has just stopped waiting for is in a draft
     const [at, revision, encoder] = [new Date(), store.revision, new TextEncoder()];
-    const files = new Map([[this.course.backup_mark, encoder.encode(JSON.stringify({ made_at: at.toISOString() }))]]);
+    const files = new Map();
     for (const { path, kind, bytes } of [...store.ownEntries, ...[...this.notices.unstored].flat()]) {
       if (kind === "file") files.set(path, bytes);
       else files.delete(path);
@@ -97,8 +116,10 @@ export class Safekeeping {
       const path = documents.isBehind(context) ? store.freePath(context.path, "inna wersja") : context.path;
       files.set(path, encoder.encode(context.model.toString()));
     }
+    const { name, mark } = this.course.backup;
+    files.set(name, encoder.encode(JSON.stringify({ ...mark, made_at: at.toISOString(), edits }, null, 1)));
     const href = URL.createObjectURL(await zip(files, at));
-    h("a", { href, download: `M5_kopia_${at.toLocaleString("sv").slice(0, 16).replace(/[ :]/g, "-")}.zip` }).click();
+    download(href, `M5_kopia_${at.toLocaleString("sv").slice(0, 16).replace(/[ :]/g, "-")}.zip`);
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
     await store.keepNote("backup", { at: at.getTime(), revision });
     await this.refresh();
@@ -108,8 +129,8 @@ export class Safekeeping {
     const { app, documents, notices } = this;
     await documents.saveAll();
     const address = URL.createObjectURL(file);
-    const kernel = await app.serviceManager.kernels.startNew({ name: "python" });
     notices.show(this, { text: "Przywracam pracę…" });
+    const kernel = await app.serviceManager.kernels.startNew({ name: "python" });
     let said = "";
     const running = kernel.requestExecute({ code: restoring(address, nameOf(file.name)) });
     running.onIOPub = ({ content }) => void (said += content.text ?? content.evalue ?? "");

@@ -70,12 +70,17 @@ export class Store extends EventTarget {
   async change(writer, decide) {
     this.writing++;
     try {
-      this.take(await this.transact("files", "readwrite", async (files) => {
+      const written = await this.transact("files", "readwrite", async (files) => {
         await this.readNews(files);
         const records = decide().map((each, at) => ({ ...each, writer, modified: Date.now(), revision: this.revision + at + 1 }));
         for (const record of records) files.put(record);
         return records;
-      }));
+      });
+      this.take(written);
+      if (written.length) this.dispatchEvent(new CustomEvent("room", { detail: true }));
+    } catch (error) {
+      if (error instanceof DOMException) this.dispatchEvent(new CustomEvent("room", { detail: false }));
+      throw error;
     } finally {
       this.writing--;
     }

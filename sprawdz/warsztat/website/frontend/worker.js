@@ -62,6 +62,13 @@ async function startPython({ folder, scripts, info, core, packages, importing })
   return pyodide;
 }
 
+/** Pyodide makes None undefined, and such a key would vanish from a chart or a panel's state. */
+function withNulls(value) {
+  if (Array.isArray(value)) return value.map(withNulls);
+  if (value?.constructor !== Object) return value ?? null;
+  return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, withNulls(each)]));
+}
+
 /** In place of the steps that would ask a package index, or reach the files through a service worker. */
 function adapt(Kernel, mirror) {
   const { setup, formatResult } = Kernel.prototype;
@@ -94,7 +101,8 @@ function adapt(Kernel, mirror) {
     // It precedes all that the kernel says.
     formatResult(result) {
       write();
-      return formatResult.call(this, result);
+      const said = formatResult.call(this, result);
+      return said && withNulls(said);
     },
   });
 }
