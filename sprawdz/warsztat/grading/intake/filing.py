@@ -25,8 +25,10 @@ def file_download(store: Store, download: Download, grading: int, attempts: dict
         attempt_id.rpartition("/")[2]: attempt_id for attempt_id, each in attempts.items() if each.work
     }
     present: set[str] = set()
+    alike = _by_stem(senders)
     for delivery in download.deliveries:
-        identity = _with_own_key(store, delivery, senders, workbooks, present)
+        known = [each for each in alike[delivery.sender.identity.key] if each.key not in present]
+        identity = _with_own_key(store, delivery.sender, known, senders, workbooks)
         store.senders[identity.key] = senders[identity.key] = identity
         present.add(identity.key)
         _file_attempts(store, identity.key, delivery, attempts, by_work)
@@ -39,15 +41,24 @@ def file_download(store: Store, download: Download, grading: int, attempts: dict
             remove_sender(store, key, attempts)
 
 
+def _by_stem(senders: dict[str, Identity]) -> defaultdict[str, list[Identity]]:
+    """Each under its key, and under that key without the number that told it from a namesake's."""
+    alike = defaultdict(list)
+    for key, identity in senders.items():
+        for stem in {key, key.rstrip(digits).removesuffix("-")}:
+            alike[stem].append(identity)
+    return alike
+
+
 def _with_own_key(
     store: Store,
-    delivery: Delivery,
+    sender: Sender,
+    candidates: list[Identity],
     senders: dict[str, Identity],
     workbooks: dict[str, set[str]],
-    taken: set[str],
 ) -> Identity:
     """Teams gives no id, and another course's download may use the same Moodle numbers."""
-    sender, sent = delivery.sender, delivery.sender.identity
+    sent = sender.identity
 
     def is_same(known: Identity) -> bool:
         is_own_work = (
@@ -65,8 +76,7 @@ def _with_own_key(
         )
 
     numbered = (f"{sent.key}-{number}" for number in count(2))
-    known = [each for key, each in senders.items() if sent.key in (key, key.rstrip(digits).removesuffix("-"))]
-    own = (each.key for each in known if each.key not in taken and is_same(each))
+    own = (each.key for each in candidates if is_same(each))
     free = (key for key in chain([sent.key], numbered) if key not in senders)
     return replace(sent, key=next(chain(own, free)))
 

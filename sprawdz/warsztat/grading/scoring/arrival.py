@@ -133,7 +133,7 @@ class Deadline:
         """Returns whose clock decided."""
         work = next(each.work for each in grade.person.arrivals if each.attempt == grade.attempt_id)
         sent = self._sent(grade, work)
-        if self._share(grade, sent.earliest) != self._share(grade, sent.latest):
+        if self._is_open(grade, sent):
             text = (
                 f"Kiedy oddano pracę: {grade.identity.name} ({grade.attempt})? Z arkuszy Moodle nie wynika czas tej wersji. "
                 f"{'Sprawdź w Moodle i' if sent.clock == 'Moodle' else 'Wskaż świeży arkusz opcją --moodle albo'} "
@@ -162,6 +162,10 @@ class Deadline:
     def _share(self, grade: Grade, at: float) -> float:
         return (self.due.penalty(self._end(grade), at, "", self.zone) or [0])[0]
 
+    def _is_open(self, grade: Grade, sent: Sent) -> bool:
+        """Whether what is not known of the time could change the penalty."""
+        return self._share(grade, sent.earliest) != self._share(grade, sent.latest)
+
     def _sent(self, grade: Grade, work: str) -> Sent:
         """Work that was sent several times arrived when it first did."""
         identity, uploads = grade.identity, grade.person.uploads
@@ -188,5 +192,6 @@ class Deadline:
             latest=min(each.latest for each in found),
         )
         answer = read_moment(self.questions.decided("czas", f"{identity.key} {work}"))
-        is_open = self._share(grade, sent.earliest) != self._share(grade, sent.latest)
-        return replace(sent, at=timestamp(answer, self.zone)) if answer and is_open else sent
+        return (
+            replace(sent, at=timestamp(answer, self.zone)) if answer and self._is_open(grade, sent) else sent
+        )
