@@ -1,6 +1,7 @@
 """The criterion r11: students' assistants on the instructor's hidden questions."""
 
 import json
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -19,6 +20,8 @@ from warsztat.grading.isolation.sandbox import Sandbox
 from warsztat.grading.isolation.supervision import examine
 from warsztat.grading.store.facts import Code
 from warsztat.grading.store.rubric import ProjectRules, read_rubric
+from warsztat.marking.desk import Desk
+from warsztat.marking.view import handle
 from warsztat.measuring.defaults import PROJECT_QUESTIONS
 from warsztat.measuring.measure import measure
 from warsztat.student.extras import EXTRAS_TEMPLATE
@@ -122,6 +125,8 @@ def test_class_is_scored_by_thresholds_and_played_again_only_for_new_questions(
     ):
         assert text in page
 
+    assert re.search(r"75% <span[^>]*>\d{3,4} zn", page)
+
     shutil.rmtree(folder)
     with monkeypatch.context() as patch:
         patch.delattr(Sandbox, "fresh_process")
@@ -133,6 +138,10 @@ def test_class_is_scored_by_thresholds_and_played_again_only_for_new_questions(
         assert (graded.changes, "zapisane w bazie grupy" in str(graded)) == ([], True)
 
     write_rows(questions, QUESTIONS[:2])
+    desk = Desk(out)  # marking never runs code, nor takes new questions
+    assert "→" not in desk.receive({"ask": {"what": "write"}})["written"]
+    shown = desk.receive({"ask": {"what": "student", "key": handle(graded.grades[0])}})["student"]
+    assert " z 4 poprawnych odpowiedzi" in shown
     graded = grade_class(None, out, rubric=None)
     assert points(graded) == {"Samo Sześć": 10, "Zawsze Odmawia": 6}
     assert {cause for change in graded.changes for cause in change.causes} == {"nowy pomiar projektu"}
@@ -162,6 +171,7 @@ def test_with_no_points_nothing_is_read_or_kept_and_later_points_wait_for_the_co
     assert kept() == [0, 0]
 
 
+@pytest.mark.heavy
 def test_what_grading_cannot_run_waits_for_the_instructor(download, rubric, out):
     folder = download({STUDENT: project('{"search": "fuzja", "similarity_threshold": 0.9}')})
     graded = grade_class(folder, out, rubric=rubric())
@@ -208,6 +218,7 @@ def test_points_need_thresholds(tmp_path, section):
         read_rubric(path)
 
 
+@pytest.mark.heavy
 def test_sandbox_that_fails_the_reference_solution_fails_no_student(download, rubric, out, monkeypatch):
     broken = f"{TEMPLATE}\n\n{doing('raise MemoryError')}".encode().decode("latin-1")
     monkeypatch.setattr(projects, "_reference", lambda: Code(broken))
@@ -333,6 +344,7 @@ def assistant_step(user_message, state, **options):
 """
 
 
+@pytest.mark.heavy
 def test_answering_with_everything_does_not_pay(measured, questions):
     write_rows(questions, STARTER[:20])
     assert measured(SOLUTION + ANSWERING.format("text")).causes.count("") < 5

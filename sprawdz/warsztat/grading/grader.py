@@ -52,10 +52,12 @@ def grade_class(
     undo: str | None = None,
     remove: Iterable[str] = (),
     sandboxes: SandboxPool | None = None,
+    measures_projects: bool = True,
 ) -> GradedClass:
     """The submissions join the class in `output`; with None, the class is only scored again.
 
-    A caller that has started `sandboxes` early passes them in place of `isolation`.
+    A caller that has started `sandboxes` early passes them in place of `isolation`. Without `measures_projects`,
+    the project's results stay as stored, whatever has become of its questions.
     """
     source, folder = Path(submissions).resolve() if submissions else None, Path(output).resolve()
     if folder == source or folder.is_file() or folder.is_relative_to(paths.DATA):
@@ -84,7 +86,10 @@ def grade_class(
     read_corrections(folder)
     banks = own_banks(is_new_class=is_new)
 
-    projects = _read_projects(new_rubric or stored_rubric, None if is_new else folder)
+    in_force = new_rubric or stored_rubric
+    projects = (
+        _read_projects(in_force, None if is_new else folder) if in_force and measures_projects else None
+    )
 
     download, workers = None, workers or os.cpu_count() or 1
     with closing(sandboxes or SandboxPool(isolation)) as pool:
@@ -128,8 +133,8 @@ def grade_class(
     return graded
 
 
-def _read_projects(given: GivenRubric | None, folder: Path | None) -> "Projects | None":
-    if not given or PROJECT not in (rubric := parse_rubric(given.text, Path(given.name))).points:
+def _read_projects(given: GivenRubric, folder: Path | None) -> "Projects | None":
+    if PROJECT not in (rubric := parse_rubric(given.text, Path(given.name))).points:
         return None
     from warsztat.grading.intake.projects import Projects  # so that a class without them pays nothing
 

@@ -47,7 +47,7 @@ class Desk:
         return reply
 
     def _write(self, asked: Json) -> Json:
-        graded = grade_class(None, self.folder, answers=asked.get("answers", {}))
+        graded = grade_class(None, self.folder, answers=asked.get("answers", {}), measures_projects=False)
         lines = [f"Pliki w folderze {self.folder} są aktualne. {graded.headline}"]
         if asked.get("hidesNames"):
             lines.append(

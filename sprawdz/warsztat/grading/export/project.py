@@ -26,7 +26,7 @@ def project_overview(scored: ScoredClass) -> Json | None:
     return {
         "project": project,
         "thresholds": scored.rubric.project.thresholds,
-        "stock": percent_right(project.stock),
+        "stock": percent_right(project.stock.causes),
         "shares": shares,
         "median": median(shares) if shares else None,
         "others": len(results) - len(runs),

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from docassist.retrieval.own import headed
+from docassist.shapes import Json
 from docassist.text import printable, shorten
 from warsztat.course.description import EXTRAS_PLACE
 from warsztat.grading.isolation.documents import as_received
@@ -50,18 +51,19 @@ class Measurer:
     def _interview(self, sandbox: Sandbox, code: Code) -> tuple[Measured, Crash | None]:
         """With what kept the assistant from starting."""
         interview, questions = Interview(sandbox, code, self.documents), self.project.questions
-        found, unquoted, lacks = Measured(self.basis), [], None
+        found, right, lacks = Measured(self.basis), [], None
         for number, reply in enumerate(interview.replies([each.messages for each in questions])):
             question = questions[number]
             found.causes.append(cause := cause_of(question, reply.played) or "")
             if crash := reply.crash:
                 found.first_crash = found.first_crash or f"wiersz {question.line}: {crash}"
                 lacks = lacks or (crash if reply.is_last or _may_be_the_sandbox(crash) else None)
-            answer = str(part(reply.played, "turn").get("answer"))[:READ_CHARACTERS]
-            if not cause and question.facts and not self._is_quoted(question, answer):
-                unquoted.append(f"wiersz {question.line}: „{printable(shorten(answer, 200))}”")
-        played, setup = len(found.causes), interview.setup or {}
+            if question.facts and not cause:
+                right.append((question, str(part(reply.played, "turn").get("answer"))[:READ_CHARACTERS]))
+        played = len(found.causes)
         found.causes += ["crash"] * (len(questions) - played)
+        found.length = sum(len(answer) for _, answer in right) // max(1, len(right))
+        found.doubts += self._doubts_about(right)
         if lacks:
             found.doubts.append(f"kod mógł zawieść przez ograniczenia piaskownicy. {lacks}")
         if played < len(questions) and not interview.setup_crash:
@@ -71,22 +73,18 @@ class Measurer:
             found.doubts.append(
                 f"pomiar trwał zbyt długo i przerwano go po {played} z {len(questions)} pytań."
             )
-        if setup.get("needs_vectors"):
-            found.notes.append(f"Użyto gotowego wyszukiwania i progu, bo {_VECTORS}.")
-            found.doubts.append(f"{_VECTORS}, więc użyto gotowego wyszukiwania i progu.")
-        if setup.get("has_rewriter"):
-            found.notes.append(
-                "Ocenianie działa bez modelu, więc pytania zależne uzupełniły reguły, a nie rewriter."
-            )
-        answered = sum(
-            bool(each.facts) and not cause for each, cause in zip(questions, found.causes, strict=True)
-        )
-        if len(unquoted) > _MOST_UNQUOTED * answered:
-            found.doubts.append(
-                f"w {len(unquoted)} z {answered} zaliczonych odpowiedzi fakt nie stoi w cytacie z dokumentów, więc kod "
-                f"może wyliczać fakty na ślepo. Przykład, {unquoted[0]}"
-            )
+        _note_parts_left_out(found, interview.setup or {})
         return found, interview.setup_crash
+
+    def _doubts_about(self, right: list[tuple[Question, str]]) -> list[str]:
+        unquoted = [each for each in right if not self._is_quoted(*each)]
+        if len(unquoted) <= _MOST_UNQUOTED * len(right):
+            return []
+        question, answer = unquoted[0]
+        return [
+            f"w {len(unquoted)} z {len(right)} zaliczonych odpowiedzi fakt nie stoi w cytacie z dokumentów, więc kod "
+            f"może wyliczać fakty na ślepo. Przykład (wiersz {question.line}): „{printable(shorten(answer, 200))}”."
+        ]
 
     @cached_property
     def _corpus(self) -> str:
@@ -97,6 +95,16 @@ class Measurer:
         said, read = _words(answer), plain(answer)
         facts = [_words(fact) for fact in question.facts if holds(read, [fact])]
         return any(window in self._corpus for fact in facts for window in _around(fact, said))
+
+
+def _note_parts_left_out(found: Measured, setup: Json) -> None:
+    if setup.get("needs_vectors"):
+        found.notes.append(f"Użyto gotowego wyszukiwania i progu, bo {_VECTORS}.")
+        found.doubts.append(f"{_VECTORS}, więc użyto gotowego wyszukiwania i progu.")
+    if setup.get("has_rewriter"):
+        found.notes.append(
+            "Ocenianie działa bez modelu, więc pytania zależne uzupełniły reguły, a nie rewriter."
+        )
 
 
 def _words(text: str) -> list[str]:

@@ -42,7 +42,7 @@ class Projects:
                 "Zmieniły się pytania albo dokumenty projektu, więc zmierzono asystentów od nowa."
             )
         else:
-            found.project.basis, found.project.stock = kept.basis, kept.stock
+            found.project.stock = kept.stock
         found.code, found.stored = store.code.whole(), store.measured.whole()
         return found
 
@@ -57,7 +57,7 @@ class Projects:
             for work in self.code
             if not (old := self.stored.get(work)) or old.basis != basis or (old.doubts and work in sent)
         ]
-        if not due and project.basis == basis:
+        if not due and project.stock.basis == basis:
             return
         measure = partial(_measure, Measurer(project, self.documents, basis), sandboxes)
         sandboxes.prepare()
@@ -65,7 +65,7 @@ class Projects:
         threads = ThreadPoolExecutor(workers)
         try:
             with progress_bar("Pomiar asystentów") as progress:
-                project.basis, project.stock = basis, _stock(measure(_reference()))
+                project.stock = _sound(measure(_reference()))
                 for work, found in zip(
                     due, threads.map(measure, map(self.code.__getitem__, due)), strict=True
                 ):
@@ -85,14 +85,14 @@ def _reference() -> Code:
     return Code(runtime_of(load_reference()).source.decode("latin-1"))
 
 
-def _stock(found: Measured) -> list[str]:
+def _sound(found: Measured) -> Measured:
     """Where the reference solution fails, so would the students', through no fault of theirs."""
     if "crash" in found.causes or found.notes:
         raise DocAssistError(
             "Nawet rozwiązanie wzorcowe nie przechodzi w piaskownicy przez pytania projektu, więc niczego nie "
             f"zmieniono. Sprawdź kurs poleceniem kurs albo zmniejsz dokumenty. {' '.join([*found.notes, found.first_crash])}"
         )
-    return found.causes
+    return found
 
 
 def _measure(measurer: Measurer, sandboxes: SandboxPool, code: Code) -> Measured:

@@ -64,7 +64,7 @@ class ProjectScorer:
     def result(self, work: str, whose: str | None = None) -> ProjectResult:
         """Only given a name does it put a doubt to the instructor."""
         found = self.measured.get(work)
-        found = found if found and found.basis == self.project.basis else None
+        found = found if found and found.basis == self.project.stock.basis else None
         percent = percent_right(found.causes) if found else 0
         if found and not found.doubts:
             return ProjectResult(percent, found, is_measured=True)

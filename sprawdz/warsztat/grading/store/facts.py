@@ -108,6 +108,19 @@ class Code:
 
 
 @dataclass
+class Measured:
+    """One work's assistant on a `ProjectSet`."""
+
+    basis: str  # a digest of the set's content and of the grader
+    causes: list[str] = field(default_factory=list)  # by question; empty for a right answer
+    length: int = 0  # of a right answer, on average, as far as it is read
+    notes: list[str] = field(default_factory=list)  # for the student
+    # These can hold a hidden question, so they are for the instructor alone.
+    doubts: list[str] = field(default_factory=list)
+    first_crash: str = ""
+
+
+@dataclass
 class ProjectSet:
     """The instructor's hidden questions, in the order in which they are played."""
 
@@ -115,20 +128,8 @@ class ProjectSet:
     content: str  # a digest of them and of the documents
     questions: list[Question]
     warnings: list[str]
-    basis: str = ""  # a digest of that and of the grader; a measurement counts only if it has the same
-    stock: list[str] = field(default_factory=list)  # the causes of the reference solution, with no project
-
-
-@dataclass
-class Measured:
-    """One work's assistant on a `ProjectSet`."""
-
-    basis: str
-    causes: list[str] = field(default_factory=list)  # by question; empty for a right answer
-    notes: list[str] = field(default_factory=list)  # for the student
-    # These can hold a hidden question, so they are for the instructor alone.
-    doubts: list[str] = field(default_factory=list)
-    first_crash: str = ""
+    # The reference solution, with no project. Another measurement counts only if it has the same basis.
+    stock: Measured = field(default_factory=lambda: Measured(""))
 
 
 @dataclass(frozen=True)
