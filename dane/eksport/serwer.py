@@ -11,5 +11,5 @@ try:
     main()
 except ModuleNotFoundError as error:
     sys.exit(
-        f"Brakuje pakietu {error.name}. Włącz środowisko .venv i zainstaluj pakiety, jak opisuje README.md."
+        f"Brakuje pakietu {error.name}. Zainstaluj pakiety i użyj Pythona z folderu .venv, jak opisuje README.md."
     )

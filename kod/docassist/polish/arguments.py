@@ -9,6 +9,7 @@ _MESSAGES = {
     "show this help message and exit": "pokaż tę pomoc",
     "%(prog)s: error: %(message)s\n": "%(prog)s: błąd: %(message)s\nPomoc: %(prog)s --help\n",
     "the following arguments are required: %s": "brakuje argumentów: %s",
+    "unrecognized arguments: %s": "nieznane argumenty: %s",
     "expected one argument": "brakuje wartości",
     "expected at least one argument": "brakuje wartości",
     "ignored explicit argument %r": "ta opcja nie przyjmuje wartości %r",
