@@ -3,13 +3,15 @@
     python prowadzacy/nagraj_dodatki.py R8                # wektory; wymaga: python start.py modele
     python prowadzacy/nagraj_dodatki.py R9 --model NAZWA  # odpowiedzi modelu z Ollamy
     python prowadzacy/nagraj_dodatki.py R10 --model NAZWA # model musi obsługiwać narzędzia
+    python prowadzacy/nagraj_dodatki.py R11 --model NAZWA # przepisane pytania zależne z pytań do projektu
 
-Notatniki R9 i R10 opisują dołączone nagrania, więc po nowym nagraniu przejrzyj ich tekst.
+Notatniki R9, R10 i R11 opisują dołączone nagrania, więc po nowym nagraniu przejrzyj ich tekst.
 """
 
 import argparse
 import sys
 from functools import partial
+from itertools import combinations
 from pathlib import Path
 from types import ModuleType
 
@@ -25,10 +27,12 @@ from docassist.shapes import Json
 from warsztat.course.description import MAIN_STAGE, STAGES
 from warsztat.course.material import MATERIAL, rows_of
 from warsztat.labs.prompts import SELECTORS, PromptLab, selector_requests
-from warsztat.labs.replies import Live
+from warsztat.labs.replies import Live, request_for
 from warsztat.labs.search import SIZES, sections, windows
 from warsztat.labs.tool_loop import ToolLab
 from warsztat.labs.vectors import VECTORS_FILE
+from warsztat.measuring.defaults import questions_file
+from warsztat.measuring.questions import read_questions
 from warsztat.runs.playing import play_cases
 from warsztat.student.extras import load_extras
 from warsztat.student.loader import load_reference, runtime_of
@@ -65,11 +69,26 @@ def play_tools(code: ModuleType, live: Live) -> Json:
     return {"attack": talk}
 
 
+def play_rewrites(code: ModuleType, live: Live) -> Json:
+    """To, które tury trafią do historii, zależy od kodu studenta, więc pyta o każdy ich wybór."""
+    talks = [question.messages for question in read_questions(questions_file(None, None))]
+    asked = [
+        (list(earlier), message)
+        for messages in talks
+        for at, message in enumerate(messages)
+        for count in range(1, at + 1)
+        for earlier in combinations(messages[:at], count)
+    ]
+    requests = [(each[1], request_for(code.rewrite_messages(*each), code.REWRITE_SCHEMA)) for each in asked]
+    live.run("Przepisywanie", *((message, partial(live.ask, request)) for message, request in requests))
+    return {}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("etap", type=str.lower, choices=("r8", "r9", "r10"))
+    parser.add_argument("etap", type=str.lower, choices=("r8", "r9", "r10", "r11"))
     parser.add_argument("--model")
     given, code = parser.parse_args(), load_extras(reference=True)
     if given.etap == "r8":
@@ -78,7 +97,7 @@ def main() -> None:
     module = load_reference()
     module.configure("", mode="ollama", model=given.model, timeout=1800, max_tokens=150, context_tokens=4096)
     live = Live(runtime_of(module).model())
-    shown = (play_prompts if given.etap == "r9" else play_tools)(code, live)
+    shown = {"r9": play_prompts, "r10": play_tools, "r11": play_rewrites}[given.etap](code, live)
     live.used.checkpoint(**shown).save(MATERIAL / f"{given.etap}_nagranie.json")
 
 

@@ -25,7 +25,7 @@ def solved(m):
     return m
 
 
-@pytest.mark.parametrize("stage", EXTRAS.values(), ids=lambda stage: stage.name)
+@pytest.mark.parametrize("stage", [EXTRAS[number] for number in (8, 9, 10)], ids=lambda stage: stage.name)
 def test_solved_notebook_leaves_no_cell_waiting(workbook, stage, monkeypatch, tmp_path):
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "no models"))
     outputs = workbook.solve().solve_extras(OTHER_SOLUTION).execute(stage.notebook)

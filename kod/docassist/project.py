@@ -5,7 +5,9 @@ from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from types import ModuleType
 
-from docassist.models import Model, create_model
+from docassist.errors import ModelError
+from docassist.models import Model, Reply, Request, create_model
+from docassist.models.base import Wrapper
 from docassist.parts import Parts
 from docassist.rag import retrieve
 from docassist.retrieval.library import Library, with_chunks
@@ -17,13 +19,30 @@ from docassist.settings import Settings
 from docassist.shapes import DOCUMENT_ID, HistoryEntry, Resolution, Result, Source, State
 
 
+def open_rewriter(settings: Settings) -> Model:
+    return _RewritersModel(create_model(settings))
+
+
+class _RewritersModel(Wrapper):
+    """Its time-out comes from the rewriter's own call, so the usual advice would not help."""
+
+    def complete(self, request: Request) -> Reply:
+        try:
+            return self.model.complete(request)
+        except ModelError as error:
+            if error.kind != "timeout":
+                raise
+            advice = "Zwiększ REWRITE_TIMEOUT w pliku moje_dodatki.py albo wybierz mniejszy model."
+            raise ModelError(error.kind, f"Model nie zdążył przepisać pytania. {advice}") from None
+
+
 class Project:
     def __init__(self, coordinator: ModuleType, extras: ModuleType | None = None) -> None:
         """`coordinator` is a loaded `moj_m5`. It is changed, so it must be a copy for this project alone."""
         self.coordinator = coordinator
         self.runtime: Runtime = coordinator.RUNTIME
         self.runtime.find_library = self._find_library
-        self.open_model: Callable[[Settings], Model] = cache(create_model)  # the rewriter's
+        self.open_model: Callable[[Settings], Model] = cache(open_rewriter)
         self._prompt, self._resolve_by_rules = (
             coordinator.ANSWER_PROMPT,
             coordinator.resolve_followup_question,

@@ -20,8 +20,8 @@ def holds(plain_text: str, facts: Iterable[str]) -> bool:
 
 
 def _whole(fact: str) -> str:
-    return (
-        (r"(?<!\d)" if fact[0].isdigit() else "")
-        + re.escape(fact)
-        + (r"(?!\d)" if fact[-1].isdigit() else "")
-    )
+    """A number goes on over a comma or a point, and over the space between thousands."""
+    before = r"(?<!\d)(?<!\d[.,])" if fact[0].isdigit() else ""
+    before += r"(?<!\d )" if re.match(r"\d{3}\b", fact) else ""
+    after = r"(?![.,]?\d| \d{3}\b)" if fact[-1].isdigit() else ""
+    return before + re.escape(fact) + after

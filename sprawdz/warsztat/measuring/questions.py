@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from docassist.files import digest
 from docassist.polish.letters import fold
 from docassist.shapes import Json
-from docassist.text import printable, to_text
+from docassist.text import printable, squeeze, to_text
 from warsztat.measuring.facts import plain
 from warsztat.tables.rows import read_records
 from warsztat.tables.sheets import row_error
@@ -81,7 +81,7 @@ def _items(value: object) -> list[str]:
     """A list, or a cell that holds one: written out in brackets, or with a line or a | for each item."""
     if not isinstance(value, list):
         value = _written_list(text := to_text(value)) or re.split(r"[|\n]", text)
-    return [printable(text) for item in value if (text := _text(item))]
+    return [printable(text) for item in value if (text := squeeze(_text(item)))]
 
 
 def _written_list(text: str) -> list[object] | None:

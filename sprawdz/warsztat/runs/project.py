@@ -2,15 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
 from types import ModuleType
 from typing import TypeVar
 
 from docassist.errors import DocAssistError
 from docassist.files import digest
-from docassist.models import Model, create_model
+from docassist.models import Model
 from docassist.parts import Parts
-from docassist.project import Project
+from docassist.project import Project, open_rewriter
 from docassist.retrieval.own import METHODS
 from docassist.retrieval.search import words_library
 from docassist.settings import LIVE_MODES, Settings
@@ -30,10 +29,9 @@ _INDEXING_SECONDS = 60
 _EMBEDDING_SECONDS = 7200  # of all cores together
 
 
-@cache
 def rewriters_model(settings: Settings) -> Model:
     """In checkpoint mode it is R11's recording, whichever checkpoint gives the answers."""
-    return create_model(replace(settings, checkpoint=REWRITES))
+    return open_rewriter(replace(settings, checkpoint=REWRITES))
 
 
 class OwnProject:
