@@ -22,7 +22,7 @@ def test_notebook_leads_from_a_first_figure_to_a_better_one_on_the_hidden_half(w
     assert "rewriter: nie → tak" in outputs["history"]
     before, after = re.search(r"było (\d+), jest (\d+) z 48", outputs["result"]).groups()
     assert int(before) < int(after)
-    assert "Nie wyeksportowano" not in outputs["export"]
+    assert "Ten panel pojawi się" in outputs["export"]  # a refusal is plain HTML
     for stop in ("czeka na Twój kod", "Nagranie zna tylko", "jeszcze nie działa", "Traceback"):
         assert [cell for cell, text in outputs.items() if stop in text] == []
 

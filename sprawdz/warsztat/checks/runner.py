@@ -97,7 +97,8 @@ def run_checks(module: ModuleType, stage: Exercise) -> StageReport:
     # A later function builds on the earlier ones, so its checks wait until those exist.
     runnable = stage.functions[: stage.functions.index(absent[0])] if absent else stage.functions
     loop = CheckLoop(module, TIME_LIMIT)
-    results = loop.run([check for check in checks_of(stage.number) if check.function in runnable])
+    checks = checks_of(stage.number) if runnable else []  # R11's load a model client, which is slow
+    results = loop.run([check for check in checks if check.function in runnable])
     warnings = [
         f"Funkcja {name} jest w pliku więcej niż raz. Działa ta z wiersza {first_line(module, name)}, "
         f"a zmiany w tej z wiersza {earlier[-1]} nie mają skutku. Usuń jedną z nich."
