@@ -1,14 +1,15 @@
-"""Zapisuje wyciąg ze słownika Morfeusz: słowa, o które pyta lekcja R7. Korzysta z niego warsztat w przeglądarce.
+"""Zapisuje wyciąg ze słownika Morfeusz: słowa z lekcji R7 i ze scenariuszy R6. Korzysta z niego strona kursu.
 
     python prowadzacy/odswiez_slownik.py
 
-Uruchom po zmianie notatnika R7, jego danych albo reguł walidatora.
+Uruchom po zmianie notatnika R7, jego danych, checkpointów albo reguł walidatora.
 """
 
 import json
 import os
 import sys
 import tempfile
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +22,10 @@ from docassist.files import read_text
 from docassist.folders import FOLDERS
 from docassist.versions import Format
 from warsztat import paths
+from warsztat.course.description import STAGES
 from warsztat.course.lessons import turn_to_the_manual
 from warsztat.host.excerpt import EXCERPT_FILE, entry_of
+from warsztat.runs.playing import play_cases
 from warsztat.student.loader import load_reference
 
 
@@ -53,9 +56,24 @@ def play_lesson() -> None:
                 exec("".join(cell["source"]).replace("nb.start(lesson=True)", "reference"), names)
 
 
+def play_scenarios() -> None:
+    """Także na błędnych funkcjach R7: to, co przepuszczą, trafia do reguł, które pytają o kolejne słowa."""
+    for numbers, quotes in [(None, None), *product(([], [0]), (True, False))]:
+        module = load_reference()
+        if numbers is not None:
+            vars(module).update(
+                unsupported_numbers=lambda *_, said=numbers: said,
+                quote_is_in_evidence=lambda *_, said=quotes: said,
+            )
+        for stage, checkpoint in ((7, "pilotaz"), (6, "pilotaz"), (6, "smollm3")):
+            module.configure("Anonim", checkpoint=checkpoint, validate=True)
+            list(play_cases(module, STAGES[stage], patience=60))
+
+
 def main() -> None:
     host.current = listener = Listener()
     play_lesson()
+    play_scenarios()
     about = {"dictionary": listener.morfeusz.dict_id(), "copyright": listener.morfeusz.dict_copyright()}
     head = json.dumps(Format().stamped(about), ensure_ascii=False)[:-1]
     rows = (

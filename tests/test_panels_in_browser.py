@@ -30,7 +30,7 @@ nb.saved_results(OUT) or scenariusz_warsztatu(m, 6, OUT)
 nb.review_form(OUT)
 """
 BUSY = 'Path("zajety").touch()\nwhile Path("zajety").exists(): time.sleep(0.05)'
-ON_DISK, IN_BROWSER = "Szkic jest zapisany na dysku", "tylko w przeglądarce"
+ON_DISK, IN_BROWSER = "Szkic jest zapisany.", "tylko w przeglądarce"
 
 
 class Student:

@@ -13,6 +13,9 @@ from docassist.keys import KEY_VARIABLE
 class Host:
     """A computer with a terminal, sockets and whatever packages its user installs."""
 
+    office_format = ".docx"  # the best of those that a word processor writes
+    can_interrupt = True
+
     def __init__(self) -> None:
         # On results that rest on something stored. Whoever shows them clears them.
         self.notes: set[str] = set()

@@ -4,6 +4,8 @@ import os
 import re
 
 KEY_VARIABLE = "OPENAI_API_KEY"
+ADDRESS_VARIABLE = "OPENAI_BASE_URL"
+_OFFICIAL_URL = "https://api.openai.com/v1"
 _KEY_SHAPE = re.compile(r"\bsk-[A-Za-z0-9_*-]{20,}")
 _HIDDEN = "[ukryty klucz]"
 
@@ -15,6 +17,11 @@ def variable(name: str) -> str:
 
 def api_key() -> str:
     return variable(KEY_VARIABLE)
+
+
+def service_url(given: str | None = None) -> str:
+    """Where the key is sent."""
+    return (given or variable(ADDRESS_VARIABLE) or _OFFICIAL_URL).strip()
 
 
 def hide_keys(text: str) -> str:

@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
+from docassist import host
 from docassist.errors import ModelError, StorageError
 from docassist.files import digest
 from docassist.models.base import Reply, Request
@@ -102,7 +103,9 @@ def read_checkpoint(path: Path) -> Checkpoint:
         return Checkpoint.model_validate(FORMAT.read(path))
     except ValidationError:
         raise ModelError(
-            "bad_checkpoint", f"Plik {path.name} nie jest checkpointem. Utwórz go poleceniem nagraj."
+            "bad_checkpoint",
+            f"Plik {path.name} nie jest checkpointem. Wskaż inny"
+            f"{host.current.in_terminal(' albo utwórz go poleceniem nagraj')}.",
         ) from None
     except StorageError as error:
         raise ModelError("bad_checkpoint", str(error)) from None

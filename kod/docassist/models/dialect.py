@@ -3,6 +3,7 @@
 import re
 from urllib.parse import urlsplit
 
+from docassist import host
 from docassist.errors import ModelError
 from docassist.keys import variable
 from docassist.models.base import Request
@@ -79,17 +80,17 @@ class Dialect:
 
     def other_format(self) -> str:
         other = _OTHER_FORMAT[self._format]
-        return (
-            f'Ustaw zmienną środowiskową {FORMAT_VARIABLE}={other} (w notatniku: response_format="{other}").'
-        )
+        aside = host.current.in_terminal(f" albo zmienną środowiskową {FORMAT_VARIABLE}={other}")
+        return f'Ustaw w notatniku response_format="{other}"{aside}.'
 
     def remedy(self, refusal: str) -> str | None:
         """The setting that answers a server's refusal. Nothing is changed and sent again unasked."""
         if _ABOUT_FORMAT.search(refusal):
             return f"Ten model może nie przyjmować formatu {self._format}. {self.other_format()}"
         if "reasoning_effort" in refusal:
+            aside = host.current.in_terminal(f" lub w zmiennej środowiskowej {EFFORT_VARIABLE}")
             return (
-                f"Wpisz wartość, którą ten model przyjmuje, w zmiennej środowiskowej {EFFORT_VARIABLE} "
-                "(w notatniku: reasoning_effort) albo wybierz inny model. Narzędzia zwykle wymagają wartości none."
+                f"Wpisz wartość, którą ten model przyjmuje, w ustawieniu reasoning_effort{aside} "
+                "albo wybierz inny model. Narzędzia zwykle wymagają wartości none."
             )
         return None

@@ -13,24 +13,19 @@ import openai
 
 from docassist import host
 from docassist.errors import ModelError
-from docassist.keys import KEY_VARIABLE, api_key, hide_keys, variable
+from docassist.keys import ADDRESS_VARIABLE, KEY_VARIABLE, api_key, hide_keys, service_url
 from docassist.models import faults, keep_alive, line
 from docassist.models.base import Reply, Request
 from docassist.models.dialect import Dialect
 from docassist.settings import Settings
 from docassist.shapes import Json
 
-_OFFICIAL_URL = "https://api.openai.com/v1"
 _NAMES_SUGGESTED = 5
 
 
-def _server_url(settings: Settings) -> str:
-    return (settings.host or variable("OPENAI_BASE_URL") or _OFFICIAL_URL).strip()
-
-
 def make_client(settings: Settings) -> openai.OpenAI:
-    url = _server_url(settings)
-    local = faults.is_loopback(url, "OPENAI_BASE_URL")
+    url = service_url(settings.host)
+    local = faults.is_loopback(url, ADDRESS_VARIABLE)
     key = api_key() or ("local" if local else "")  # a server on this computer needs no key
     if not re.fullmatch(r"[!-~]+", key):
         raise ModelError(
@@ -57,7 +52,7 @@ class OpenAIModel:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._name = str(settings.model_name)
-        self._url = _server_url(settings)
+        self._url = service_url(settings.host)
         self._listed: list[str] = []
         self._client = make_client(settings)
         self.dialect = Dialect(settings, self._url)
@@ -111,7 +106,7 @@ class OpenAIModel:
         advice = (
             f"Sprawdź jego nazwę; serwer wymienia m.in.: {', '.join(by_folded[name] for name in similar)}."
             if similar
-            else f"Sprawdź jego nazwę i {host.current.place_of('OPENAI_BASE_URL')} (zwykle kończy się na /v1)."
+            else f"Sprawdź jego nazwę i {host.current.place_of(ADDRESS_VARIABLE)} (zwykle kończy się na /v1)."
         )
         return ModelError("missing_model", f"Serwer nie udostępnia modelu {self._name} ({said}). {advice}")
 

@@ -33,7 +33,7 @@ def guessed_readings(word: str) -> tuple[Reading, ...]:
 
 
 def require_dictionary(*, whole: bool = False) -> None:
-    """Fail now, with the cause, if the dictionary is missing."""
+    """Fail now, with the cause, if the dictionary is missing. An excerpt will do, unless it must be `whole`."""
     with _LOCK:
         host.current.dictionary(whole=whole) or _analyser()
 
@@ -46,8 +46,7 @@ def _analyser() -> Any:
         raise DocAssistError(
             "Reguły walidatora potrzebują słownika morfeusz2, a nie udało się go wczytać. Ten pakiet nie ma "
             "wersji dla Linuksa ani Windowsa na procesorach Arm: tam wyłącz walidację albo użyj innego "
-            "komputera. Na pozostałych systemach zainstaluj go"
-            + host.current.in_terminal(" poleceniem: python -m pip install morfeusz2")
+            "komputera. Na pozostałych systemach zainstaluj go poleceniem: python -m pip install morfeusz2"
         ) from error
     return morfeusz2.Morfeusz(generate=False)
 

@@ -23,6 +23,7 @@ from warsztat.host import in_terminal
 from warsztat.runs.journal import Journal
 from warsztat.runs.runner import Runner, Step
 from warsztat.student.loader import runtime_of
+from warsztat.student.recipe import guarded_recipe
 from warsztat.tables.rows import read_rows
 from warsztat.tables.sheets import row_error
 
@@ -131,7 +132,7 @@ def calibrate(
     method = _method(runtime.settings, method)
     found, runner, has_judge = Calibration(method, repeats), Runner(), method in _WITH_JUDGE
     with progress_bar("Kalibracja", shown=method != "reguly") as progress:
-        recipe, judge = module.recipe(), runtime.judge() if has_judge else None
+        recipe, judge = guarded_recipe(module), runtime.judge() if has_judge else None
         model = runner.watched(judge) if judge else None
         verifiers = local_verifiers(runtime, has_judge=has_judge) if method in _WITH_VERIFIER else []
         if model:

@@ -6,20 +6,23 @@ from typing import Any
 
 from docassist.errors import DocAssistError
 from docassist.host import Host
-from docassist.keys import KEY_VARIABLE
+from docassist.keys import ADDRESS_VARIABLE, KEY_VARIABLE
 from warsztat.host import calls
 from warsztat.host.excerpt import NO_DICTIONARY, NOTE, Excerpt
 
 _PLACES = {
     KEY_VARIABLE: "pole „Klucz API”",
-    "OPENAI_BASE_URL": "pole „Adres usługi”",
+    ADDRESS_VARIABLE: "pole „Adres usługi”",
 }
 
 
 class Browser(Host):
+    office_format = ".pdf"  # python-docx needs lxml
+    can_interrupt = False  # only a page with special headers can reach a busy worker
+
     def __init__(self) -> None:
         super().__init__()
-        self._excerpt = Excerpt()
+        self._excerpt = Excerpt(self.notes)
 
     def transport(self, library: ModuleType) -> Any:
         return library.MockTransport(partial(calls.exchange, library))  # it makes a transport of any function
@@ -54,9 +57,7 @@ class Browser(Host):
         )
 
     def no_library(self, name: str | None) -> str:
-        return (
-            "Tego formatu nie da się odczytać w przeglądarce, więc zapisz dokument jako PDF, HTML albo tekst."
-        )
+        return "Tego formatu nie da się odczytać w przeglądarce, więc zapisz dokument jako PDF."
 
     def to_pull(self, model: str) -> str:
         return "Pobierz go w aplikacji Ollama albo podaj nazwę modelu, który już masz."

@@ -26,11 +26,15 @@ def entry_of(analyses: list[Any]) -> list[list[Any]]:
 class Excerpt:
     """A word that is not stored is an error, so no verdict can differ from the whole dictionary's."""
 
+    def __init__(self, notes: set[str]) -> None:
+        self._notes = notes
+
     @cached_property
     def words(self) -> dict[str, list[list[Any]]]:
         return dict(Format().read(EXCERPT_FILE)["words"])
 
     def analyse(self, word: str) -> list[Any]:
         if word not in self.words:
+            self._notes.discard(NOTE)  # there is no result to say it of
             raise DocAssistError(NO_DICTIONARY)
         return [(0, 1, (word, lemma, tag, [], labels)) for lemma, tag, labels in self.words[word]]

@@ -14,7 +14,8 @@ from docassist.shapes import RESULT_KEYS, State
 from docassist.state import new_id, new_state
 from warsztat.checks.runner import why_not_runnable
 from warsztat.course.cases import Case, cases_of
-from warsztat.course.description import Stage
+from warsztat.course.description import COURSE, Stage
+from warsztat.course.lessons import LESSONS, data_folder
 from warsztat.display.progress import progress_bar
 from warsztat.runs.flows import find_flow
 from warsztat.runs.store import StoredResult
@@ -51,7 +52,8 @@ def prepare(runtime: Runtime) -> None:
         from docassist.rules.check import check_claim
         from docassist.validation.validator import local_verifiers
 
-        require_dictionary(whole=runtime.settings.mode != "checkpoint")
+        is_the_manual = COURSE.bursztyn or data_folder() == LESSONS
+        require_dictionary(whole=runtime.settings.mode != "checkpoint" or not is_the_manual)
         check_claim("Słownik działa.", "Słownik działa.")
         local_verifiers(runtime, has_judge=False)
         if judge := runtime.judge():

@@ -7,6 +7,7 @@ from types import ModuleType
 
 from IPython.display import display
 
+from docassist import host
 from docassist.errors import DocAssistError
 from docassist.settings import (
     LIVE_MODES,
@@ -17,10 +18,11 @@ from docassist.settings import (
 from docassist.shapes import Json
 from warsztat.display.html import Html, render
 from warsztat.display.progress import progress_bar
+from warsztat.host import take_notes
 from warsztat.runs.conversation import Conversation, is_command
 from warsztat.runs.summary import listed, part, sources_of
 from warsztat.student.loader import own_copy
-from warsztat.views.connection import take_service
+from warsztat.views.connection import service_address, take_service
 from warsztat.views.turn import describe_turn
 from warsztat.views.widgets import PANEL_STYLE, Panel, StaticCopy, notice, script
 
@@ -84,11 +86,20 @@ class Chat(Panel):
     def __init__(self, conversation: Conversation, mode: str, options: Json) -> None:
         parts = conversation.require_code().parts
         given = Settings.from_options("", mode=mode, **options)
-        super().__init__({"modes": MODES, "live_modes": LIVE_MODES, "max_top_k": MAX_TOP_K})
+        super().__init__(
+            {
+                "modes": MODES,
+                "live_modes": LIVE_MODES,
+                "max_top_k": MAX_TOP_K,
+                "address": service_address(given.host),
+                "can_stop": host.current.can_interrupt,
+            }
+        )
         self._conversation, self._options = conversation, options
         self._entries: deque[Json] = deque(maxlen=_SHOWN_ENTRIES)
         self._copy: StaticCopy | None = None
         self._applied: Json | None = None
+        self._has_typed_service = False
         settings = {"mode": given.mode, "model": given.model or "", "validate": given.validate}
         settings |= {"top_k": parts.top_k, "similarity_threshold": parts.similarity_threshold}
         try:
@@ -113,12 +124,14 @@ class Chat(Panel):
             on_step("Przygotowuję odpowiedź")
             if service := message.get("service"):
                 take_service(service)
-                self._applied = None
+                self._applied, self._has_typed_service = None, True
             if not is_command(text):
                 self._apply(settings)
             limits = {name: settings[name] for name in ("top_k", "similarity_threshold")}
             reply = self._conversation.send(text, on_step, **limits)
             self._entries.append(_entry(text, reply, debug=self._conversation.state["debug"]))
+            for note in take_notes():
+                self._say(note)
         except DocAssistError as error:
             self._say(str(error))
         except KeyboardInterrupt:
@@ -140,6 +153,8 @@ class Chat(Panel):
             "model": settings["model"].strip() or None,
             "validate": settings["validate"],
         }
+        if self._has_typed_service and settings["mode"] == "openai":
+            wanted["host"] = None  # the key goes to the address in the field, whatever the cell gave
         if wanted != self._applied:
             self._applied = None  # a failed change is tried again, never replaced by the old mode
             self._say("\n".join(self._conversation.configure(**self._options | wanted)))

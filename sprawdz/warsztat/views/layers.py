@@ -12,6 +12,7 @@ from docassist.validation.validator import Rules, Validator, local_verifiers
 from warsztat.display.progress import progress_bar
 from warsztat.display.table import Table
 from warsztat.student.loader import runtime_of
+from warsztat.student.recipe import guarded_recipe
 from warsztat.views.tables import table
 
 _VERDICTS = {"verified": "potwierdza", "rejected": "odrzuca", "unverified": "przepuszcza"}
@@ -19,7 +20,7 @@ _VERDICTS = {"verified": "potwierdza", "rejected": "odrzuca", "unverified": "prz
 
 def show_layers(module: ModuleType, evidence: str, claims: Mapping[str, bool]) -> Table | None:
     """`claims` maps each sentence to whether the evidence supports it."""
-    runtime, recipe = runtime_of(module), module.recipe()
+    runtime, recipe = runtime_of(module), guarded_recipe(module)
     layers: dict[str, Verifier] = {
         "reguły dokładne": Rules(recipe, exact_only=True),
         "wszystkie reguły": Rules(recipe),

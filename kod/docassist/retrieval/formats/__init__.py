@@ -24,7 +24,7 @@ def why_unsupported(name: str) -> str | None:
     if name.lower().endswith(_SUPPORTED):
         return None
     if name.lower().endswith((".doc", ".odt", ".rtf")):
-        return "Ten format nie jest obsługiwany. Otwórz plik w edytorze tekstu i zapisz go jako .docx."
+        return f"Ten format nie jest obsługiwany. Otwórz plik w edytorze tekstu i zapisz go jako {host.current.office_format}."
     return f"Ten format nie jest obsługiwany. Jeśli to dokument, zapisz go jako {FORMAT_NAMES}."
 
 

@@ -3,6 +3,7 @@
 import sys
 import textwrap
 import warnings
+from contextlib import suppress
 
 from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
 from bs4.dammit import EncodingDetector
@@ -41,8 +42,7 @@ _CONVERTER = _Converter(
 
 def read_html(data: bytes) -> Content:
     with warnings.catch_warnings(action="ignore", category=UnusualUsageWarning):
-        page = BeautifulSoup(data, _PARSER)
-    _check_encoding(page, data)
+        page = BeautifulSoup(_decoded(data), _PARSER)
     title = squeeze(page.title.get_text()) if page.title else ""
     keep_own_content(page)
     show_as_text(page)
@@ -75,12 +75,17 @@ def _cut_at_headings(page: BeautifulSoup) -> list[Section]:
     return sections
 
 
-def _check_encoding(page: BeautifulSoup, data: bytes) -> None:
+def _decoded(data: bytes) -> str:
     """A guessed or wrongly declared encoding would garble Polish letters without a word."""
-    is_declared = EncodingDetector.find_declared_encoding(data, is_html=True)
-    is_unicode = (page.original_encoding or "utf").lower().startswith(("utf", "ascii"))
-    lost_letters = "\ufffd" in page.get_text() and "\ufffd".encode() not in data
-    if lost_letters or not (is_declared or is_unicode or data.isascii()):
+    content, marked = EncodingDetector.strip_byte_order_mark(data)
+    declared = EncodingDetector.find_declared_encoding(content, is_html=True) or "utf-8"
+    # A page whose declaration reads as ASCII is not in UTF-16, whatever it declares.
+    encoding = marked or ("utf-8" if content.isascii() or declared.startswith("utf") else declared)
+    try:
+        with suppress(LookupError):  # a name that Python does not know
+            return content.decode(encoding)
+        return content.decode("utf-8")
+    except UnicodeDecodeError:
         raise UnusableFileError(
             'Strona nie podaje swojego kodowania albo podaje błędne. Zapisz ją jako UTF-8 z <meta charset="utf-8">.'
-        )
+        ) from None

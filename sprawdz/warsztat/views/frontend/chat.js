@@ -16,11 +16,11 @@ function render({ model, el }) {
   const threshold = h("input", { type: "number", min: 0, max: 1, step: 0.05, value: initial.similarity_threshold });
   const validate = h("input", { type: "checkbox", checked: initial.validate });
   const nameLabel = h("label", {}, "Model ", name);
-  const service = serviceFields();
+  const service = serviceFields(content.address);
   const serviceBar = h("div", { className: "line" }, ...service.labels);
   const field = h("input", { className: "message" });
   field.addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && submit());
-  const stop = button("Stop", interrupt);
+  const stop = Object.assign(button("Stop", interrupt), { hidden: !content.can_stop });
   const [transcript, pending] = [h("div"), h("div")];
   const log = h("div", { className: "log" }, transcript, pending);
   const root = mount(el);
@@ -42,7 +42,8 @@ function render({ model, el }) {
   function enqueue(text) {
     const settings = { mode: mode.value, model: name.value, validate: validate.checked,
       top_k: Number(topK.value), similarity_threshold: Number(threshold.value) };
-    waiting.push({ id: `${Date.now()}-${Math.random()}`, text, settings, service: service.take(), since: Date.now() });
+    const typed = mode.value === "openai" ? service.take() : null;
+    waiting.push({ id: `${Date.now()}-${Math.random()}`, text, settings, service: typed, since: Date.now() });
     if (waiting.length === 1) send(model, waiting[0]);
     refresh();
     log.scrollTop = log.scrollHeight;

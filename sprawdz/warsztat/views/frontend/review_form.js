@@ -120,7 +120,7 @@ function render({ model, el }) {
     const isLate = unsaved.isLate || unsaved.state.error;
     const [tone, text] = unsaved.edits.size
       ? [isLate ? "warn" : "off", `Najnowszy tekst jest na razie tylko ${holder}. ${unsaved.state.error || (isLate ? LATE_ADVICE : "")}`]
-      : ["ok", "Szkic jest zapisany na dysku."];
+      : ["ok", "Szkic jest zapisany."];
     Object.assign(where, { className: `where ${tone}`, textContent: text });
   }
 

@@ -5,6 +5,7 @@ import { Drive } from "./drive.js";
 import { attendToKernels } from "./kernels.js";
 import { Notices } from "./notices.js";
 import { download, Safekeeping } from "./safekeeping.js";
+import { offerRestartOnInterrupt } from "./stopping.js";
 import { Store } from "./store.js";
 import { offerNewNotebooks } from "./updates.js";
 import { unzip } from "./zip.js";
@@ -51,6 +52,7 @@ export async function plugins(course, shared) {
         const safekeeping = new Safekeeping({ app, lab, course, store, documents, notices });
         opener.opened.connect((_, widget) => widget.context.path === course.start && safekeeping.introduce(widget));
         offerNewNotebooks({ lab, course, drive, documents, opener });
+        offerRestartOnInterrupt(app, lab);
         app.commands.addCommand("m5:desktop", {
           label: "Pobierz warsztat do instalacji na komputerze",
           execute: () => download(new URL(course.workbook, course.folder), "warsztat-m5.zip"),
