@@ -8,7 +8,6 @@ from IPython.display import display
 
 from docassist.errors import SettingsError
 from docassist.keys import ADDRESS_VARIABLE, KEY_VARIABLE, api_key, service_url
-from docassist.project import open_rewriter
 from docassist.shapes import Json
 from warsztat.student.loader import runtime_of
 from warsztat.views.widgets import Panel, script
@@ -29,7 +28,6 @@ def take_service(typed: Json) -> None:
         os.environ[ADDRESS_VARIABLE] = address
     if key or is_another:  # a key belongs to one service, so it is never sent to the next
         os.environ[KEY_VARIABLE] = key
-    open_rewriter.cache_clear()
 
 
 def connect(module: ModuleType) -> None:
