@@ -3,6 +3,9 @@
 import { Mirror, ROOT } from "./mirror.js";
 import { unzip } from "./zip.js";
 
+// Tab completes names through IPython itself, since the site has no jedi.
+const START_KERNEL = "import pyodide_kernel; pyodide_kernel.ipython_shell.Completer.use_jedi = False";
+
 const tell = (m5, details) => self.postMessage({ m5, ...details });
 const show = (status) => tell("status", { status });
 
@@ -90,7 +93,7 @@ function adapt(Kernel, mirror) {
     async initPackageManager() {},
     async initKernel() {
       show({ text: "Uruchamiam Pythona…", done: 0.85 });
-      await reporting(() => this._pyodide.runPythonAsync("import pyodide_kernel"));
+      await reporting(() => this._pyodide.runPythonAsync(START_KERNEL));
       show(null);
     },
     // It precedes every cell and every message from a panel.
