@@ -5,7 +5,8 @@ import os
 import re
 import shutil
 
-from playwright.sync_api import expect
+import pytest
+from playwright.sync_api import Error, expect
 
 from classroom import SOLUTION
 from helpers import STUDENT, TEMPLATE, Workbook
@@ -17,6 +18,19 @@ from website import CODE, COURSE_PATH, R6, errors_of, text_of
 
 IN_EDITOR = f"lab/index.html?path={CODE}"  # so that no kernel starts
 OBSERVATION = "Odpowiedź podaje polecenie z instrukcji."
+SLOW_CELL = """
+import asyncio, js, pathlib
+told, channel = asyncio.Future(), js.BroadcastChannel.new("dalej")
+channel.onmessage = told.set_result
+pathlib.Path("notatki.txt").write_text("początek")
+print("czekam")
+await told
+pathlib.Path("notatki.txt").write_text("koniec")
+"""
+ENDLESS_UPLOAD = """async () => {
+  const part = {type: "file", format: "base64", content: "AAAA".repeat(5e6)};
+  for (let chunk = 1; chunk < 20; chunk++) await jupyterapp.serviceManager.contents.save("film.pdf", {...part, chunk});
+}"""
 UNCONFIRMED = "Ten wniosek nie dotarł do jądra."
 
 
@@ -80,6 +94,40 @@ def test_two_tabs_follow_each_other_and_keep_both_versions(site):
     second.wait_until_saved()
     assert first.read(CODE).endswith("# z pierwszej\n# z drugiej")
     assert first.read("kod/moj_m5 (inna wersja).py") == "# w tym samym czasie"
+
+
+def test_running_cell_keeps_what_another_tab_wrote_meanwhile(site):
+    first, second = site.open(query=IN_EDITOR), site.open(query=IN_EDITOR)
+    first.python("import sys")
+    names = first.page.evaluate(
+        "async () => (await scratch.requestComplete({code: 'sys.pa', cursor_pos: 6})).content"
+    )
+    assert ".path" in names["matches"]
+    first.page.evaluate("(code) => void scratch.requestExecute({code})", SLOW_CELL)
+    second.wait_until_stored("notatki.txt", "początek")
+    second.read("notatki.txt")
+    second.write("notatki.txt", "z drugiej karty")
+    second.page.evaluate("new BroadcastChannel('dalej').postMessage(0)")
+    second.wait_until_stored("notatki.txt", "koniec")
+    assert second.read("notatki (inna wersja).txt") == "z drugiej karty"
+
+
+def test_what_stops_the_site_is_named(site, built_site, tmp_path):
+    folder = site.host.sites[COURSE_PATH] = shutil.copytree(built_site, tmp_path / "strona")
+    tab = site.open(query=IN_EDITOR)
+    with pytest.raises(Error, match="najwyżej 200 MB"):
+        tab.page.evaluate(ENDLESS_UPLOAD)
+    assert "film.pdf" not in tab.listing("")
+
+    next(folder.glob("m5/*/worker.js")).unlink()  # as when the connection is lost
+    tab.command("docmanager:open", path=f"notebooks/{COURSE.start}")
+    expect(tab.page.locator("#m5-status")).to_contain_text("Python się nie uruchomił")
+
+    tab.page.add_init_script(
+        "IDBFactory.prototype.open = () => { throw new DOMException('', 'SecurityError') }"
+    )
+    tab.page.reload()
+    expect(tab.page.get_by_role("alert")).to_contain_text("nie pozwala tej stronie zapisywać")
 
 
 def test_work_belongs_to_one_course_however_its_link_is_spelt(site, built_site):

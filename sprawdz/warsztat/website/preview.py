@@ -1,5 +1,6 @@
 """Serving a site to this computer alone, as any static host would."""
 
+import sys
 import webbrowser
 from contextlib import suppress
 from functools import partial
@@ -9,6 +10,11 @@ from pathlib import Path
 from docassist.errors import DocAssistError
 
 USUAL_PORT = 8766  # the same one each time, since a browser keeps the work under the page's address
+
+
+class Server(ThreadingHTTPServer):
+    allow_reuse_address = sys.platform != "win32"  # there it would let two previews share a port
+    request_queue_size = 64
 
 
 class Files(SimpleHTTPRequestHandler):
@@ -28,7 +34,7 @@ class Files(SimpleHTTPRequestHandler):
 def preview(folder: Path, port: int | None, *, open_browser: bool) -> None:
     """Until Ctrl+C."""
     try:
-        server = ThreadingHTTPServer(("127.0.0.1", port or USUAL_PORT), partial(Files, directory=folder))
+        server = Server(("127.0.0.1", port or USUAL_PORT), partial(Files, directory=folder))
     except (OSError, OverflowError):
         raise DocAssistError(
             f"Port {port or USUAL_PORT} jest zajęty albo niedostępny. Zamknij poprzedni podgląd albo użyj opcji --port."
