@@ -27,6 +27,11 @@ print("czekam")
 await told
 pathlib.Path("notatki.txt").write_text("koniec")
 """
+HELD_SAVE = """() => {
+  const {contents} = jupyterapp.serviceManager, held = new Promise((resolve) => (window.finishSaving = resolve));
+  const save = Object.getPrototypeOf(contents).save.bind(contents);
+  contents.save = (...given) => save(...given).then((saved) => held.then(() => saved));
+}"""
 ENDLESS_UPLOAD = """async () => {
   const part = {type: "file", format: "base64", content: "AAAA".repeat(5e6)};
   for (let chunk = 1; chunk < 20; chunk++) await jupyterapp.serviceManager.contents.save("film.pdf", {...part, chunk});
@@ -94,6 +99,26 @@ def test_two_tabs_follow_each_other_and_keep_both_versions(site):
     second.wait_until_saved()
     assert first.read(CODE).endswith("# z pierwszej\n# z drugiej")
     assert first.read("kod/moj_m5 (inna wersja).py") == "# w tym samym czasie"
+
+
+def test_slow_save_meets_no_conflict_with_itself_and_misses_no_typing(site):
+    tab = site.open(query=IN_EDITOR)
+    tab.page.evaluate(HELD_SAVE)
+    tab.type_code("# przed zapisem")
+    tab.page.keyboard.insert_text(" i w trakcie")
+    tab.page.evaluate("void jupyterapp.shell.currentWidget.context.save()")  # as the next autosave does
+    tab.listing("kod")
+    tab.page.evaluate("finishSaving()")
+    tab.wait_until_stored(CODE, "i w trakcie")
+
+    tab.wait_until_saved()
+    tab.page.evaluate(HELD_SAVE)
+    tab.type_code(" raz")
+    tab.page.evaluate(
+        "jupyterapp.shell.currentWidget.content.editor.replaceSelection(' dwa'), finishSaving()"
+    )
+    tab.wait_until_stored(CODE, "raz dwa")
+    assert (tab.page.locator(".jp-Dialog").count(), len(tab.listing("kod"))) == (0, 4)
 
 
 def test_running_cell_keeps_what_another_tab_wrote_meanwhile(site):

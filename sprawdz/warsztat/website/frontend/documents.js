@@ -2,9 +2,30 @@
 
 const LOOK_EVERY_MS = 1000;
 
+const savedInTurn = new WeakSet();
+
+/**
+ * JupyterLab starts an autosave while a slow one is under way, and then takes its own write for somebody else's. It also
+ * counts what was typed during a save as saved.
+ */
+function saveInTurn(context) {
+  if (savedInTurn.has(context)) return;
+  savedInTurn.add(context);
+  const save = context.save.bind(context);
+  let [last, next, changes] = [Promise.resolve(), null, 0];
+  context.model.contentChanged.connect(() => changes++);
+  context.save = () => (next ??= last = last.catch(() => {}).then(async () => {
+    next = null;
+    const before = changes;
+    await save();
+    if (changes !== before && !context.isDisposed) context.model.dirty = true;
+  }));
+}
+
 export class Documents {
-  constructor(app, manager, drive, notices) {
+  constructor(app, manager, opener, drive, notices) {
     Object.assign(this, { app, manager, drive });
+    opener.opened.connect((_, { context }) => saveInTurn(context));
     const { store } = drive;
     setInterval(() => store.catchUp().then(() => this.follow(), () => {}), LOOK_EVERY_MS);
     window.addEventListener("blur", () => this.saveAll());

@@ -48,7 +48,7 @@ export async function plugins(course, shared) {
       autoStart: true,
       requires: [lab.IDocumentManager, lab.IDocumentWidgetOpener, lab.IMainMenu],
       activate(app, manager, opener, menu) {
-        documents = new Documents(app, manager, drive, notices);
+        documents = new Documents(app, manager, opener, drive, notices);
         const safekeeping = new Safekeeping({ app, lab, course, store, documents, notices });
         opener.opened.connect((_, widget) => widget.context.path === course.start && safekeeping.introduce(widget));
         offerNewNotebooks({ lab, course, drive, documents, opener });
