@@ -8,6 +8,7 @@ import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
+import openpyxl
 import pytest
 from playwright.sync_api import expect
 
@@ -45,6 +46,17 @@ found = open_library(WORKBOOK / "moje")
 chunks = [[each.chunk_id, each.heading, each.text] for each in found.chunks]
 print(json.dumps([chunks, {each.file_name: each.cause for each in found.skipped}]))
 """
+MEASURING = """
+from warsztat.labs.project import ProjectLab
+ProjectLab(m, WORKBOOK / "moje", WORKBOOK / "{}").measure()
+"""
+QUESTIONS = [
+    ("pytanie", "fakty", "oczekiwanie"),
+    ("Co jedzą jeże?", "ślimaki", ""),
+    ("Kiedy śpią żaby?", "zimą", ""),
+    ("Jaki płaz jest na liście?", "kumak", ""),
+    ("O której otwiera się basen?", "", "odmowa"),
+]
 CHART = "application/vnd.vegalite.v5+json"
 
 
@@ -116,17 +128,8 @@ def test_endless_loops_and_what_a_browser_cannot_do(site):
     assert "nie działają w przeglądarce" in said[2]
     assert not re.search(f"{COMMAND.pattern}|Traceback|{NOTE}", " ".join([report, *said]))
 
-    # A loop in a cell has no time limit, and JupyterLite's own button would do nothing.
-    tab.edit_cell(START, "# own", "# own\nprint('W', 'pętli')\nwhile True: pass\n#")
-    tab.page.evaluate("() => void jupyterapp.commands.execute('notebook:run-cell')")
-    tab.page.locator(".jp-OutputArea-output", has_text="W pętli").wait_for(state="attached")
-    tab.page.locator('.jp-NotebookPanel-toolbar [data-command="notebook:interrupt-kernel"]').click()
-    tab.page.get_by_role("button", name="Zrestartuj jądro", exact=True).click()
-    tab.page.get_by_text("| Bezczynny").wait_for()
-    assert "42" in run_anew(tab, "print(6 * 7)")
 
-
-def test_uploaded_documents_read_as_on_a_desktop(site, tmp_path):
+def test_uploaded_documents_are_read_and_measured_as_on_a_desktop(site, workbook, tmp_path):
     (folder := tmp_path / "moje").mkdir()
     with zipfile.ZipFile(SAMPLES / "sites.zip") as sites:
         (folder / "strona.html").write_bytes(sites.read("sphinx-furo/instalacja.html"))
@@ -137,7 +140,17 @@ def test_uploaded_documents_read_as_on_a_desktop(site, tmp_path):
     (folder / "pismo.docx").write_bytes(word())
     (folder / "stare.odt").write_bytes(b"x")
 
+    (csv := tmp_path / "pytania.csv").write_bytes("\r\n".join(map(";".join, QUESTIONS)).encode("cp1250"))
+    sheets = openpyxl.Workbook()
+    for row in QUESTIONS:
+        sheets.active.append(row)
+    sheets.save(xlsx := tmp_path / "pytania.xlsx")
+    measured = json.loads(workbook.solve(REFERENCE).m5("zmierz", csv, "--dokumenty", folder, "--json").stdout)
+    assert 0 < measured["right"] < measured["cases"]
+
     tab = site.open()
+    tab.write("kod/moj_m5.py", workbook.student_file.read_text("utf-8"))
+    tab.upload(csv, xlsx)
     tab.page.evaluate("() => jupyterapp.serviceManager.contents.save('moje', {type: 'directory'})")
     tab.command("filebrowser:go-to-path", path="moje")
     tab.upload(*folder.iterdir())
@@ -148,6 +161,10 @@ def test_uploaded_documents_read_as_on_a_desktop(site, tmp_path):
         "pismo.docx": "Tego formatu nie da się odczytać w przeglądarce, więc zapisz dokument jako PDF.",
         "stare.odt": "Ten format nie jest obsługiwany. Otwórz plik w edytorze tekstu i zapisz go jako .pdf.",
     }
+    for file in (csv, xlsx):
+        report = run_anew(tab, MEASURING.format(file.name))
+        assert f"{measured['right']} z {measured['cases']}" in report
+        assert "pismo.docx: Tego formatu" in report
 
 
 @pytest.mark.heavy

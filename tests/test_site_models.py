@@ -1,15 +1,19 @@
 """Live models from the site. A browser makes the calls, so the server decides whether the page may hear the answer."""
 
 import json
+import re
 import zipfile
 from io import BytesIO
 
 import pytest
 from playwright.sync_api import expect
 
+from docassist.keys import api_key, service_url
 from helpers import REFERENCE, REPORT, STUDENT, TEMPLATE
 from model_server import MODEL, Handler, asked_fields, sensible
-from website import errors_of, text_of
+from warsztat.student.loader import load_reference
+from warsztat.views.connection import Connection
+from website import PATIENCE, errors_of, text_of
 
 NOTEBOOK = "R6_eksperyment.ipynb"
 KEY = "tajny-klucz-0123456789"  # not of OpenAI's shape, which is hidden by its looks
@@ -101,7 +105,28 @@ def test_a_typed_key_reaches_its_service_and_no_file(site, server, tmp_path):
     assert [name for name, content in files.items() if KEY.encode() in content] == []
     assert KEY not in tab.page.evaluate("JSON.stringify([localStorage, sessionStorage])")
 
-    assert "None" in tab.python("import os; print(os.environ.get('OPENAI_API_KEY'))")  # another kernel
+
+def test_stop_offers_a_restart_after_which_the_run_goes_on(site, server):
+    server.RequestHandlerClass, server.keys = OpenToPages, set()
+    server.fault, server.good_replies = {"hold": False}, 4
+    tab = opened(site)
+    tab.edit_cell(NOTEBOOK, "new=False, mode=MODE, model=MODEL", f"**{server.options()}")
+    tab.edit_cell(NOTEBOOK, "POWTORZENIA = 3", "POWTORZENIA = 1")
+    tab.run(NOTEBOOK, last="POWTORZENIA")
+    tab.page.locator(".jp-Cell", has_text="A = nb.experiment").locator(".jp-InputPrompt").click()
+    tab.page.keyboard.press("Control+Enter")
+    assert server.holding.wait(PATIENCE / 1000)
+
+    tab.page.locator('[data-command="notebook:interrupt-kernel"]').filter(visible=True).click()
+    tab.page.locator(".jp-toast-buttonBar").get_by_text("Zrestartuj jądro").click()
+    assert server.hung_up.wait(PATIENCE / 1000)
+    first, server.fault = server.requests[0], {}
+    tab.page.get_by_text("| Bezczynny").wait_for()
+    tab.run(NOTEBOOK, last="POWTORZENIA")
+    assert errors_of(*tab.run(NOTEBOOK, "nb.experiment", "nb.experiment")) == []
+    run = max(name for name in tab.listing("wyniki") if "eksperyment" in name)
+    assert len(tab.read(f"wyniki/{run}/functional_tests.jsonl").splitlines()) == 11
+    assert server.requests.count(first) == 1
 
 
 @pytest.fixture
@@ -146,4 +171,25 @@ def test_ollama_blocks_another_site_and_the_chat_gives_the_setting(site, on_olla
     ask(chat)
     expect(chat).to_contain_text("przeglądarka blokuje połączenie")
     expect(chat).to_contain_text(f"OLLAMA_ORIGINS={site.host.origin}")
+    expect(chat).to_contain_text("o adres https://")
     expect(chat.get_by_placeholder("Napisz pytanie")).to_have_value(QUESTION)
+
+
+@pytest.mark.parametrize(
+    ("address", "typed", "expected"),
+    [
+        ("https://a.test/v1/", "", ("https://konto:haslo@a.test/v1", "stary")),
+        ("https://a.test/v1", " nowy ", ("https://konto:haslo@a.test/v1", "nowy")),
+        ("https://b.test/v1", "", ("https://b.test/v1", "")),
+        ("https://b.test/v1", "nowy", ("https://b.test/v1", "nowy")),
+        (" ", "nowy", ("https://konto:haslo@a.test/v1", "stary")),
+    ],
+)
+def test_a_key_goes_only_to_the_address_that_stood_beside_it(monkeypatch, address, typed, expected):
+    monkeypatch.setenv("OPENAI_BASE_URL", "https://konto:haslo@a.test/v1")
+    monkeypatch.setenv("OPENAI_API_KEY", "stary")
+    panel = Connection(load_reference())
+    panel.receive({"id": 1, "service": {"address": address, "key": typed}})
+    assert (service_url(), api_key()) == expected
+    assert not re.search("haslo|stary|nowy", str([panel.content, panel.state]))
+    assert ("Wpisz adres" in panel.state["said"]) == address.isspace()

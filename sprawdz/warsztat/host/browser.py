@@ -16,6 +16,19 @@ _PLACES = {
 }
 
 
+def _permission() -> str:
+    """Chromium lets a page from the internet reach this computer only with the user's leave, and only over HTTPS."""
+    if calls.is_secure():
+        return (
+            "Zezwól też tej stronie na dostęp do sieci lokalnej i urządzenia: gdy przeglądarka o to zapyta albo "
+            "w ustawieniach witryny (ikona obok adresu)."
+        )
+    return (
+        "Stronie o adresie http:// przeglądarka może mimo to odmówić. Poproś wtedy prowadzącego o adres https:// "
+        "i przenieś tam pracę przyciskami „Pobierz kopię” i „Przywróć z kopii”."
+    )
+
+
 class Browser(Host):
     office_format = ".pdf"  # python-docx needs lxml
     can_interrupt = False  # only a page with special headers can reach a busy worker
@@ -46,7 +59,7 @@ class Browser(Host):
             f"Aby Ollama przyjmowała zapytania z tej strony, ustaw OLLAMA_ORIGINS={calls.origin()}\n"
             "W Windowsie wyszukaj w menu Start „Edytuj zmienne środowiskowe dla konta” i dodaj zmienną o tej nazwie "
             "i wartości (inne systemy opisuje docs.ollama.com/faq). Potem zamknij Ollamę ikoną przy zegarze "
-            "i uruchom ją ponownie. Jeśli przeglądarka zapyta o dostęp do sieci lokalnej, zezwól."
+            f"i uruchom ją ponownie.\n{_permission()}"
         )
 
     def no_server(self, address: str) -> str:

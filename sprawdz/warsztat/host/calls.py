@@ -38,3 +38,9 @@ def origin() -> str:
     from js import location
 
     return str(location.origin)
+
+
+def is_secure() -> bool:
+    from js import isSecureContext
+
+    return bool(isSecureContext)
