@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 
 from docassist.host import Host
 from docassist.retrieval.library import open_library
-from helpers import REFERENCE, TEMPLATE
+from helpers import EXTRAS_SOLUTION, REFERENCE, TEMPLATE
 from test_own_documents import word
 from test_real_documents import SAMPLES
 from warsztat import paths
@@ -29,7 +29,7 @@ COMMAND = re.compile(
 )
 # Identifiers, dates, times taken, and Python's own words, which change with its version.
 VARYING = re.compile(
-    r"(?<=[a-z]-)[0-9a-f]{12}\b|\d{4}-\d\d-\d\d[_T ][\d:+-]+|\d+[.,]\d+ s\b|seconds\S* [\d.e-]+|a container or "
+    r"(?<=[a-z]-)[0-9a-f]{12}\b|\d{4}-\d\d-\d\d([_T ][\d:+-]+)?|\d+[.,]\d+ s\b|seconds\S* [\d.e-]+|a container or "
 )
 START = "00_start.ipynb"
 NEVER_ON_THE_SITE = (
@@ -57,6 +57,7 @@ QUESTIONS = [
     ("Jaki płaz jest na liście?", "kumak", ""),
     ("O której otwiera się basen?", "", "odmowa"),
 ]
+WITH_REWRITER = "\n\ndef my_project():\n    return {'rewriter': rewrite_followup}\n"
 CHART = "application/vnd.vegalite.v5+json"
 
 
@@ -76,10 +77,10 @@ def results_of(cells):
 
 @pytest.mark.parametrize("name", [name for name in NOTEBOOKS if name != "R6_integracja.ipynb"])
 def test_solved_notebook_gives_the_desktops_results(site, workbook, name):
-    workbook.solve(REFERENCE).solve_extras()
+    workbook.solve(REFERENCE).solve_extras(EXTRAS_SOLUTION + WITH_REWRITER)
     with ThreadPoolExecutor() as meanwhile:
         on_desktop = meanwhile.submit(workbook.execute, name)
-        tab = site.open()
+        tab = site.open(query=f"lab/index.html?path=notebooks/{name}")
         for file in (workbook.student_file, workbook.extras_file):
             tab.write(f"kod/{file.name}", file.read_text("utf-8"))
         cells = tab.run(name)

@@ -44,9 +44,8 @@ class OpenToPages(Handler):
 
 
 def opened(site):
-    tab = site.open()
+    tab = site.open(query=f"lab/index.html?path=notebooks/{NOTEBOOK}")
     tab.write("kod/moj_m5.py", f"{TEMPLATE}\n\n{REFERENCE}")
-    tab.command("docmanager:open", path=f"notebooks/{NOTEBOOK}")
     tab.edit_cell(NOTEBOOK, '"UZUPEŁNIJ"', repr(STUDENT))
     return tab
 
