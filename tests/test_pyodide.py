@@ -118,7 +118,10 @@ def test_endless_code_is_stopped_and_named_as_on_the_desktop(copy, in_pyodide):
     functions = "".join(f"def {name}():\n    {body}\n" for name, body in ENDLESS.items())
     copy.solve(f"{functions}def get_recent_history(history, max_turns=3):\n    while True: pass\n")
     said = in_pyodide(f"NAMES = {list(ENDLESS)!r}{STOPPING}")
-    assert said.pop("report") == str(check_stage(load_module(copy.student_file), 2))
+    report, _, _terminals_hint = str(check_stage(load_module(copy.student_file), 2)).partition(
+        "\n  Podpowiedź:"
+    )
+    assert said.pop("report") == report
     for name, message in said.items():
         assert re.fullmatch(r"Kod działa zbyt długo\. .* \(kod/moj_m5\.py, wiersz \d+\)", message), name
 
