@@ -305,7 +305,7 @@ def test_new_stage_needs_only_its_own_files_and_the_description(workbook):
     (root / "kod/docassist/shout.py").write_text("def shout(text):\n    return text.upper()\n", "utf-8")
     ready = "\nfrom docassist import shout as ready_shout\n\n\ndef shout(text):\n    return ready_shout.shout(text)\n"
     (root / "dane/moj_m5.szablon").write_text(TEMPLATE + ready, "utf-8")
-    (root / "sprawdz/warsztat/checks/r11.py").write_text(
+    (root / "sprawdz/warsztat/checks/r12.py").write_text(
         """from warsztat.checks.bench import same
 from warsztat.checks.registry import checks
 
@@ -315,18 +315,18 @@ def is_loud(bench):
 """,
         "utf-8",
     )
-    (root / "dane/sprawdzenia/r11.toml").write_text(
+    (root / "dane/sprawdzenia/r12.toml").write_text(
         '[hints]\nshout = ["a", "b", "c"]\n[checks.is_loud]\ntitle = "Krzyczy"\nmistake = "Za cicho."',
         "utf-8",
     )
-    shutil.copy(root / "notebooks/00_start.ipynb", root / "notebooks/R11.ipynb")
+    shutil.copy(root / "notebooks/00_start.ipynb", root / "notebooks/R12.ipynb")
     stage = (
-        'number = 11\ntitle = "Krzyk"\nnotebook = "R11.ipynb"\nfunctions = ["shout"]\nflow = "plain_question"'
+        'number = 12\ntitle = "Krzyk"\nnotebook = "R12.ipynb"\nfunctions = ["shout"]\nflow = "plain_question"'
     )
     append(root / "dane/kurs.toml", f"[[stages]]\n{stage}")
-    append(root / "dane/scenariusze.toml", '[[r11]]\nid = "okno"\nmessage = "Kiedy jest okno serwisowe?"')
-    edit(root / "dane/rubryka.toml", "r7 = 0", "r11 = 2")
+    append(root / "dane/scenariusze.toml", '[[r12]]\nid = "okno"\nmessage = "Kiedy jest okno serwisowe?"')
+    edit(root / "dane/rubryka.toml", "r7 = 0", "r12 = 2")
     assert problems(workbook) == []
-    assert "DOC-INSTR-007" in workbook.m5("scenariusze", "--wzorzec", "--etap", "R11").stdout
+    assert "DOC-INSTR-007" in workbook.m5("scenariusze", "--wzorzec", "--etap", "R12").stdout
     workbook.solve(f"{REFERENCE}\ndef shout(text):\n    return text")
-    assert "Za cicho." in workbook.m5("sprawdz", "R11").stdout
+    assert "Za cicho." in workbook.m5("sprawdz", "R12").stdout

@@ -143,11 +143,8 @@ def test_failed_set_up_stops_grading_and_names_the_way_round(without_bubblewrap,
         threading.Thread(target=empty_registry.serve_forever, daemon=True).start()
         monkeypatch.setenv("NPM_CONFIG_REGISTRY", f"http://127.0.0.1:{empty_registry.server_port}")
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-        with (
-            pool.borrowed() as sandbox,
-            pytest.raises(NoSandboxError, match=r"(?s)pobrać Pyodide.*--bez-izolacji"),
-        ):
-            examine(sandbox, b"")
+        with pytest.raises(NoSandboxError, match=r"(?s)pobrać Pyodide.*--bez-izolacji"):
+            pool.run(lambda sandbox: examine(sandbox, b""))
         empty_registry.shutdown()
     with pytest.raises(NoSandboxError, match="pobrać Pyodide"):
         pool.prepare()

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from types import ModuleType
 
 from docassist.errors import ModelError
@@ -100,17 +100,19 @@ class Project:
         }
 
     def _find_library(self, settings: Settings, on_progress: OnProgress | None) -> Retriever:
-        library = self._adapted(words_library(settings))
+        library = self._adapted(words_library(settings), settings.embedding_model)
         return with_semantics(library, settings, on_progress) if isinstance(library, Library) else library
 
-    def _adapt(self, library: Library) -> Retriever:
+    def _adapt(self, library: Library, embedding_model: str) -> Retriever:
         if self.parts.chunking:
             library = with_chunks(library, cut_anew(library.chunks, self.parts.chunking))
         if self.extras and self.parts.search:
-            return OwnRetriever(library, self.extras, self.parts.search, self._embed)
+            embed = partial(_embed, embedding_model)
+            return OwnRetriever(library, self.extras, self.parts.search, embed, embedding_model)
         return library
 
-    def _embed(self, texts: Sequence[str]) -> list[list[float]]:
-        from docassist.semantic.encoder import open_encoder
 
-        return list(open_encoder(self.runtime.settings.embedding_model).encode(texts).tolist())
+def _embed(model: str, texts: Sequence[str]) -> list[list[float]]:
+    from docassist.semantic.encoder import open_encoder
+
+    return list(open_encoder(model).encode(texts).tolist())

@@ -66,12 +66,15 @@ class Search:
 class OwnRetriever:
     """That search as a `Retriever`, which the assistant takes in place of its own."""
 
-    def __init__(self, library: Retriever, code: ModuleType, method: str, embed: Embed) -> None:
+    def __init__(
+        self, library: Retriever, code: ModuleType, method: str, embed: Embed, embedder: str = ""
+    ) -> None:
         self.documents: Mapping[str, Document] = library.documents
         self.chunks: Sequence[Chunk] = library.chunks
         self.skipped: Sequence[Skipped] = library.skipped
-        self.fingerprint, self.version = library.fingerprint, f"own-{method}"
         self._search = Search(code, method, [*map(headed, self.chunks)], embed)
+        self.fingerprint = library.fingerprint
+        self.version = f"own-{method} {embedder * self._search.is_by_meaning}".strip()
         _ = self._search.vectors if self._search.is_by_meaning else self._search.terms  # now, not in a turn
 
     def search(self, question: str, top_k: int) -> list[Hit]:

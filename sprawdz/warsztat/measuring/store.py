@@ -98,11 +98,3 @@ def keep(measurement: Measurement) -> Measurement:
 
 def _gist(measurement: Measurement) -> object:
     return measurement.setup, [case.model_dump(exclude={"turn"}) for case in measurement.cases]
-
-
-def newest_of(code: str, documents: str, docassist: str) -> Measurement | None:
-    """The newest that was made with exactly this code, on exactly these documents."""
-    wanted = code, documents, docassist
-    return next(
-        (m for m in newest_first() if (m.setup.code, m.setup.documents, m.setup.docassist) == wanted), None
-    )
