@@ -244,10 +244,9 @@ REWRITER = "{'rewriter': rewrite_followup}"
 
 
 @pytest.fixture
-def rewriting(server, monkeypatch):
-    monkeypatch.setenv("OLLAMA_HOST", server.url)
+def rewriting(server):
     server.answer = lambda _: json.dumps({"question": SAUNA["question"]})
-    return {"parts": REWRITER, "rewriter_mode": "ollama", "rewriter_model": server.model}
+    return {"parts": REWRITER, "rewriter_mode": "ollama", "rewriter_model": server.model, "host": server.url}
 
 
 def test_rewriter_alone_has_a_model(play, server, rewriting):

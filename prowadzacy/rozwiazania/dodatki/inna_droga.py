@@ -1,4 +1,4 @@
-"""Drugie poprawne rozwiązanie etapów R8–R10: z pakietem numpy, rekurencją i opakowaniem narzędzi."""
+"""Drugie poprawne rozwiązanie etapów R8–R11: z pakietem numpy, rekurencją i opakowaniem narzędzi."""
 
 import numpy as np
 
