@@ -1,4 +1,5 @@
 import shutil
+import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -9,6 +10,9 @@ from warsztat import paths
 from warsztat.student.loader import load_reference
 
 pytest_plugins = ["live_ollama", "browser", "model_server", "sandboxes", "website"]
+
+# A job that a shell starts in the background inherits an ignored SIGINT, and tests of Stop send one.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # The same examples in every run, and no verdict that depends on the machine's speed.
 settings.register_profile(

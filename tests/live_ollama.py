@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 
 import pytest
+from filelock import FileLock
 
 
 @dataclass(frozen=True)
@@ -22,3 +23,13 @@ def live_ollama() -> LiveOllama:
             pytest.fail(f"{reason} W CI nie wolno go pominąć.", pytrace=False)
         pytest.skip(reason)
     return LiveOllama(host if "://" in host else f"http://{host}", model)
+
+
+@pytest.fixture(autouse=True)
+def _ollama_to_itself(request, tmp_path_factory):
+    """The server takes one request at a time, so another worker's would count against this test's time-outs."""
+    if "live_ollama" not in request.fixturenames:
+        yield
+        return
+    with FileLock(tmp_path_factory.getbasetemp().parent / "ollama.lock"):
+        yield
