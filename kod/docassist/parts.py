@@ -46,6 +46,10 @@ class Parts:
         """The keywords of `assistant_step`."""
         return {name: getattr(self, name) for name in ("top_k", "similarity_threshold", "use_selector")}
 
+    @property
+    def needs_vectors(self) -> bool:
+        return "cosine_ranking" in METHODS.get(self.search or "", ())
+
     def describe(self) -> Json:
         """As JSON: of a function, only that it is there."""
         values = {field.name: getattr(self, field.name) for field in fields(self)}

@@ -12,7 +12,7 @@ from docassist.files import read_bytes, read_text
 from docassist.folders import FOLDERS
 from docassist.project import Project
 from docassist.retrieval.folder import list_files
-from docassist.retrieval.own import METHODS, headed
+from docassist.retrieval.own import headed
 from docassist.retrieval.search import words_library
 from docassist.semantic.weights import PACKAGES
 from docassist.settings import Settings
@@ -58,7 +58,7 @@ def gather(module: ModuleType, documents_dir: Path) -> Export:
         )
     data = {name: content for name, content in data.items() if top_name(name).lower() not in taken}
 
-    embeds = "cosine_ranking" in METHODS.get(project.parts.search or "", ())
+    embeds = project.parts.needs_vectors
     listed = files["requirements.txt"].decode()
     needed = {*_packages(code), *(PACKAGES if embeds else ())}
     if added := sorted(name for name in needed if f"\n{name}>" not in listed):

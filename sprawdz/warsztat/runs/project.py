@@ -10,7 +10,6 @@ from docassist.files import digest
 from docassist.models import Model
 from docassist.parts import Parts
 from docassist.project import Project, open_rewriter
-from docassist.retrieval.own import METHODS
 from docassist.retrieval.search import words_library
 from docassist.settings import LIVE_MODES, Settings
 from warsztat.course.description import EXTRAS_PLACE, MAIN_STAGE, STAGES
@@ -85,7 +84,7 @@ class OwnProject:
         parts, settings = project.parts, project.runtime.settings
         words_library(settings)  # reading the documents is not on the student's clock
         if parts.chunking or parts.search:
-            embeds = settings.semantic or "cosine_ranking" in METHODS.get(parts.search or "", ())
+            embeds = settings.semantic or parts.needs_vectors
             self._run(project.runtime.library, _EMBEDDING_SECONDS if embeds else _INDEXING_SECONDS)
 
     def notes(self) -> list[str]:

@@ -15,7 +15,6 @@ from unittest import mock
 from docassist.errors import DocAssistError
 from docassist.parts import Parts
 from docassist.retrieval import library, search
-from docassist.retrieval.own import METHODS
 from docassist.shapes import Json
 from warsztat.grading.isolation.absent_client import stand_in_for_openai
 from warsztat.grading.isolation.documents import as_received
@@ -56,7 +55,7 @@ def talk(job: Json, incoming: IO[bytes], report: IO[bytes]) -> None:
     try:
         own = _Watched(_load(job["files"], job["code"], job["extras"]))
         project = own.current()
-        if needs_vectors := "cosine_ranking" in METHODS.get(project.parts.search or "", ()):
+        if needs_vectors := project.parts.needs_vectors:
             # The threshold was chosen for cosines, so it goes with them.
             project.parts = replace(
                 project.parts, search=None, similarity_threshold=Parts.similarity_threshold
