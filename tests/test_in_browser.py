@@ -1,13 +1,27 @@
 import json
 import zipfile
+from itertools import count
 
 import pytest
 from playwright.sync_api import expect
 
 from browser import run_all
 from helpers import STUDENT
+from warsztat import formats
+from warsztat.course.puzzles import GRADED, draw, read_bank
+from warsztat.runs.people import PEOPLE, Name, People
 
 MARKUP = "<img src=x onerror=\"document.title='wykonano'\">"
+
+
+def deal_the_longest_puzzle_first(workbook):
+    """Puzzles are drawn by the student's id, which would be random."""
+    bank = read_bank(GRADED)
+    longest = max(bank.puzzles, key=lambda puzzle: len(puzzle.message))
+    ids = (f"osoba_{number}" for number in count())
+    person = next(each for each in ids if bank.puzzles[draw(bank, each).numbers[0]] is longest)
+    (runs := workbook.root / "wyniki").mkdir()
+    formats.PEOPLE.write(runs / PEOPLE, People(names=[Name(name=STUDENT, person=person)]).model_dump())
 
 
 def test_start_opens_the_first_notebook_in_polish(lab, page):
@@ -23,6 +37,7 @@ def test_chat_review_form_and_hand_in(workbook, lab, page):
     notebook = workbook.solve().root / "notebooks/R6_integracja.ipynb"
     text = notebook.read_text("utf-8").replace('STUDENT = \\"UZUPEŁNIJ', f'STUDENT = \\"{STUDENT}')
     notebook.write_text(text, "utf-8")
+    deal_the_longest_puzzle_first(workbook)
     page.goto(lab.format("lab/tree/notebooks/R6_integracja.ipynb"))
     run_all(page)
     chat, form = page.locator(".m5-panel").first, page.locator(".desk", has_text="Przypadki")
@@ -68,9 +83,14 @@ def test_chat_review_form_and_hand_in(workbook, lab, page):
         press("Tab", "ArrowDown")
         in_sight(".tabs, .asked, .answer, .sources summary, textarea, .verdict, .field select, .footer")
         press("Control+Enter")
-    for _ in range(7):
+    press("ArrowDown", "F2", "Enter")  # a long message is folded, and is the turn's first stop
+    expect(form.locator(".asked details .text").filter(visible=True)).to_be_visible()
+    press("Enter", "ArrowRight", "Enter")
+    in_sight(".asked, .answer, .sources summary, .field select")
+    press("Control+Enter")
+    for _ in range(6):
         in_sight(".asked, .answer, .sources summary, .field select")
-        press("ArrowDown", "F2", "Enter", "Control+Enter")
+        press("ArrowDown", "F2", "ArrowRight", "Enter", "Control+Enter")
     press("Control+Enter", "Control+Enter", "Enter")
     expect(form).to_contain_text("Nie utworzono paczki")
     expect(form.locator(".left .card", has_text="który trafia w sedno")).to_contain_text("tura_2")
