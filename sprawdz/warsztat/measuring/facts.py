@@ -8,15 +8,21 @@ from docassist.shapes import DOCUMENT_ID
 from docassist.text import squeeze
 
 _LAYOUT = re.compile(rf"\[{DOCUMENT_ID}-\d+\]|[*`]")  # a source's mark, and Markdown's
+_WIDE_GAP = re.compile(r"\s{2,}|[\t\n]")
 
 
 def plain(text: str) -> str:
-    return squeeze(_LAYOUT.sub("", composed(text))).casefold()
+    """A gap wider than a space becomes a line break, since it parts two numbers and not thousands."""
+    parts = _WIDE_GAP.split(_LAYOUT.sub("", composed(text)).strip().casefold())
+    return "\n".join(map(squeeze, parts))
 
 
 def holds(plain_text: str, facts: Iterable[str]) -> bool:
     """Any one of them, in any letter case. A number counts only whole: "4 dni" is not in "14 dni"."""
-    return any(fact in plain_text and re.search(_whole(fact), plain_text) for fact in map(plain, facts))
+    return any(
+        all(word in plain_text for word in fact.split()) and re.search(_whole(fact), plain_text)
+        for fact in map(plain, facts)
+    )
 
 
 def _whole(fact: str) -> str:
@@ -24,4 +30,4 @@ def _whole(fact: str) -> str:
     before = r"(?<!\d)(?<!\d[.,])" if fact[0].isdigit() else ""
     before += r"(?<!\d )" if re.match(r"\d{3}\b", fact) else ""
     after = r"(?![.,]?\d| \d{3}\b)" if fact[-1].isdigit() else ""
-    return before + re.escape(fact) + after
+    return before + r"\s".join(map(re.escape, fact.split())) + after
