@@ -40,6 +40,7 @@ DOCUMENTS = {
     "rower.md": "# Rower\n\n## Miejsce\n\nRower stoi w piwnicy.\n\n## Cena\n\nRower kosztuje 900 zł.",
     "łódź/kajak.md": "# Kajak\n\n## Miejsce\n\nKajak stoi w hangarze.\n\n## Cena\n\nKajak kosztuje 2500 zł.",
     "baner.md": f"# Baner `{MARKUP}`\n\n## Kod `<b>`\n\nBaner reklamowy wstawia kod `{MARKUP}` na stronę.",
+    "serwis.md": "# Serwis\n\nUsterkę zgłasza się przez [formularz](https://example.com/usterki?a=1&b=2) serwisu.",
     "logo.txt": f"Logo firmy wstawia kod {MARKUP} albo ![logo](logo.png) w stopce.",
 }
 BIKE, CANOE, PRICE = "Gdzie stoi rower?", "Gdzie stoi kajak?", "A ile to kosztuje?"
@@ -390,7 +391,10 @@ def test_page_keeps_a_conversation_for_each_tab_and_shows_markup_as_text(offline
         expect(last_reply(page).locator("summary").first).to_contain_text(heading)
         expect(last_reply(page).locator("div").first).to_contain_text("<img src=x")
     expect(page.locator(".question").last).to_contain_text(MARKUP)
-    assert (page.title(), page.locator("main img, main b").count()) == ("DocAssist", 0)
+    send(page, "Jak zgłosić usterkę?")
+    expect(last_reply(page).locator("div").first).to_contain_text("przez formularz serwisu")
+    expect(last_reply(page).get_by_title("https://example.com/usterki?a=1&b=2")).to_have_text("formularz")
+    assert (page.title(), page.locator("main img, main b, main a").count()) == ("DocAssist", 0)
     assert set(requested) == {"/", "/chat.css", "/chat.js", "/chat/about", "/chat/turn"}
 
     for message, cause in (("awaria", "ZeroDivisionError"), ("a" * 1_100_000, "ponad 1 MB")):

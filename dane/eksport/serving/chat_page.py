@@ -1,9 +1,11 @@
 """The chat page's files, and its two calls."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
+from html import escape
 from pathlib import Path
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
@@ -21,8 +23,17 @@ _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
 }
-# HTML stays text. So do links and images, which could fetch things or lead anywhere.
-_MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable(["image", "link", "autolink", "reference"])
+
+
+def _open_link(_renderer: object, tokens: Sequence[Token], at: int, *_rest: object) -> str:
+    return f'<abbr title="{escape(str(tokens[at].attrs["href"]))}">'
+
+
+# HTML and images stay text, since they could fetch things. A link leads nowhere, and shows its address on hover.
+_MARKDOWN = MarkdownIt("js-default", {"breaks": True}).disable("reference")
+_MARKDOWN.add_render_rule("link_open", _open_link)
+_MARKDOWN.add_render_rule("link_close", lambda *_: "</abbr>")
+_MARKDOWN.add_render_rule("image", lambda _renderer, tokens, at, *_: escape(tokens[at].content))
 
 
 def file_route(path: str, name: str, media_type: str) -> Route:
