@@ -17,6 +17,7 @@ STUDENT = "Żaneta Testowa"
 TEMPLATE = TEMPLATE_FILE.read_text("utf-8")
 REFERENCE = REFERENCE_FILE.read_text("utf-8")
 EXTRAS_SOLUTION = EXTRAS_REFERENCE.read_text("utf-8")
+WITH_REWRITER = "\n\ndef my_project():\n    return {'rewriter': rewrite_followup}\n"
 REPORT = {
     "granice": "Reguły zakresu znają tylko część sformułowań.",
     "dowody": "tura_2 ma decision.action=show_last_sources.",

@@ -14,7 +14,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from docassist.errors import DocAssistError
-from helpers import EXTRAS_SOLUTION, STUDENT, extras_with, module_with, solution_of
+from helpers import EXTRAS_SOLUTION, STUDENT, WITH_REWRITER, extras_with, module_with, solution_of
 from warsztat import paths
 from warsztat.exporting import contents, writing
 from warsztat.exporting.contents import SERVER, Export, gather
@@ -27,7 +27,7 @@ from warsztat.measuring.store import keep
 from warsztat.student.own_files import imported_names
 
 KEY = "sk-proj-" + "aB3dE5gH7jK9" * 4
-REWRITER = f"{EXTRAS_SOLUTION}\ndef my_project(): return {{'rewriter': rewrite_followup}}"
+REWRITER = EXTRAS_SOLUTION + WITH_REWRITER
 
 
 def student(code="", extras=""):

@@ -2,12 +2,10 @@
 
 import re
 
-from helpers import EXTRAS_SOLUTION, extras_with
+from helpers import EXTRAS_SOLUTION, WITH_REWRITER, extras_with
 from warsztat.course.description import EXTRAS
 from warsztat.labs.project import ProjectLab
 from warsztat.measuring import store
-
-WITH_REWRITER = "\n\ndef my_project():\n    return {'rewriter': rewrite_followup}\n"
 
 
 def test_notebook_leads_from_a_first_figure_to_a_better_one_on_the_hidden_half(workbook):

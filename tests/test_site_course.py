@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 
 from docassist.host import Host
 from docassist.retrieval.library import open_library
-from helpers import EXTRAS_SOLUTION, REFERENCE, TEMPLATE
+from helpers import EXTRAS_SOLUTION, REFERENCE, TEMPLATE, WITH_REWRITER
 from test_own_documents import word
 from test_real_documents import SAMPLES
 from warsztat import paths
@@ -57,7 +57,6 @@ QUESTIONS = [
     ("Jaki płaz jest na liście?", "kumak", ""),
     ("O której otwiera się basen?", "", "odmowa"),
 ]
-WITH_REWRITER = "\n\ndef my_project():\n    return {'rewriter': rewrite_followup}\n"
 CHART = "application/vnd.vegalite.v5+json"
 
 

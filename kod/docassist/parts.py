@@ -6,7 +6,7 @@ from types import ModuleType
 from typing import Any
 
 from docassist.errors import SettingsError
-from docassist.retrieval.own import METHODS
+from docassist.retrieval.own import METHODS, needs_vectors
 from docassist.settings import DEFAULT_SIMILARITY_THRESHOLD, DEFAULT_TOP_K, MAX_TOP_K
 from docassist.shapes import Json
 
@@ -48,7 +48,7 @@ class Parts:
 
     @property
     def needs_vectors(self) -> bool:
-        return "cosine_ranking" in METHODS.get(self.search or "", ())
+        return self.search is not None and needs_vectors(self.search)
 
     def describe(self) -> Json:
         """As JSON: of a function, only that it is there."""

@@ -103,11 +103,10 @@ class Settings:
     def for_rewriter(self) -> "Settings":
         """Mode "offline" means no rewriter. As for a judge, the same mode inherits the model and the server."""
         mode = self.rewriter_mode or (self.mode if self.mode in LIVE_MODES else "offline")
-        host = (
-            None if self.mode in LIVE_MODES else self.host
-        )  # with no other live model, it is the rewriter's
-        same = self if mode == self.mode else replace(self, mode=mode, model=None, host=host)
-        return replace(same, model=self.rewriter_model or same.model)
+        model = self.model if mode == self.mode else None
+        # With no other live model, the server is the rewriter's.
+        host = self.host if mode == self.mode or self.mode not in LIVE_MODES else None
+        return replace(self, mode=mode, model=self.rewriter_model or model, host=host)
 
     @property
     def semantic_models(self) -> dict[str, str]:

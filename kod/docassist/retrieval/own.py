@@ -25,6 +25,10 @@ METHODS = {
 _HALFWAY = 10  # the sum of words' points that becomes a score of 0.5
 
 
+def needs_vectors(method: str) -> bool:
+    return "cosine_ranking" in METHODS[method]
+
+
 @dataclass
 class Search:
     code: ModuleType
@@ -34,7 +38,7 @@ class Search:
 
     @property
     def is_by_meaning(self) -> bool:
-        return "cosine_ranking" in METHODS[self.method]
+        return needs_vectors(self.method)
 
     @cached_property
     def terms(self) -> list[list[str]]:
@@ -74,7 +78,7 @@ class OwnRetriever:
         self.skipped: Sequence[Skipped] = library.skipped
         self._search = Search(code, method, [*map(headed, self.chunks)], embed)
         self.fingerprint = library.fingerprint
-        self.version = f"own-{method} {embedder * self._search.is_by_meaning}".strip()
+        self.version = f"own-{method} {embedder}".strip() if self._search.is_by_meaning else f"own-{method}"
         _ = self._search.vectors if self._search.is_by_meaning else self._search.terms  # now, not in a turn
 
     def search(self, question: str, top_k: int) -> list[Hit]:
